@@ -2,10 +2,13 @@
 
 Kernels allocate nothing: their Python callers fix dtypes and hand them every array. That lets them run without
 numba's reference counting, which would otherwise cost more than the work at a small node.
+
+A constant or tuple type that a kernel uses must live in a file that has kernels, since only those name the cache.
 """
 
 import hashlib
 import os
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,11 +21,17 @@ from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 
+def kernel_sources() -> list[Path]:
+    """This file, and every other in the package that defines a kernel or a part of one."""
+    this = Path(__file__)
+    files = sorted(this.parent.rglob("*.py"))
+    return [this, *(file for file in files if re.search(rb"\n@(kernel|inlined)\b", file.read_bytes()))]
+
+
 def _cache_folder() -> Path:
     # numba checks only a kernel's own file, and would keep stale code after a change in one that it calls.
-    package = Path(__file__).parent
-    digest = hashlib.sha256(f"{package} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in [package / "jit.py", *sorted(package.glob("trees/*.py")), *sorted(package.glob("metrics/*.py"))]:
+    digest = hashlib.sha256(f"{Path(__file__).parent} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for source in kernel_sources():
         digest.update(source.read_bytes())
     home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("petlab", appauthor=False) / "kernels"
     return Path(home) / digest.hexdigest()[:16]

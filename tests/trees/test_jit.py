@@ -1,9 +1,16 @@
 """The kernel cache, seen from new processes."""
 
+import importlib
 import os
+import pkgutil
 import subprocess
 import sys
+from pathlib import Path
 
+from numba.extending import is_jitted
+
+import petcore
+from petcore.jit import kernel_sources
 from petcore.study.warmup import warm_up
 
 ONE_KERNEL = """
@@ -47,3 +54,10 @@ def test_a_damaged_cache_is_rebuilt(tmp_path):
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
     assert launch(ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path / "file")).stdout.startswith("[0, 1, 2]")
+
+
+def test_the_cache_is_named_after_every_file_that_has_a_kernel():
+    modules = [importlib.import_module(found.name) for found in pkgutil.walk_packages(petcore.__path__, "petcore.")]
+    kernels = [value for module in modules for value in vars(module).values() if is_jitted(value)]
+    files = {Path(kernel.py_func.__code__.co_filename) for kernel in kernels}
+    assert {file for file in files if file.is_relative_to(petcore.__path__[0])} == set(kernel_sources()[1:])
