@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from petcore.data.dataset import Dataset, Feature
+from petcore.data.dataset import UNSEEN, Dataset, Feature
 from petcore.errors import PetError
 from petcore.learners.model import fit
 from petcore.learners.settings import SETTINGS
@@ -28,7 +28,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
     random_state: an integer is the `seed` of `petcore.fit`, and gives the same probabilities.
 
     An array holds numbers. In a DataFrame the dtypes decide: categorical, text and boolean columns are nominal, and
-    numbers, dates and durations are numeric. Any cell may be missing, and a category unknown in `fit` counts as such.
+    numbers, dates and durations are numeric. Any cell may be missing, and a new category acts as an average one.
 
     >>> X = pd.DataFrame({"sky": ["sun", "sun", "rain", "rain"]})
     >>> model = PETClassifier("C4.4").fit(X, ["out", "out", "in", "in"])
@@ -43,6 +43,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         trees: int | None = None,
         depth: int | None = None,
         min_cases: int | None = None,
+        min_gap: float | None = None,
         confidence: float | None = None,
         confusion: float | None = None,
         shrinkage: float | None = None,
@@ -55,6 +56,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         self.trees = trees
         self.depth = depth
         self.min_cases = min_cases
+        self.min_gap = min_gap
         self.confidence = confidence
         self.confusion = confusion
         self.shrinkage = shrinkage
@@ -145,7 +147,7 @@ def _kind(column: pd.Series) -> str | pd.Index:
 def _numbers(column: pd.Series, kind: Any) -> np.ndarray:
     if isinstance(kind, pd.Index):
         codes = kind.astype(object).get_indexer(column.astype(object))
-        return np.where(codes < 0, np.nan, codes)
+        return np.where(column.isna(), np.nan, np.where(codes < 0, UNSEEN, codes))
     if column.isna().all():  # whatever its dtype
         return np.full(len(column), np.nan)
     found = _kind(column)

@@ -72,13 +72,14 @@ def test_keywords_override_settings_in_the_name(patients):
     assert_array_equal(by_keyword.predict_proba(X), PETClassifier("RDTF[trees=3;depth=2]").fit(X, y).predict_proba(X))
 
 
-def test_categories_are_matched_by_value_and_new_ones_are_missing(patients):
+def test_categories_are_matched_by_value_and_new_ones_are_average(patients):
     X, y = patients
     model = PETClassifier(trees=10).fit(X, y)
     recoded = X.assign(ward=X.ward.astype("str"), diet=pd.Categorical(X.diet, ["rich", "plain", "lean"]))
     recoded = recoded.astype({"smokes": "boolean", "age": object, "dose": object})
     assert_array_equal(model.predict_proba(recoded), model.predict_proba(X))
-    assert_array_equal(model.predict_proba(X.assign(diet="raw")), model.predict_proba(X.assign(diet=None)))
+    tree = PETClassifier("C4.4").fit(X, y)  # a tree divides a row with a gap among the branches
+    assert_array_equal(tree.predict_proba(X.assign(diet="raw")), tree.predict_proba(X.assign(diet=None)))
     assert not np.array_equal(model.predict_proba(X.assign(diet="raw")), model.predict_proba(X))
 
 

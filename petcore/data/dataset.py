@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from petcore.errors import PetError
 
+UNSEEN = -1  # the code of a category that the training table does not have
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -22,7 +24,7 @@ class Feature:
 class Origin:
     """Where a data set came from and how it was read. A study keeps this beside the data."""
 
-    source: str = ""  # the catalogue name or file name, as `petcore run` takes it
+    source: str = ""  # the catalogue name, or the file's name without its folder
     choices: dict[str, Any] = field(default_factory=dict)  # the keywords of `load_dataset` that read it again
     credit: str = ""
     notes: tuple[str, ...] = ()  # caveats, and what the reader decided
@@ -60,7 +62,7 @@ class Dataset:
             raise PetError(f"{self.name}: the values must be finite, and within ±3.4e38.")
         nominal = np.array([feature.kind == "nominal" for feature in self.features])
         codes = self.values[:, nominal]
-        if ((codes < 0) | (codes >= self.n_categories[nominal]) | (codes > np.floor(codes))).any():
+        if ((codes < UNSEEN) | (codes >= self.n_categories[nominal]) | (codes > np.floor(codes))).any():
             raise PetError(f"{self.name}: a nominal cell holds a code that its column does not declare.")
 
     def _freeze(self, name: str, dtype: type) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from petcore.data.choices import Choices
 from petcore.data.columns import Column
-from petcore.data.dataset import Dataset, Feature, Origin
+from petcore.data.dataset import UNSEEN, Dataset, Feature, Origin
 from petcore.data.labels import MISSING_WORDS, Lookup, fold
 from petcore.data.loading import naming
 from petcore.data.notices import Notice, count, gathered, listing
@@ -131,15 +131,18 @@ def _recoded(column: Column, feature: Feature, choices: Choices, notices: list[N
         label if choices.exact_labels or label in code_of else lookup.get(label) or by_number.get(_number(label))
         for label in column.categories
     ]
-    codes = np.array([*(code_of.get(label, np.nan) for label in labels), np.nan])
-    values = codes[np.nan_to_num(column.values, nan=-1).astype(int)]
-    unseen = column.values[np.isnan(values) & ~np.isnan(column.values)].astype(int)
-    if len(unseen):
-        words = [column.categories[code] for code in np.unique(unseen)]
-        why = "" if all(fold(word) in MISSING_WORDS for word in words) else ", not seen in training,"
-        text = f"{listing(words)}{why} counted as missing in {count(len(unseen), 'row')}."
-        notices.append(Notice("unseen-categories", text, "warning", columns=(column.name,)))
-    return values
+    absent = [np.nan if fold(word) in MISSING_WORDS else UNSEEN for word in column.categories]
+    codes = np.array([*map(code_of.get, labels, absent), np.nan])
+    cells = np.nan_to_num(column.values, nan=-1).astype(int)  # a gap takes the last code
+    for name, which, fate in (
+        ("unseen-categories", codes == UNSEEN, ", not seen in training, counted as an average category"),
+        ("missing-categories", np.append(np.isnan(codes[:-1]), False), " counted as missing"),
+    ):
+        if which.any():
+            words = [column.categories[code] for code in np.flatnonzero(which)]
+            text = f"{listing(words)}{fate} in {count(int(which[cells].sum()), 'row')}."
+            notices.append(Notice(name, text, "warning", columns=(column.name,)))
+    return codes[cells]
 
 
 def _number(label: str) -> float | None:

@@ -1,17 +1,18 @@
 """The learners that average many trees."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from petcore.learners.predictors import Trees
-from petcore.learners.single_trees import NO_LIMIT
+from petcore.learners.single_trees import c45_rule
 from petcore.learners.training import Training, derive_seed
 from petcore.trees.estimates import smoothed
 from petcore.trees.growing import Grove, grow
 from petcore.trees.randomness import draw_bags
 from petcore.trees.ranking import ranks_of
-from petcore.trees.splitting import C45, RANDOM, Rule
+from petcore.trees.splitting import RANDOM, Rule
 
 _ROWS_PER_CALL = 2**19  # over all the trees of a grove: few calls for small data, modest arrays for large
 
@@ -23,7 +24,7 @@ def grow_groves(
     return training.shared(
         (rule, n_trees, seed),
         lambda: effort.spread(
-            lambda trees: grow(ranks, rows, bags(trees), rule, seed, trees.start, effort.cancel),
+            lambda trees: grow(ranks, rows, training.columns, bags(trees), rule, seed, trees.start, effort.cancel),
             n_trees,
             max(1, _ROWS_PER_CALL // len(rows)),
         ),
@@ -34,15 +35,14 @@ def mean_of(groves: list[Grove], laplace: bool) -> Trees:
     return Trees(groves, [smoothed(grove.nodes, laplace) for grove in groves])
 
 
-def fit_bagged(training: Training, laplace: bool, trees: int, min_cases: int, depth: int | None) -> Trees:
-    seed = derive_seed(training.seed, "bagged")
-    rule = Rule(C45, min_cases, depth or NO_LIMIT, len(training.data.features))
+def fit_bagged(training: Training, laplace: bool, trees: int, **growth: Any) -> Trees:
+    seed, rule = derive_seed(training.seed, "bagged"), c45_rule(training, **growth)
     groves = grow_groves(training, rule, trees, seed, lambda batch: draw_bags(len(training.rows), seed, batch))
     return mean_of(groves, laplace)
 
 
 def fit_random_trees(training: Training, half_depth: bool, trees: int, min_cases: int, depth: int | None) -> Trees:
-    n_features, seed = len(training.data.features), derive_seed(training.seed, "random")
+    n_features, seed = len(training.columns), derive_seed(training.seed, "random")
     rule = Rule(RANDOM, min_cases, depth or (max(1, n_features // 2) if half_depth else n_features), 1)
     groves = grow_groves(training, rule, trees, seed, lambda batch: np.ones((len(batch), len(training.rows)), np.uint8))
     return mean_of(groves, laplace=False)

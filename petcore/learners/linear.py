@@ -4,6 +4,7 @@ Numbers enter as ranks, so that, as in a tree, neither their scale nor an outlie
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from petcore.errors import Cancelled
 from petcore.learners.logistic import fit_logistic, weighted_sums
 from petcore.learners.recalibration import FOLDS, deal_folds
 from petcore.learners.training import Training, derive_seed
+from petcore.learners.unseen import is_among
 from petcore.trees.randomness import permutation
 
 _RIDGE, _INTERCEPT_RIDGE = 0.1, 0.004
@@ -18,44 +20,60 @@ _MOST_TERMS, _MOST_ROWS = 256, 10_000  # a step of the fit costs rows × terms²
 _BLOCK = 4096
 
 
+class Indicators(NamedTuple):
+    """The terms of one nominal column."""
+
+    codes: np.ndarray  # the categories that have a term
+    shares: np.ndarray  # of each among the training rows: the terms of an average row
+    seen: np.ndarray  # every code of the training rows; NaN among them if any had a gap
+
+
 @dataclass(frozen=True)
 class Terms:
-    """The constant 1, then a 0 or 1 for each category, then a rank for each numeric column. A gap gives 0."""
+    """The constant 1, then a 0 or 1 for each category, then a rank for each numeric column. A gap gives 0.
 
-    categories: np.ndarray  # (n, 2): a column and one of its codes
+    A category that no training row had gives the categories' shares, and so does a gap where they had none.
+    """
+
+    categories: dict[int, Indicators]  # by column
     ranks: dict[int, tuple[np.ndarray, np.ndarray]]  # by column: its distinct values, and their ranks within ±1/2
 
     def of(self, values: np.ndarray) -> np.ndarray:
-        first_rank = 1 + len(self.categories)
-        terms = np.ones((len(values), first_rank + len(self.ranks)))
-        terms[:, 1:first_rank] = values[:, self.categories[:, 0]] == self.categories[:, 1]
-        for place, (column, (levels, ranks)) in enumerate(self.ranks.items(), first_rank):
-            terms[:, place] = np.interp(values[:, column], levels, ranks)
+        parts = [np.ones((len(values), 1))]
+        for column, (codes, shares, seen) in self.categories.items():
+            cells = values[:, column]
+            parts.append(np.where(is_among(cells, seen)[:, None], cells[:, None] == codes, shares))
+        parts += [np.interp(values[:, column], *scale)[:, None] for column, scale in self.ranks.items()]
+        terms = np.hstack(parts)
         terms[np.isnan(terms)] = 0
         return terms
 
 
 def choose_terms(values: np.ndarray, n_categories: np.ndarray) -> Terms:
     """Those that vary most. The labels play no part, so cross-validation stays honest."""
-    categories, ranks = [], {}
-    category_variances, rank_variances = [], []
+    categories, ranks, rank_variances = {}, {}, []
     for column, cells in enumerate(values.T):
-        levels, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+        seen, counts = np.unique(cells, return_counts=True)
+        levels, counts = seen[~np.isnan(seen)], counts[~np.isnan(seen)]
         shares = counts / len(cells)
         if len(levels) < 2:
             continue
         if n_categories[column]:
-            categories += [(column, code) for code in levels.tolist()]
-            category_variances += (shares * (1 - shares)).tolist()
+            categories[column] = Indicators(levels, shares, seen)
         else:
             middles = (np.cumsum(counts) - counts / 2) / counts.sum() - 0.5
             ranks[column] = levels, middles
             rank_variances.append(np.sum(shares * middles**2))
-    kept = np.zeros(len(categories) + len(ranks), bool)
-    kept[np.argsort(-np.array(category_variances + rank_variances), kind="stable")[:_MOST_TERMS]] = True
+    variances = [*(found.shares * (1 - found.shares) for found in categories.values()), np.array(rank_variances)]
+    kept = np.argsort(np.argsort(-np.concatenate(variances), kind="stable")) < _MOST_TERMS
+    *kept_codes, kept_ranks = np.split(kept, np.cumsum([len(part) for part in variances[:-1]], dtype=int))
     return Terms(
-        np.array(categories, np.int64).reshape(-1, 2)[kept[: len(categories)]],
-        {column: ranks[column] for column, keep in zip(ranks, kept[len(categories) :], strict=True) if keep},
+        {
+            column: Indicators(found.codes[keep], found.shares[keep], found.seen)
+            for (column, found), keep in zip(categories.items(), kept_codes, strict=True)
+            if keep.any()
+        },
+        {column: ranks[column] for column, keep in zip(ranks, kept_ranks, strict=True) if keep},
     )
 
 

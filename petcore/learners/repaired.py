@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,13 +22,13 @@ from petcore.trees.splitting import FOREST, Rule
 _SLOPE_ALONE, _SLOPES_BLENDED, _PULL = 1.2, [1.1, 0.1], 10.0
 
 
-def fit_shrunk_tree(training: Training, shrinkage: float, min_cases: int, depth: int | None) -> Trees:
-    tree = c45_tree(training, "full", min_cases, depth)
+def fit_shrunk_tree(training: Training, shrinkage: float, **growth: Any) -> Trees:
+    tree = c45_tree(training, "full", **growth)
     return Trees([tree], [shrunk(tree.nodes, shrinkage)])
 
 
-def fit_calibrated_cft(training: Training, leak: float, min_cases: int, depth: int | None) -> AllLeaves:
-    tree = c45_tree(training, "full", min_cases, depth)
+def fit_calibrated_cft(training: Training, leak: float, **growth: Any) -> AllLeaves:
+    tree = c45_tree(training, "full", **growth)
     leaks = leak / (leak + (tree.nodes["positive"] + tree.nodes["negative"]) ** 0.75)
     return AllLeaves([tree], [smoothed(tree.nodes, False)], leaks, by_share=True)
 
@@ -62,7 +63,7 @@ def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | 
 
 def grow_forest(training: Training, trees: int, min_cases: int, depth: int | None) -> tuple[Trees, np.ndarray]:
     """The trees, and each training row's mean estimate from those that did not see it (NaN if all did)."""
-    units, n_features = training.units(), len(training.data.features)
+    units, n_features = training.units(), len(training.columns)
     values, totals, votes = training.data.values[training.rows], np.zeros(len(units)), np.zeros(len(units))
     values.flags.writeable = False
     groves, estimates = [], []

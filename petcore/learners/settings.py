@@ -42,6 +42,13 @@ SETTINGS = {
         1,
         1_000_000,
     ),
+    "min_gap": Setting(
+        "Minimum gap",
+        "No cut parts neighbouring values that are this close. C4.5 Release 8 has 0.00001, whatever the unit.",
+        float,
+        0,
+        1_000_000,
+    ),
     "confidence": Setting("Pruning confidence", "Lower values prune harder.", float, 0.001, 0.999),
     "shrinkage": Setting("Shrinkage", "A step below a node with this many rows counts half.", float, 0, 1_000_000),
     "leak": Setting("Leak", "A node of n rows leaks the share leak / (leak + n^0.75).", float, 0, 1_000_000),

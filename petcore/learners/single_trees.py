@@ -1,6 +1,6 @@
 """The learners that read one C4.5 tree. A single growth serves them all."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,11 +16,15 @@ Shape = Literal["full", "collapsed", "pruned"]
 NO_LIMIT = 2**31 - 1
 
 
-def c45_tree(training: Training, shape: Shape, min_cases: int, depth: int | None, confidence: float = 0.25) -> Grove:
+def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: float) -> Rule:
+    return Rule(C45, min_cases, depth or NO_LIMIT, len(training.columns), min_gap)
+
+
+def c45_tree(training: Training, shape: Shape, confidence: float = 0.25, **growth: Any) -> Grove:
+    """`growth` holds the settings of `c45_rule`."""
     ranks, rows, cancel = ranks_of(training.data), training.rows, training.effort.cancel
-    rule = Rule(C45, min_cases, depth or NO_LIMIT, len(training.data.features))
-    once = np.ones((1, len(rows)), np.uint8)
-    full = training.shared(rule, lambda: grow(ranks, rows, once, rule, 0, 0, cancel))
+    rule, once = c45_rule(training, **growth), np.ones((1, len(rows)), np.uint8)
+    full = training.shared(rule, lambda: grow(ranks, rows, training.columns, once, rule, 0, 0, cancel))
     nodes = full.nodes
     if shape != "full":
         nodes = collapsed = training.shared((rule, "collapsed"), lambda: collapse(full.nodes))
@@ -29,22 +33,12 @@ def c45_tree(training: Training, shape: Shape, min_cases: int, depth: int | None
     return full._replace(nodes=nodes)
 
 
-def fit_c45(
-    training: Training, shape: Shape, laplace: bool, min_cases: int, depth: int | None, confidence: float = 0.25
-) -> Trees:
-    tree = c45_tree(training, shape, min_cases, depth, confidence)
+def fit_c45(training: Training, shape: Shape, laplace: bool, **settings: Any) -> Trees:
+    tree = c45_tree(training, shape, **settings)
     return Trees([tree], [smoothed(tree.nodes, laplace)])
 
 
-def fit_cft(
-    training: Training,
-    shape: Shape,
-    laplace: bool,
-    confusion: float,
-    min_cases: int,
-    depth: int | None,
-    confidence: float = 0.25,
-) -> AllLeaves:
-    tree = c45_tree(training, shape, min_cases, depth, confidence)
+def fit_cft(training: Training, shape: Shape, laplace: bool, confusion: float, **settings: Any) -> AllLeaves:
+    tree = c45_tree(training, shape, **settings)
     leaks = np.full(len(tree.nodes), confusion)
     return AllLeaves([tree], [smoothed(tree.nodes, laplace)], leaks, by_share=False)

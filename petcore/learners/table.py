@@ -16,16 +16,17 @@ class Learner:
     fixed: dict[str, Any] = field(default_factory=dict)  # the function's other keywords
     grows: str = ""  # learners that name the same thing here share their trees, and run as one task
     cost: float = 1.0  # rough seconds for a million training cells, for estimates of time
-    revision: int = 1  # raise this whenever the output changes, so that a study never mixes the two
+    revision: int = 2  # raise this whenever the output changes, so that a study never mixes the two
 
     @property
     def single_tree(self) -> bool:
         return self.grows == "tree"
 
 
-_TREE: dict[str, Value] = {"min_cases": 2, "depth": None}
+_TREE: dict[str, Value] = {"min_cases": 2, "depth": None, "min_gap": 0.0}
 _PRUNED = _TREE | {"confidence": 0.25}
-_ENSEMBLE: dict[str, Value] = {"trees": 30, **_TREE}
+_BAGGED: dict[str, Value] = {"trees": 30, **_TREE}
+_RANDOM: dict[str, Value] = {"trees": 30, "min_cases": 2, "depth": None}
 
 
 def _c45(name: str, description: str, shape: str, laplace: bool = False) -> Learner:
@@ -40,12 +41,12 @@ def _cft(name: str, description: str, shape: str, laplace: bool) -> Learner:
 
 
 def _bagged(name: str, description: str, laplace: bool) -> Learner:
-    return Learner(name, "Bagged", description, "ensembles:fit_bagged", _ENSEMBLE, {"laplace": laplace}, "bag", 1.0)
+    return Learner(name, "Bagged", description, "ensembles:fit_bagged", _BAGGED, {"laplace": laplace}, "bag", 1.0)
 
 
 def _random(name: str, description: str, half_depth: bool) -> Learner:
     fixed = {"half_depth": half_depth}
-    return Learner(name, "Random", description, "ensembles:fit_random_trees", _ENSEMBLE, fixed, cost=0.4)
+    return Learner(name, "Random", description, "ensembles:fit_random_trees", _RANDOM, fixed, cost=0.4)
 
 
 _PAPER = (

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -69,6 +70,13 @@ class Training:
     @property
     def labels(self) -> np.ndarray:
         return self.data.labels[self.rows]
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """The positions (uint32) of the features that vary in these rows. The others must not change a result."""
+        from petcore.trees.ranking import varying_features  # not before it is needed, since it loads numba
+
+        return varying_features(self.data, self.rows)
 
     def units(self) -> np.ndarray:
         """For each training row, a number from 0 that it shares with the rest of its group."""

@@ -15,7 +15,7 @@ class Variant:
     name: str
     learner: Learner
     given: dict[str, Value]  # the settings in the name
-    identity: str  # what a study keeps, to know whether it may add to this learner's curve
+    definition: str  # the learner and its sorted settings; for a user's classifier, a hash of its parameters
 
     @property
     def settings(self) -> dict[str, Value]:
@@ -42,7 +42,15 @@ def parse_variant(text: str) -> Variant:
             raise PetError(f"{text.strip()} gives the setting {key} twice.")
         given[key] = SETTINGS[key].parse(key, value)
     name = f"{learner.name}[{match[2].strip()}]" if given else learner.name
-    return Variant(name, learner, given, f"{variant_name(learner.name, given)} revision {learner.revision}")
+    return Variant(name, learner, given, variant_name(learner.name, given))
+
+
+def find_variant(text: str) -> Variant | None:
+    """As `parse_variant`, but None for what this installation does not know."""
+    try:
+        return parse_variant(text)
+    except PetError:
+        return None
 
 
 def variant_name(learner: str, given: dict[str, Value]) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -22,11 +22,13 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 from sklearn.utils import get_tags
 from threadpoolctl import ThreadpoolController
 
-from petcore.data.dataset import Dataset, Feature
+from petcore.data.dataset import Feature
 from petcore.errors import Cancelled
-from petcore.learners.training import Effort, Prediction, Training, derive_seed
+from petcore.learners.training import Effort, Prediction, Predictor, Training, derive_seed
+from petcore.learners.unseen import averaging_unseen
 
 _MOST_DUMMIES = 100  # for one column; its rarer values share one
+_LARGEST = float(np.finfo(np.float32).max)
 
 _pools = ThreadpoolController()
 _blas_lock, _blas_limit = threading.Lock(), ExitStack()
@@ -54,7 +56,7 @@ def _one_thread() -> Iterator[None]:
 @dataclass(frozen=True)
 class Classifier:
     estimator: Any
-    features: tuple[Feature, ...] | None  # given if the estimator wants a DataFrame
+    prepare: Callable[[np.ndarray], Any]  # from a data set's values to what the estimator takes
 
     def leaves(self) -> float:
         return math.nan
@@ -63,81 +65,103 @@ class Classifier:
         if not len(values) or self.estimator.classes_[-1] != 1:
             return Prediction(np.zeros(len(values)))
         with _one_thread():
-            probabilities = self.estimator.predict_proba(_table(values, self.features))
+            probabilities = self.estimator.predict_proba(self.prepare(values))
         return Prediction(np.asarray(probabilities, np.float64)[:, -1].copy())
 
 
-def _table(values: np.ndarray, features: tuple[Feature, ...] | None) -> Any:
-    if features is None:
-        return values.astype(np.float64)
-    return pd.DataFrame(
-        {
-            feature.name: pd.Categorical.from_codes(np.nan_to_num(column, nan=-1).astype(int), feature.categories)
+def _as_array(columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return values[:, columns].astype(np.float64)
+
+
+def _as_frame(features: tuple[Feature, ...], constants: dict[int, float], values: np.ndarray) -> pd.DataFrame:
+    """Every column, since the estimator may name any. One that did not vary in training keeps its value from there."""
+    frame = {}
+    for place, feature in enumerate(features):
+        cells = np.full(len(values), constants[place]) if place in constants else values[:, place]
+        frame[feature.name] = (
+            pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), feature.categories)
             if feature.kind == "nominal"
-            else column.astype(np.float64)
-            for feature, column in zip(features, values.T, strict=True)
-        }
-    )
+            else cells.astype(np.float64)
+        )
+    return pd.DataFrame(frame)
 
 
-def _fit(training: Training, estimator: Any, as_frame: bool = False) -> Classifier:
+def _fit(training: Training, estimator: Any, as_frame: bool = False) -> Predictor:
     if training.effort.cancel[0]:
         raise Cancelled
-    if np.ptp(training.labels) == 0:
+    if np.ptp(training.labels) == 0 or not len(training.columns):
         estimator = DummyClassifier()
     unseeded = [
         name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
     ]
     estimator.set_params(**dict.fromkeys(unseeded, derive_seed(training.seed, "scikit-learn") % 2**32))
-    features = training.data.features if as_frame else None
+    values = training.data.values[training.rows]
+    prepare: Callable[[np.ndarray], Any] = partial(_as_array, training.columns)
+    if as_frame:
+        constant = np.setdiff1d(np.arange(values.shape[1]), training.columns).tolist()
+        prepare = partial(_as_frame, training.data.features, {place: values[0, place] for place in constant})
     with _one_thread():
-        estimator.fit(_table(training.data.values[training.rows], features), training.labels)
-    return Classifier(estimator, features)
+        estimator.fit(prepare(values), training.labels)
+    return averaging_unseen(Classifier(estimator, prepare), training)
 
 
-def _columns(data: Dataset, numeric: Any, nominal: Any = None) -> ColumnTransformer:
+def _is_nominal(training: Training) -> np.ndarray:
+    return training.data.n_categories[training.columns] > 0
+
+
+def _columns(training: Training, numeric: Any, nominal: Any = None) -> ColumnTransformer:
     """Nominal columns come first; unless told otherwise they are one-hot, with missing as a value of its own."""
-    nominal = nominal or OneHotEncoder(handle_unknown="ignore", max_categories=_MOST_DUMMIES, sparse_output=False)
-    return ColumnTransformer(
-        [("nominal", nominal, data.n_categories > 0), ("numeric", numeric, data.n_categories == 0)]
-    )
+    nominal = nominal or OneHotEncoder(max_categories=_MOST_DUMMIES, sparse_output=False)
+    is_nominal = _is_nominal(training)
+    return ColumnTransformer([("nominal", nominal, is_nominal), ("numeric", numeric, ~is_nominal)])
 
 
 def _imputer() -> SimpleImputer:
     return SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
 
 
-def fit_random_forest(training: Training, trees: int) -> Classifier:
-    return _fit(training, make_pipeline(_columns(training.data, "passthrough"), RandomForestClassifier(trees)))
+def _spread_out(training: Training) -> FunctionTransformer:
+    """scikit-learn's trees part no values within 10⁻⁷ of each other. A power of two widens the gaps, and is exact."""
+    numbers = np.sort(training.data.values[np.ix_(training.rows, training.columns[~_is_nominal(training)])], axis=0)
+    gaps = np.diff(numbers.astype(np.float64), axis=0)
+    least = np.where(gaps > 0, gaps, 1).min(axis=0, initial=1)
+    room = 2.0**100 / np.fmax.reduce(np.abs(numbers), axis=0, initial=1).astype(np.float64)
+    scales = 2 ** np.floor(np.log2(np.clip(room, 1, 1 / least)))
+    return FunctionTransformer(partial(_scaled, scales))
 
 
-def fit_gradient_boosting(training: Training, trees: int) -> Classifier:
-    data, labels = training.data, training.labels
-    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=250)
+def _scaled(scales: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.clip(values * scales, -_LARGEST, _LARGEST)
+
+
+def fit_random_forest(training: Training, trees: int) -> Predictor:
+    return _fit(training, make_pipeline(_columns(training, _spread_out(training)), RandomForestClassifier(trees)))
+
+
+def fit_gradient_boosting(training: Training, trees: int) -> Predictor:
+    labels = training.labels
     booster = HistGradientBoostingClassifier(
         max_iter=trees,
         min_samples_leaf=min(20, max(2, len(labels) // 10)),  # the default, 20, allows no split in a small set
         early_stopping="auto" if 1 < labels.sum() < len(labels) - 1 else False,  # it splits each class in two
-        categorical_features=np.arange(len(data.features)) < np.count_nonzero(data.n_categories),
+        categorical_features=np.sort(_is_nominal(training))[::-1],
     )
-    empty = np.isnan(data.values[training.rows][:, data.n_categories == 0]).all(axis=0)
-    numbers = FunctionTransformer(partial(np.where, empty, 0.0))  # the booster cannot bin a column without values
-    return _fit(training, make_pipeline(_columns(data, numbers, codes), booster))
+    return _fit(training, make_pipeline(_columns(training, "passthrough", OrdinalEncoder(max_categories=250)), booster))
 
 
-def fit_logistic_regression(training: Training) -> Classifier:
-    columns = _columns(training.data, make_pipeline(_imputer(), StandardScaler()))
+def fit_logistic_regression(training: Training) -> Predictor:
+    columns = _columns(training, make_pipeline(_imputer(), StandardScaler()))
     return _fit(training, make_pipeline(columns, LogisticRegression(max_iter=2000)))
 
 
-def fit_outside(training: Training, estimator: Any) -> Classifier:
+def fit_outside(training: Training, estimator: Any) -> Predictor:
     """An estimator that deals with categories itself gets the table as it is; any other gets numbers."""
     parts = [part for part in (estimator, *estimator.get_params().values()) if isinstance(part, BaseEstimator)]
     encoders = (ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder, HistGradientBoostingClassifier)
     if any(isinstance(part, encoders) or type(part).__module__ == "petcore.sklearn" for part in parts):
         return _fit(training, clone(estimator), as_frame=True)
     numeric = "passthrough" if _takes_gaps(estimator) else _imputer()
-    return _fit(training, make_pipeline(_columns(training.data, numeric), clone(estimator)))
+    return _fit(training, make_pipeline(_columns(training, numeric), clone(estimator)))
 
 
 def _takes_gaps(estimator: Any) -> bool:

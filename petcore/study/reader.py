@@ -17,6 +17,7 @@ from petcore.study import schema, validation
 from petcore.study.connection import Damage, creating, reading
 from petcore.study.packed_counts import unpack_counts
 from petcore.study.plan import Plan
+from petcore.study.records import StoredLearner
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,11 +71,11 @@ class Study:
         validation.check_names(learners)
         self.version = str(version)
         self.fingerprints: dict[str, str] = {name: fingerprint for _, name, fingerprint, _ in datasets}
-        self.identities: dict[str, str] = {name: identity for _, name, identity in learners}
+        self.learners = {name: StoredLearner.from_identity(name, identity) for _, name, identity in learners}
         self.descriptions: dict[str, Description] = {
             name: validation.read_description(name, text) for _, name, _, text in datasets
         }
-        self.plan = Plan(tuple(self.fingerprints), tuple(self.identities), sizes, repeats, seed, test_percent)
+        self.plan = Plan(tuple(self.fingerprints), tuple(self.learners), sizes, repeats, seed, test_percent)
         validation.check_plan(self.plan)
         self._datasets, self._frame = {}, None
 

@@ -1,5 +1,6 @@
 """Making one of a study's fits again from its seed, since a study keeps no models."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from petcore.errors import PetError
 from petcore.learners.model import Model
 from petcore.learners.training import Effort
-from petcore.study.joining import built_in
 from petcore.study.reader import Study
 from petcore.study.schema import DECIMALS
 from petcore.study.splits import check_splittable
@@ -18,14 +18,25 @@ if TYPE_CHECKING:
 
 
 def _refit(study: Study, dataset: str, learner: str, train_percent: float, repeat: int) -> tuple[Model, np.ndarray]:
-    variant = built_in(learner)
-    if variant is None or variant.identity != study.identities[learner]:
+    stored, data = study.learners[learner], study.dataset(dataset)
+    if (variant := stored.variant) is None:
         raise PetError(f"{learner} came from outside this version of PET Lab, and the study keeps only its scores.")
-    data = study.dataset(dataset)
     check_splittable(data)
     task = Task(dataset, (variant,), train_percent, repeat, study.plan.seed, study.plan.test_percent)
     training, test = prepare(task, data, Effort())
-    return Model(variant, training), test
+    if stored.revision == str(variant.learner.revision):
+        return Model(variant, training), test
+
+    # Revision 1 had Release 8's least gap, and counted constant columns. What else has changed shows in the score.
+    training.columns = np.arange(len(data.features), dtype=np.uint32)
+    if "min_gap" in variant.settings:
+        variant = replace(variant, given=variant.given | {"min_gap": 1e-5})
+    model, rows = Model(variant, training), data.take(test)
+    key = ["dataset", "learner", "train_percent", "repeat"]
+    recorded = study.fits().set_index(key)["mse"].get((dataset, learner, train_percent, repeat), np.nan)
+    if not abs(np.mean((model.predict(rows) - rows.labels) ** 2) - recorded) < 1e-8:
+        raise PetError(f"{learner} has been corrected since this fit was made. Continue the study to fit it anew.")
+    return model, test
 
 
 def refit(study: Study, dataset: str, learner: str, train_percent: float, repeat: int) -> Model:

@@ -19,6 +19,7 @@ from petcore.study.connection import changing, creating
 from petcore.study.joining import join_datasets, join_learners
 from petcore.study.plan import Conflict, Plan, Request
 from petcore.study.reader import Study, open_study
+from petcore.study.records import StoredLearner
 from petcore.study.splits import check_splittable
 from petcore.study.tasks import Fit
 from petcore.version import VERSION
@@ -33,12 +34,12 @@ class Writer:
     def __init__(self, path: Path, request: Request) -> None:
         stored = open_study(path) if path.exists() else None
         if stored is None:
-            identities, self.variants = join_learners({}, request.variants or list(map(parse_variant, PAPER_LEARNERS)))
-            plan = request.widen(None, tuple(identities))
+            learners, self.variants = join_learners([], request.variants or list(map(parse_variant, PAPER_LEARNERS)))
+            plan = request.widen(None, tuple(learners))
             self.datasets = join_datasets({}, request.datasets)
         else:
-            identities, self.variants = join_learners(stored.identities, request.variants)
-            plan = request.widen(stored.plan, tuple(identities))
+            learners, self.variants = join_learners(list(stored.learners.values()), request.variants)
+            plan = request.widen(stored.plan, tuple(learners))
             self.datasets = join_datasets(stored.fingerprints, request.datasets)
             self.datasets |= {name: stored.dataset(name) for name in plan.datasets if name not in self.datasets}
         for data in self.datasets.values():
@@ -47,22 +48,22 @@ class Writer:
         if stored is None:
             with creating(path) as connection:
                 _create_tables(connection)
-                self._store_plan(connection, plan, identities)
+                self._store_plan(connection, plan, learners)
         elif plan != stored.plan:
             with changing(path) as connection:
-                self._store_plan(connection, plan, identities)
+                self._store_plan(connection, plan, learners)
         self.study = stored or Study(path)
         self.study.refresh()
         self.notes = (*request.notes, *self._notes_on_idle_learners())  # to tell the user
 
-    def _store_plan(self, connection: sqlite3.Connection, plan: Plan, identities: Mapping[str, str]) -> None:
+    def _store_plan(self, connection: sqlite3.Connection, plan: Plan, learners: Mapping[str, StoredLearner]) -> None:
         connection.execute("DELETE FROM plan")
         settings = (VERSION, int(plan.seed), int(plan.repeats), plan.test_percent)
         connection.execute("INSERT INTO plan VALUES (?, ?, ?, ?)", settings)
         for percent in plan.train_percents:
             connection.execute("INSERT OR IGNORE INTO sizes VALUES (?)", (percent,))
-        for number, (name, identity) in enumerate(identities.items()):
-            connection.execute("INSERT OR REPLACE INTO learners VALUES (?, ?, ?)", (number, name, identity))
+        for number, (name, learner) in enumerate(learners.items()):
+            connection.execute("INSERT OR REPLACE INTO learners VALUES (?, ?, ?)", (number, name, learner.identity))
         (n_stored,) = connection.execute("SELECT count(*) FROM datasets").fetchone()
         for number, name in enumerate(plan.datasets[n_stored:], n_stored):
             data = self.datasets[name]

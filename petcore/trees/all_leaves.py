@@ -162,7 +162,9 @@ def _sum_leaves(
             for feature in range(values.shape[1]):
                 value = block.values[feature, row] = values[start + row, feature]
                 if n_categories[feature]:
-                    block.codes[feature, row] = value if value == value else n_categories[feature]
+                    known = value >= 0  # an unseen category counts as missing
+                    block.codes[feature, row] = value if known else n_categories[feature]
+                    block.values[feature, row] = value if known else np.nan
         for step in range(len(walk)):
             index, parent, depth = walk[step, 0], walk[step, 1], walk[step, 2]
             node = nodes[index]

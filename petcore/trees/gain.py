@@ -24,7 +24,7 @@ class Scoreboard(NamedTuple):
     """What choosing a test works in."""
 
     scores: np.ndarray  # (n_features,) SCORE
-    order: np.ndarray  # (n_features,) uint32; the features known to be constant at this node come first
+    order: np.ndarray  # uint32; the features in use. Those known to be constant at this node come first
     dense: np.ndarray  # (2, n_features) uint32; the features being tallied row by row, and their places in `tallies`
     tallies: np.ndarray  # weight at place + 2·code + label; all 0 between uses
     positives: np.ndarray  # for each code in `Workspace.seen`, the class weight up to and including it
@@ -41,11 +41,11 @@ def _n_log_n(bits: int) -> np.ndarray:
     return n * np.log2(np.maximum(n, 1))
 
 
-def new_scoreboard(ranks: Ranks, n_rows: int) -> Scoreboard:
+def new_scoreboard(ranks: Ranks, n_rows: int, n_used: int) -> Scoreboard:
     n_features, n_codes = len(ranks.n_levels), int(ranks.n_levels.max()) + 2
     return Scoreboard(
         np.empty(n_features, SCORE),
-        np.empty(n_features, np.uint32),
+        np.empty(n_used, np.uint32),
         np.empty((2, n_features), np.uint32),
         np.zeros(2 * n_features * min(n_codes, NARROW + 1)),
         np.empty(n_codes),
@@ -136,20 +136,20 @@ def score_best_cut(
     n_seen: int,
     missing: float,
     min_cases: int,
+    min_gap: float,
     cautious: bool,
 ) -> None:
-    """`cautious` is C4.5's way: cuts keep clear of the ends and of near-equal values, and pay for their number."""
+    """`cautious` is C4.5's way: cuts keep clear of the ends, and pay for their number."""
     positives, negatives, cuts = board.positives, board.negatives, board.cuts
     positive, negative = positives[n_seen - 1], negatives[n_seen - 1]
     known, weight = positive + negative, positive + negative + missing
     least = (max(min_cases, min(25.0, 0.05 * known)) if cautious else min_cases) - TIE
-    gap = 1e-5 if cautious else 0.0
     n_cuts = 0
     value = np.float64(levels[work.seen[0]])
     for place in range(n_seen - 1):
         low, following = positives[place] + negatives[place], np.float64(levels[work.seen[place + 1]])
         cuts[np.uint64(n_cuts)] = place
-        n_cuts += (value < following - gap) & (low >= least) & (low <= known - least)
+        n_cuts += (value < following - min_gap) & (low >= least) & (low <= known - least)
         value = following
     if n_cuts == 0:
         return

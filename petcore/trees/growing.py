@@ -24,16 +24,27 @@ class Grove(NamedTuple):
 
 
 def grow(
-    ranks: Ranks, rows: np.ndarray, bags: np.ndarray, rule: Rule, seed: int, first_tree: int, cancel: np.ndarray
+    ranks: Ranks,
+    rows: np.ndarray,
+    features: np.ndarray,
+    bags: np.ndarray,
+    rule: Rule,
+    seed: int,
+    first_tree: int,
+    cancel: np.ndarray,
 ) -> Grove:
-    """One tree for each line of `bags` (n_trees, n_rows; uint8), which counts each of `rows` (uint32) in it."""
+    """Grow a tree on `features` for each line of `bags` (n_trees, n_rows; uint8), which counts each of `rows` in it.
+
+    `rows` and `features` are uint32 positions.
+    """
     roots = np.empty(len(bags), np.int64)
     nodes = np.empty(0, NODE)
 
     def attempt(work: Workspace, room: int) -> int:
         nonlocal nodes
         nodes = np.empty(room * len(bags) * (3 * len(rows) + 8), NODE)
-        return _grow(work, new_scoreboard(ranks, len(rows)), ranks, rule, rows, bags, seed, first_tree, nodes, roots)
+        board = new_scoreboard(ranks, len(rows), len(features))
+        return _grow(work, board, ranks, rule, rows, features, bags, seed, first_tree, nodes, roots)
 
     size = run_with_room(attempt, ranks, len(rows), cancel)
     nodes.resize(size, refcheck=False)
@@ -57,6 +68,7 @@ def _grow(
     ranks: Ranks,
     rule: Rule,
     rows: np.ndarray,
+    features: np.ndarray,
     bags: np.ndarray,
     seed: int,
     first_tree: int,
@@ -68,15 +80,16 @@ def _grow(
         if size == len(nodes):
             return NO_ROOM
         start_stream(board.generator, seed, 2 * (first_tree + tree))
-        for feature in range(len(board.order)):
-            board.order[feature] = feature
+        for place, feature in enumerate(features):
+            board.order[place] = feature
             board.trained_on[feature, -1] = 0
         load_cases(work, ranks, rows, bag)
         root = work.stack[0]
         root["node"] = roots[tree] = size
         make_leaf(nodes[size], root["branch"], root["positive"], root["negative"])
         size += 1
-        many_valued = many_valued_from(ranks, root["positive"] + root["negative"]) if rule.kind == C45 else np.inf
+        weight = root["positive"] + root["negative"]
+        many_valued = many_valued_from(ranks, features, weight) if rule.kind == C45 else np.inf
         random_cuts = rule.kind == FOREST and (first_tree + tree) % 2 == 1
 
         height = np.int64(_may_split(rule, root))

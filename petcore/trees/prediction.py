@@ -1,7 +1,8 @@
 """Following rows to their leaves.
 
 One row's steps each wait for the last, and the processor guesses half of them wrong. So a few hundred walkers
-step in turns, with no branch in the loop. A row that lacks a tested value becomes one walker for each child.
+step in turns, with no branch in the loop. A row that lacks a tested value, or has an unseen category
+there, becomes one walker for each child.
 """
 
 from typing import NamedTuple
@@ -20,7 +21,7 @@ _ABREAST = 256
 
 class _Walk(NamedTuple):
     values: np.ndarray  # (n_rows, n_features) float32
-    branches: np.ndarray  # the same shape, uint8: a category's code, 0 for a number, UNLISTED if missing
+    branches: np.ndarray  # the same shape, uint8: a category's code, 0 for a number, UNLISTED if missing or unseen
     walkers: np.ndarray  # _WALKER; a queue, so that a row sums its leaves in one order whatever rows are beside it
     moving: np.ndarray  # (_ABREAST,) uint32; places in `walkers`
     sums: np.ndarray  # (n_rows,)
@@ -35,7 +36,7 @@ def add_predictions(
     bags: np.ndarray = EVERY_ROW,
 ) -> None:
     """Add each tree's estimate for each row of `values` to `totals`, but for the rows in its line of `bags`."""
-    walkers = np.empty(len(grove.nodes) + 8 * _ABREAST, _WALKER)  # one row starts a walker at no node twice
+    walkers = np.empty(len(grove.nodes) + 8 * _ABREAST, _WALKER)  # a row needs one for each node at most
     walk = _Walk(
         values, np.empty(values.shape, np.uint8), walkers, np.empty(_ABREAST, np.uint32), np.empty(len(values))
     )
@@ -50,7 +51,7 @@ def _find_branches(walk: _Walk, n_categories: np.ndarray) -> None:
         for feature in range(len(n_categories)):
             value = walk.values[row, feature]
             code = min(value, np.float32(UNLISTED)) if n_categories[feature] else np.float32(0)
-            walk.branches[row, feature] = np.int32(code if value == value else np.float32(UNLISTED))
+            walk.branches[row, feature] = np.int32(code if (value == value) & (code >= 0) else np.float32(UNLISTED))
 
 
 @inlined
@@ -95,9 +96,10 @@ def _walk_to_leaves(nodes: np.ndarray, estimates: np.ndarray, walk: _Walk, tail:
             cell = row, np.uint32(max(np.int32(0), node["feature"]))
             if (node["feature"] != LEAF) & (walk.branches[cell] == UNLISTED):
                 value, first = walk.values[cell], np.int64(node["first_child"])
-                if tail + (1 if value == value else node["n_children"]) > len(walk.walkers):
+                known = value >= 0  # a number gets here only if it is missing
+                if tail + (1 if known else node["n_children"]) > len(walk.walkers):
                     return False
-                if value != value:
+                if not known:
                     scale = share / weight_of(node)
                     for child in range(first, first + node["n_children"]):
                         _enqueue(walk, tail, child, row, scale * weight_of(nodes[np.uint64(child)]))

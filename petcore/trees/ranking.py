@@ -70,8 +70,9 @@ def _code_categories(values: np.ndarray, ranks: Ranks) -> None:
             missing, gaps = np.float32(ranks.n_levels[feature]), False
             for row in range(np.uint64(start), np.uint64(min(start + 256, n_rows))):
                 value = values[row, feature]
-                gaps |= value != value
-                code = np.int32(value if value == value else missing)
+                known = value >= 0  # neither missing nor unseen
+                gaps |= not known
+                code = np.int32(value if known else missing)
                 ranks.codes[feature, row] = code
                 ranks.narrow[row, feature] = code
             ranks.gaps[feature] |= gaps
@@ -104,6 +105,26 @@ def _code_numbers(keys: np.ndarray, features: np.ndarray, ranks: Ranks) -> None:
         if ranks.n_levels[feature] <= NARROW:
             for row in range(keys.shape[1]):
                 ranks.narrow[row, feature] = ranks.codes[feature, row]
+
+
+def varying_features(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """The positions (uint32) of the features in which `rows` are not all alike. A gap counts as a value."""
+    features = np.empty(len(data.features), np.uint32)
+    return features[: _list_varying(data.values, rows, features)]
+
+
+@kernel
+def _list_varying(values: np.ndarray, rows: np.ndarray, features: np.ndarray) -> int:
+    n_varying = 0
+    for feature in range(values.shape[1]):
+        first = values[rows[0], feature]
+        for row in rows:
+            value = values[row, feature]
+            if value != first and (value == value or first == first):
+                features[n_varying] = feature
+                n_varying += 1
+                break
+    return n_varying
 
 
 @inlined

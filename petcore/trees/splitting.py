@@ -21,6 +21,7 @@ class Rule(NamedTuple):
     min_cases: int
     max_depth: int
     n_tried: int  # features scored at each node
+    min_gap: float = 0.0  # no cut parts neighbouring values that are this close
 
 
 @inlined
@@ -88,7 +89,7 @@ def _collect_sparse(
 def _score_features(work: Workspace, board: Scoreboard, ranks: Ranks, rule: Rule, visit: Any, random_cuts: bool) -> int:
     """Score `n_tried` features that vary at this node. They end up in `order`, from `n_constant` to the result."""
     cases, weights = work.cases[visit["start"] : visit["end"]], work.weights[visit["start"] : visit["end"]]
-    order = board.order
+    order, is_c45 = board.order, rule.kind == C45
     n_constant = done = np.int64(visit["n_constant"])
     while done < len(order) and done - n_constant < rule.n_tried and not work.cancel[0]:
         end = min(len(order), n_constant + rule.n_tried)
@@ -118,17 +119,17 @@ def _score_features(work: Workspace, board: Scoreboard, ranks: Ranks, rule: Rule
             elif random_cuts:
                 score_random_cut(work, board, score, levels, n_seen, missing, rule.min_cases)
             else:
-                score_best_cut(work, board, score, levels, n_seen, missing, rule.min_cases, rule.kind == C45)
+                score_best_cut(work, board, score, levels, n_seen, missing, rule.min_cases, rule.min_gap, is_c45)
         done = end
     visit["n_constant"] = n_constant
     return done
 
 
 @inlined
-def many_valued_from(ranks: Ranks, weight: float) -> float:
+def many_valued_from(ranks: Ranks, features: np.ndarray, weight: float) -> float:
     """The number of categories from which a feature's gain is left out of the mean; infinite if all would be."""
-    for feature, n_levels in enumerate(ranks.n_levels):
-        if not ranks.n_categories[feature] or 10 * n_levels < 3 * weight:
+    for feature in features:
+        if not ranks.n_categories[feature] or 10 * ranks.n_levels[feature] < 3 * weight:
             return 3 * weight / 10
     return np.inf
 

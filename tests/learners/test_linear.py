@@ -32,7 +32,7 @@ def test_terms_worked_by_hand():
     values = np.array([[1, 0, 7], [2, 0, 7], [2, 2, 7], [1000, np.nan, np.nan], [np.nan, 2, 7]])
     terms = choose_terms(values, np.array([0, 3, 0]))
     rows = np.array([[1, 0, 7], [1.5, 2, 9], [1e9, 1, 7], [np.nan, np.nan, np.nan]])
-    assert_allclose(terms.of(rows), [[1, 1, 0, -3 / 8], [1, 0, 1, -3 / 16], [1, 0, 0, 3 / 8], [1, 0, 0, 0]])
+    assert_allclose(terms.of(rows), [[1, 1, 0, -3 / 8], [1, 0, 1, -3 / 16], [1, 2 / 5, 2 / 5, 3 / 8], [1, 0, 0, 0]])
 
 
 def test_held_out_logits_against_scikit_learn():

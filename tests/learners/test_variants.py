@@ -13,10 +13,10 @@ def test_settings_join_the_defaults_and_the_text_is_the_name():
     assert variant.settings == {"trees": 100, "depth": 8, "min_cases": 2, "recalibrate": "none"}
 
 
-def test_identity_ignores_spelling_but_not_values():
-    identity = parse_variant("CFT.LC.UP[confusion=0.1;recalibrate=sigmoid]").identity
-    assert parse_variant("cft.lc.up[recalibrate=Sigmoid, confusion=.10]").identity == identity
-    assert parse_variant("CFT.LC.UP[confusion=0.2;recalibrate=sigmoid]").identity != identity
+def test_definition_ignores_spelling_but_not_values():
+    definition = parse_variant("CFT.LC.UP[confusion=0.1;recalibrate=sigmoid]").definition
+    assert parse_variant("cft.lc.up[recalibrate=Sigmoid, confusion=.10]").definition == definition
+    assert parse_variant("CFT.LC.UP[confusion=0.2;recalibrate=sigmoid]").definition != definition
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_identity_ignores_spelling_but_not_values():
         (None, "A learner is given by its name"),
         ("RDTF[trees=3", "Write its settings as in"),
         ("RDTF[trees=3][depth=2]", "Write its settings as in"),
-        ("C4.4[trees=3]", "C4.4 has no setting 'trees'. Its settings are min_cases, depth, recalibrate"),
+        ("C4.4[trees=3]", "C4.4 has no setting 'trees'. Its settings are min_cases, depth, min_gap, recalibrate"),
         ("RDTF[trees=3;trees=4]", "gives the setting trees twice"),
         ("RDTF[trees]", "whole number from 1 to 10,000, not ''"),
         ("RDTF[trees=0]", "whole number from 1 to 10,000, not '0'"),

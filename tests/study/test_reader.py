@@ -86,18 +86,14 @@ def test_a_study_in_format_1_opens_whole_and_continues(out):
         assert score_counts(study.counts(*fit[1:4])[fit.repeat - 1])["mse"] == pytest.approx(fit.mse)
 
     wider = run_study([], out, repeats=3)
-    assert set(recorded.mse) <= set(wider.scores().mse)
+    kept = wider.scores().query("learner.str.endswith(' (revision 1)')")
+    assert list(kept.mse) == list(recorded.mse)  # on curves of their own, to which nothing was added
     assert (wider.scores().repeat == 3).sum() == len(recorded) // 2
 
 
-def test_a_learner_of_the_same_revision_still_gives_the_fixtures_scores():
+def test_every_fit_of_format_1_can_be_made_again():
     """Where this fails, a split, a seed or a learner has changed, and a continued study would mix unlike fits."""
-    study, compared = open_study(FIXTURES / "format-1.petlab"), 0
+    study = open_study(FIXTURES / "format-1.petlab")
     for fit in study.scores().itertuples():
-        try:
-            rows = held_out(study, *fit[1:5])
-        except PetError:  # its revision has risen
-            continue
+        rows = held_out(study, *fit[1:5])
         assert score(rows.outcome, rows.probability)["mse"] == pytest.approx(fit.mse, abs=1e-9), fit.learner
-        compared += 1
-    assert compared

@@ -118,7 +118,7 @@ def test_a_new_revision_gets_its_own_curve(original, saved, monkeypatch, fitted)
     old = LEARNERS["C4.4"]
     monkeypatch.setitem(LEARNERS, "C4.4", replace(LEARNERS["C4.5P"], name="C4.4", revision=old.revision + 1))
     kept = f"C4.4 (revision {old.revision})"
-    with pytest.raises(PetError, match="keeps only its scores"):
+    with pytest.raises(PetError, match="has been corrected since"):
         refit(open_study(saved), "hepatitis", "C4.4", 20.0, 1)
     with pytest.warns(UserWarning, match="keeps its fits and gets no new ones"):
         study = run_study([], saved)

@@ -21,7 +21,7 @@ def read_whole(path):
     counts = [study.counts(d, m, size) for d in plan.datasets for m in plan.learners for size in plan.train_percents]
     tables = [(data.fingerprint, data.row_numbers.tobytes()) for data in map(study.dataset, plan.datasets)]
     blobs = [np.array(part).tobytes() for repeats in counts for part in repeats]
-    facts = (plan, study.version, study.identities, study.descriptions, study.failures())
+    facts = (plan, study.version, study.learners, study.descriptions, study.failures())
     return *facts, tables, blobs, study._fits.tobytes()
 
 
@@ -141,7 +141,7 @@ def test_an_odd_description_is_refused(saved, change):
         read_whole(saved)
 
 
-@pytest.mark.parametrize("code", [2, -1, 0.5, np.inf])
+@pytest.mark.parametrize("code", [2, -2, 0.5, np.inf])
 def test_a_cell_that_would_lead_a_kernel_astray_is_refused(original, saved, code):
     raw = bytearray(zlib.decompress(stored(saved, "cells")))
     column = list(original.dataset("hepatitis").n_categories).index(2)

@@ -5,7 +5,7 @@ import petcore
 from petcore.learners.training import new_cancel_flag
 from petcore.trees import growing
 from petcore.trees.randomness import draw_bags
-from petcore.trees.ranking import ranks_of
+from petcore.trees.ranking import ranks_of, varying_features
 from petcore.trees.splitting import C45, FOREST, Rule
 from tests.learners.made_up import dataset
 from tests.trees import twins
@@ -24,7 +24,8 @@ def tree_of(learner, data):
 
 def grow(data, rule, bags, first_tree=0):
     rows = np.arange(len(data), dtype=np.uint32)
-    return trees_in([growing.grow(ranks_of(data), rows, bags, rule, 7, first_tree, new_cancel_flag())], data)
+    features = varying_features(data, rows)
+    return trees_in([growing.grow(ranks_of(data), rows, features, bags, rule, 7, first_tree, new_cancel_flag())], data)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -38,6 +39,12 @@ def test_c45_with_settings_equals_its_twin(seed, min_cases, depth):
     data = awkward(seed, 150)
     expected = twins.grow(data, twins.all_cases(data), min_cases, depth)
     assert_same_tree(tree_of(f"FullC4.5[min_cases={min_cases};depth={depth}]", data), expected)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_c45_with_release_8s_gap_equals_its_twin(seed):
+    data = awkward(seed)
+    assert_same_tree(tree_of("FullC4.5[min_gap=0.00001]", data), twins.grow(data, twins.all_cases(data), min_gap=1e-5))
 
 
 @pytest.mark.parametrize("seed", [5, 6, 7])
@@ -59,7 +66,7 @@ def test_a_bag_of_weights_grows_the_tree_of_the_repeated_rows(seed):
 def test_rows_outside_the_training_set_play_no_part(seed):
     data, rows = awkward(seed, 400), np.arange(0, 400, 3, dtype=np.uint32)
     once, rule = np.ones((1, len(rows)), np.uint8), Rule(C45, 2, 99, len(data.features))
-    grove = growing.grow(ranks_of(data), rows, once, rule, 0, 0, new_cancel_flag())
+    grove = growing.grow(ranks_of(data), rows, varying_features(data, rows), once, rule, 0, 0, new_cancel_flag())
     assert_same_tree(trees_in([grove], data)[0], tree_of("FullC4.5", data.take(rows)))
 
 
@@ -108,7 +115,8 @@ def replay(data, node, cases, depth=0):
 @pytest.mark.parametrize("learner", ["RDTH", "RDTF"])
 def test_random_trees_follow_their_rules(learner, seed):
     data = awkward(seed)
-    limit = len(data.features) if learner == "RDTF" else max(1, len(data.features) // 2)
+    n_varying = sum(len(np.unique(column)) > 1 for column in data.values.T)
+    limit = n_varying if learner == "RDTF" else max(1, n_varying // 2)
     for tree in trees_of(petcore.fit(f"{learner}[trees=2]", data, seed=seed), data):
         for node, cases, depth in replay(data, tree, twins.all_cases(data)):
             values = [twins.distinct_values(data, cases, feature) for feature in range(len(data.features))]

@@ -101,11 +101,11 @@ def _nominal_candidate(data, cases, feature, min_cases):
     return Candidate(feature, gain, info) if sum(size >= min_cases - TIE for size in sizes) >= 2 else None
 
 
-def _numeric_candidate(data, cases, feature, min_cases):
+def _numeric_candidate(data, cases, feature, min_cases, min_gap):
     cuts = []
     for low, high in pairwise(distinct_values(data, cases, feature)):
         gain, info, sizes = gain_of(data, cases, feature, low)
-        if float(low) < float(high) - 1e-5 and min(sizes) >= max(min_cases, min(25, 0.05 * sum(sizes))) - TIE:
+        if float(low) < float(high) - min_gap and min(sizes) >= max(min_cases, min(25, 0.05 * sum(sizes))) - TIE:
             cuts.append(Candidate(feature, gain, info, (low, high)))
     best = None
     for cut in cuts:
@@ -115,11 +115,14 @@ def _numeric_candidate(data, cases, feature, min_cases):
     return best
 
 
-def _choose(data, cases, root, min_cases):
+def _choose(data, cases, root, min_cases, min_gap):
+    varies = [len(np.unique(column)) > 1 for column in data.values[root.rows].T]
     many_valued = 10 * data.n_categories >= 3 * root.weights.sum()
-    many_valued &= not many_valued.all()
+    many_valued &= not many_valued[varies].all()
     scored = [
-        (_nominal_candidate if n_categories else _numeric_candidate)(data, cases, feature, min_cases)
+        _nominal_candidate(data, cases, feature, min_cases)
+        if n_categories
+        else _numeric_candidate(data, cases, feature, min_cases, min_gap)
         for feature, n_categories in enumerate(data.n_categories)
     ]
     candidates = [candidate for candidate in scored if candidate]
@@ -138,18 +141,18 @@ def midpoint(low, high):
     return middle if low <= middle < high else low
 
 
-def grow(data, root, min_cases=2, depth=math.inf, cases=None):
+def grow(data, root, min_cases=2, depth=math.inf, min_gap=0, cases=None):
     cases = cases or root
     node = leaf_of(data, cases)
     if node.errors <= TIE or node.weight < 2 * min_cases - TIE or depth == 0:
         return node
-    if test := _choose(data, cases, root, min_cases):
+    if test := _choose(data, cases, root, min_cases, min_gap):
         node.feature = test.feature
         if test.between:
             trained_on = distinct_values(data, root, test.feature)
             node.threshold = trained_on[trained_on <= midpoint(*test.between)].max()
         parts = send_down(data, cases, node.feature, node.threshold)
-        node.children = [grow(data, root, min_cases, depth - 1, part) for part in parts]
+        node.children = [grow(data, root, min_cases, depth - 1, min_gap, part) for part in parts]
     return node
 
 
