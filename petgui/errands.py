@@ -61,7 +61,7 @@ def _columns(table: Table | None) -> dict[str, Column]:
         marks[name][row] = mark
     return {
         name: Column(tables.heading(table, name), table.hints.get(name, ""), cells.to_numpy(), marks[name])
-        for name, cells in table.frame.items()
+        for name, cells in table.frame[table.columns].items()
     }
 
 
@@ -108,11 +108,11 @@ def clashes(visit: Visit, folder: Path, dataset: str | None) -> list[Path]:
 
 
 def export_all(
-    visit: Visit, folder: Path, dataset: str | None, width: str, dpi: int, overwrite: bool, progress: Callable
+    visit: Visit, folder: Path, selection: Selection, width: str, dpi: int, overwrite: bool, progress: Callable
 ) -> int:
     export = import_module("petcore.report.export").export_study
-    options = {"dataset": dataset, "width": width, "dpi": dpi, "overwrite": overwrite, "progress": progress}
-    return len(export(_opened(visit), folder, **options))
+    options = {"width": width, "dpi": dpi, "overwrite": overwrite, "progress": progress}
+    return len(export(_opened(visit), folder, dataset=selection.dataset, selection=selection, **options))
 
 
 def score_rows(visit: Visit, dataset: str, learner: str, new_rows: Path, out: Path) -> list[str]:

@@ -161,7 +161,9 @@ class Window(QMainWindow):
 
     def export(self, *, everything: bool = False) -> None:
         if self.session.visit and self.views.shown:
-            dialog = ExportDialog(self, self.preferences, self.viewer, self.session.visit, self.views.shown)
+            dialog = ExportDialog(
+                self, self.preferences, self.viewer, self.session.visit, self.views.shown, self.views.selection
+            )
             if everything:
                 dialog.choose_everything()
             dialog.exported.connect(self._announce_file)

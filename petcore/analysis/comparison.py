@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from petcore.analysis.grid import Grid, loss
-from petcore.analysis.inference import ALPHA, corrected_mean, datasets_needed, holm, signed_rank
+from petcore.analysis.grid import Grid, loss, mean, room
+from petcore.analysis.inference import ALPHA, NEGLIGIBLE, corrected_mean, datasets_needed, holm, signed_rank
+from petcore.metrics.table import METRICS
 
 
 def against_leader(grid: Grid, metric: str) -> pd.DataFrame:
@@ -19,7 +20,8 @@ def against_leader(grid: Grid, metric: str) -> pd.DataFrame:
     means = grid.overall(metric)
     order = np.argsort(loss(metric, means), kind="stable")
     by_repeat = loss(metric, grid[metric][0, order].mean(axis=1))
-    behind = corrected_mean(by_repeat - by_repeat[0], grid.test_ratio)
+    widest = METRICS[metric].ceiling
+    behind = corrected_mean(by_repeat - by_repeat[0], grid.test_ratio, (-widest, widest))
     p_holm = np.append(np.nan, holm(behind.p[1:]))
     return pd.DataFrame(
         {
@@ -29,7 +31,7 @@ def against_leader(grid: Grid, metric: str) -> pd.DataFrame:
             "low": behind.low,
             "high": behind.high,
             "p_holm": p_holm,
-            "differs": (p_holm <= ALPHA) & (behind.mean > 0),
+            "differs": (p_holm <= ALPHA) & (behind.mean > NEGLIGIBLE * room(metric, means[order])),
         }
     )
 
@@ -108,5 +110,13 @@ def contenders(grid: Grid, metric: str) -> list[str]:
 def skill(grid: Grid) -> pd.DataFrame:
     """On one data set, the share of the base rate's MSE that each learner removes, with its 95% interval."""
     base = grid["refinement"][0] + grid["resolution"][0]  # π(1 − π) of each test set, whatever the bins
-    gain = corrected_mean((1 - grid["mse"][0] / np.where(base > 0, base, np.nan)).mean(axis=1), grid.test_ratio)
+    base = np.where(base > 0, base, np.nan)
+    worst = 1 - 1 / mean(base.ravel())  # at an MSE of 1
+    gain = corrected_mean((1 - grid["mse"][0] / base).mean(axis=1), grid.test_ratio, (np.nan_to_num(worst), 1))
     return pd.DataFrame({"learner": grid.learners, "skill": gain.mean, "low": gain.low, "high": gain.high})
+
+
+def ranks_by_chance(grid: Grid) -> bool:
+    """On one data set, whether no learner's AUC is clearly above a half. False where one repeat cannot tell."""
+    lead = corrected_mean(grid["auc"][0].mean(axis=1) - 0.5, grid.test_ratio)
+    return bool((lead.mean < 0.1).all() and (lead.low <= 0).all())

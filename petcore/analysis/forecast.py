@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from petcore.analysis.grid import Grid, loss, mean, spread
+from petcore.analysis.grid import Grid, loss, mean, room, spread
+from petcore.metrics.table import METRICS
 
 COVERAGE = 0.9
 REACH = 10  # a target that needs more than this many times the rows is not within reach
 EXPONENTS = np.geomspace(0.1, 2, 60)
 MODEL_ERROR = 0.5  # no curve is exactly a power law: a standard deviation, as a share of the forecast change
+_ROUNDING = 5e-5
+_FLAT = 0.01  # of the way to the best score; rounding the classes' shares of a split moves a curve this much
 
 
 class Declined(Exception):
@@ -40,13 +43,24 @@ class Forecast:
         )
         variance += self.noise + (MODEL_ERROR * (centre - centre[-1])) ** 2
         margin = stats.norm.ppf((1 + COVERAGE) / 2) * np.sqrt(variance)
-        score, low, high = np.clip([centre, centre - margin, centre + margin], 0, _ceiling(self.metric))[:, :-1]
+        ceiling = METRICS[self.metric].ceiling
+        score, low, high = np.clip([centre, centre - margin, centre + margin], 0, ceiling)[:, :-1]
         return pd.DataFrame({"rows": rows, "score": score, "low": low, "high": high})
+
+    @property
+    def perfect(self) -> bool:
+        """Whether the last measured score, to the four decimals shown, is the best possible."""
+        return bool(room(self.metric, self.scores[-1]) < _ROUNDING)
+
+    @property
+    def flat(self) -> bool:
+        """Whether the measured scores are all but the same."""
+        return bool(np.ptp(self.scores) <= _FLAT * room(self.metric, self.scores[0]))
 
     def helps(self, times: float) -> bool:
         """Whether the whole band at so many times the rows is better than the last measured score."""
         band = self.at(self.rows[-1:] * times)[["low", "high"]].to_numpy()
-        return bool((loss(self.metric, band - self.scores[-1]) < 0).all())
+        return bool((loss(self.metric, band - self.scores[-1]) < -_ROUNDING).all())
 
     def rows_for(self, target: float) -> tuple[float, float, float]:
         """Rows at which the band's better edge, the forecast and the worse edge reach a score; inf past REACH."""
@@ -68,7 +82,7 @@ def forecast(grid: Grid, metric: str) -> Forecast:
     values, rows, scores = values[usable], rows[usable], mean(values[usable])
     errors = deviations[usable] / np.sqrt((~np.isnan(values)).sum(axis=1))
     errors = np.maximum(errors, max(errors.max() / 10, 1e-9))  # repeats that happen to agree must not pin the curve
-    if loss(metric, scores[-1] - scores[0]) > 2 * np.hypot(errors[0], errors[-1]):
+    if loss(metric, scores[-1] - scores[0]) > max(2 * np.hypot(errors[0], errors[-1]), _FLAT * room(metric, scores[0])):
         raise Declined("the score gets worse as the training set grows")
 
     design = _design(rows / rows[-1]) / errors[:, None]
@@ -78,7 +92,8 @@ def forecast(grid: Grid, metric: str) -> Forecast:
     misfit = (residuals**2).sum(axis=1)
     best, freedom = misfit.argmin(), len(rows) - 2
     # Many repeats expose even a trifling misfit, so it must also be large beside the curve's own rise or fall.
-    if stats.chi2.sf(misfit[best], freedom) < 0.01 and np.abs(residuals[best] * errors).max() > 0.1 * np.ptp(scores):
+    large = max(0.1 * np.ptp(scores), _FLAT * room(metric, scores[0]))
+    if stats.chi2.sf(misfit[best], freedom) < 0.01 and np.abs(residuals[best] * errors).max() > large:
         raise Declined("a power law fits the measured curve poorly")
 
     inflation = max(1, misfit[best] / freedom)
@@ -91,7 +106,3 @@ def _design(relative_rows: np.ndarray) -> np.ndarray:
     """(n_exponents, n_rows, 2): what a and b multiply."""
     powers = relative_rows ** -EXPONENTS[:, None]
     return np.stack([np.ones_like(powers), powers], axis=-1)
-
-
-def _ceiling(metric: str) -> float:
-    return np.inf if metric.startswith("cross_entropy") else 1.0

@@ -100,6 +100,11 @@ def loss(metric: str, values: np.ndarray) -> np.ndarray:
     return -values if METRICS[metric].higher_is_better else values
 
 
+def room(metric: str, values: np.ndarray) -> np.ndarray:
+    """How far each score is from the best possible."""
+    return METRICS[metric].ceiling - values if METRICS[metric].higher_is_better else values
+
+
 def mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
     """The mean of what is not NaN; NaN, with no warning, where nothing is left."""
     with np.errstate(invalid="ignore"):

@@ -8,6 +8,23 @@ from scipy import stats
 from petcore.analysis.grid import mean, spread
 
 ALPHA = 0.05
+Z = float(stats.norm.ppf(1 - ALPHA / 2))
+NEGLIGIBLE = 0.002  # a change by less than this share of a score is none, however surely it was measured
+_MOST_EXACT = 200  # differences; past that the normal approximation is as good
+
+
+Bounds = tuple[float, float]
+
+
+class Interval(NamedTuple):
+    """A value with its 95% interval; NaN for whatever is undefined."""
+
+    value: float
+    low: float = np.nan
+    high: float = np.nan
+
+    def excludes(self, value: float) -> bool:
+        return self.low > value or self.high < value
 
 
 class Estimate(NamedTuple):
@@ -17,11 +34,11 @@ class Estimate(NamedTuple):
     p: np.ndarray  # two-sided, against a mean of 0
 
 
-def corrected_mean(values: np.ndarray, test_ratio: float) -> Estimate:
+def corrected_mean(values: np.ndarray, test_ratio: float, possible: Bounds = (-np.inf, np.inf)) -> Estimate:
     """The mean over repeats (the last axis), with the variance (1/J + n_test/n_train)·s² of Nadeau and Bengio (2003).
 
     Repeats reuse the same rows, so the interval does not shrink to nothing as they grow in number. With fewer than
-    two there is no interval and no p.
+    two there is no interval and no p. The interval is cut to what is `possible`.
     """
     n = np.maximum((~np.isnan(values)).sum(axis=-1), 2)
     centre, deviation = mean(values), spread(values)
@@ -31,18 +48,29 @@ def corrected_mean(values: np.ndarray, test_ratio: float) -> Estimate:
     # A few equal values, as counts of errors often are, prove nothing: the sign test stands in.
     p = np.where(deviation < 1e-12, np.where(np.abs(centre) < 1e-12, 1.0, 2.0 ** (1 - n)), p)
     margin = error * stats.t.ppf(1 - ALPHA / 2, n - 1)
-    return Estimate(centre, centre - margin, centre + margin, p)
+    return Estimate(centre, np.clip(centre - margin, *possible), np.clip(centre + margin, *possible), p)
 
 
 def signed_rank(differences: np.ndarray) -> np.ndarray:
-    """Wilcoxon's two-sided p for each row of (n_tests, n_datasets). Zeros and NaN are dropped."""
-    differences = np.nan_to_num(differences).round(12)
-    p = np.ones(len(differences))
-    testable = differences.any(axis=1)
-    if testable.any():
-        method = "exact" if differences.shape[1] <= 50 else "asymptotic"
-        p[testable] = stats.wilcoxon(differences[testable], axis=1, method=method).pvalue
-    return p
+    """Wilcoxon's two-sided p for each row of (n_tests, n_datasets). Zeros and NaN are dropped.
+
+    >>> signed_rank(np.array([[1, 1, 2, 3, 4] + [0] * 55]))
+    array([0.0625])
+    """
+    return np.array([_signed_rank(row[row != 0]) for row in np.nan_to_num(differences).round(12)])
+
+
+def _signed_rank(differences: np.ndarray) -> float:
+    """Counts the ways of signing these very ranks, since scipy's exact method assumes that none are tied."""
+    if len(differences) > _MOST_EXACT:
+        return float(stats.wilcoxon(differences, method="asymptotic").pvalue)
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)  # doubled, so that shared ranks are whole
+    chances = np.zeros(min(ranks[differences > 0].sum(), ranks[differences < 0].sum()) + 1)  # of each sum up to ours
+    chances[0] = 1
+    for rank in ranks:
+        chances[rank:] += chances[:-rank].copy()
+        chances /= 2
+    return min(1.0, 2 * chances.sum())
 
 
 def datasets_needed(n_tests: int) -> int:

@@ -20,7 +20,7 @@ def noise_effect(grid: Grid, learner: str) -> pd.DataFrame:
     table = {"noise_percent": np.array([noise_percent(name) for name in ends.datasets], dtype=float)}
     for name, column in (("unreached", "unreached_share"), ("calibration", "calibration")):
         first, last = ends[column][:, 0, 0], ends[column][:, 0, -1]
-        change = corrected_mean(last - first, ends.test_ratio)
+        change = corrected_mean(last - first, ends.test_ratio, (-1, 1))
         table |= {f"{name}_first": mean(first), f"{name}_last": mean(last), f"{name}_change": change.mean}
         table |= {f"{name}_low": change.low, f"{name}_high": change.high}
     return pd.DataFrame(table).sort_values("noise_percent", ignore_index=True)

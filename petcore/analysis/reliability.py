@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from petcore.analysis.inference import ALPHA, corrected_mean
+from petcore.analysis.inference import ALPHA, Estimate, Z, corrected_mean
 from petcore.metrics.binning import Bins, bin_counts, default_bins
 from petcore.metrics.counts import Counts, pool
 
-CLIP = 0.001  # logits need probabilities off 0 and 1; the same bound as clipped cross entropy
 RESAMPLES = 400
+_LOGIT_EDGES = np.concatenate([[0], special.expit(np.arange(-21, 21, 0.01)), [1]])
 
 
 def rows_per_repeat(repeats: Sequence[Counts]) -> float:
@@ -50,7 +50,7 @@ def reliability_bins(
 
 def wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Written out because scipy's takes whole counts only."""
-    pull = special.ndtri(1 - ALPHA / 2) ** 2 / rows
+    pull = Z**2 / rows
     centre, margin = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return np.clip((centre - margin) / (1 + pull), 0, share), np.clip((centre + margin) / (1 + pull), share, 1)
 
@@ -105,43 +105,15 @@ def _decompose(counts: Counts, binning: str, bins: int) -> dict[str, float]:
     }
 
 
-def calibration_line(repeats: Sequence[Counts]) -> dict[str, float]:
-    """Logistic regression of the outcome on logit p, repeats pooled. The intercept is that with the slope held at 1.
-
-    A calibrated learner has slope 1 and intercept 0. The slope is NaN where the probabilities separate the classes.
-    """
-    edges = special.expit(np.linspace(special.logit(CLIP), special.logit(1 - CLIP), 1000))
-    p, positives, negatives = _occupied(_cells(repeats, np.append(0, edges)))
-    if not (positives.any() and negatives.any()):
-        return {"slope": np.nan, "intercept": np.nan}
-    x, rows = special.logit(np.clip(p, CLIP, 1 - CLIP)), positives + negatives
-
-    def surprise(line: np.ndarray) -> tuple[float, np.ndarray]:
-        z = line[0] + line[1] * x
-        excess = rows * special.expit(z) - positives
-        total = (rows * np.logaddexp(0, z) - positives * z).sum()
-        return total / rows.sum(), np.array([excess.sum(), (excess * x).sum()]) / rows.sum()
-
-    intercept = optimize.brentq(lambda shift: surprise(np.array([shift, 1]))[1][0], -40, 40)
-    yes, no = x[positives > 0], x[negatives > 0]
-    if yes.min() >= no.max() or no.min() >= yes.max():
-        return {"slope": np.nan, "intercept": intercept}
-    return {"slope": optimize.minimize(surprise, [0, 0], jac=True, tol=1e-8).x[1], "intercept": intercept}
-
-
-def confidence(repeats: Sequence[Counts], test_ratio: float) -> dict[str, float | str]:
-    """The probability given to the likelier class, against how often that class is right; with a 95% interval."""
+def overconfidence(repeats: Sequence[Counts], test_ratio: float) -> Estimate:
+    """The mean probability of the likelier class, less how often that class is right."""
     stated, right = np.array([_sureness(counts) for counts in repeats]).T
-    gap = corrected_mean(stated - right, test_ratio)
-    verdict = "cannot tell" if not gap.p <= ALPHA else "over-confident" if gap.mean > 0 else "under-confident"
-    return {
-        "confidence": stated.mean(),
-        "accuracy": right.mean(),
-        "overconfidence": float(gap.mean),
-        "low": float(gap.low),
-        "high": float(gap.high),
-        "verdict": verdict,
-    }
+    return corrected_mean(stated - right, test_ratio, (-1, 1))
+
+
+def merge_close(repeats: Sequence[Counts]) -> Counts:
+    """The repeats pooled, with probabilities merged whose logits are within about 0.01. Exact 0 and 1 stay apart."""
+    return _occupied(_cells(repeats, _LOGIT_EDGES))
 
 
 def _sureness(counts: Counts) -> tuple[float, float]:

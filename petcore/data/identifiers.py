@@ -18,7 +18,7 @@ def reason_to_set_aside(column: Column, heading: str, declared: bool, n_columns:
     if declared or column.kind == "date":
         return ""
     if column.n_missing == len(column.values):
-        return "empty"
+        return "" if any(notice.level == "fault" for notice in column.notices) else "empty"
     if column.kind == "nominal":
         return "an identifier" if len(column.categories) > 20 and _IDENTIFIER.search(column.name) else ""
     values = column.values[~np.isnan(column.values)]

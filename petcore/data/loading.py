@@ -106,7 +106,7 @@ def dataset_from(reading: "Reading", source: object, name: str | None = None) ->
     """The data set under its name, with the catalogue's credit and caveat if it is one of those sets."""
     given = "" if _is_frame(source) else str(source)
     stem = given if noise_percent(given) is not None else Path(re.sub(r"(?i)\.gz$", "", given)).stem
-    data = reading.dataset(name or stem or "data", given)
+    data = reading.dataset(name or stem or "data", Path(given).name)
     entry = CATALOGUE.get(given if _in_catalogue(source) else data.name)
     if entry is None:
         return data

@@ -17,6 +17,7 @@ class Metric:
     higher_is_better: bool
     description: str
     compute: Callable[[Counts], float]
+    ceiling: float = 1.0  # none is below 0
 
 
 _ROWS = (
@@ -27,6 +28,7 @@ _ROWS = (
         False,
         "Mean surprise at the outcome, in bits; infinite once a certainty was wrong.",
         losses.cross_entropy,
+        math.inf,
     ),
     Metric("error", "Error", False, "Share of rows classed wrongly at a threshold of 0.5.", losses.error),
     Metric(
@@ -36,8 +38,10 @@ _ROWS = (
         "Mean squared gap between a bin's probability and the share of it that was positive.",
         decomposition.calibration,
     ),
-    Metric("refinement", "Refinement", False, "How mixed the outcomes are within bins.", decomposition.refinement),
-    Metric("resolution", "Resolution", True, "How far bins differ from the base rate.", decomposition.resolution),
+    Metric(
+        "refinement", "Refinement", False, "How mixed the outcomes are within bins.", decomposition.refinement, 0.25
+    ),
+    Metric("resolution", "Resolution", True, "How far bins differ from the base rate.", decomposition.resolution, 0.25),
     Metric("auc", "AUC", True, "Chance that a positive row is ranked above a negative one.", ordering.auc),
     Metric("aulc", "AULC", True, "Area under the lift chart: how early the positives are found.", ordering.aulc),
     Metric("precision", "Precision", True, "Share of positives among rows above 0.5.", losses.precision),
@@ -47,6 +51,7 @@ _ROWS = (
         False,
         "Cross entropy with probabilities held within 0.001 and 0.999, so always finite.",
         losses.cross_entropy_clipped,
+        -math.log2(0.001),
     ),
 )
 METRICS = {metric.name: metric for metric in _ROWS}

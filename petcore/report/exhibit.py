@@ -38,6 +38,11 @@ class Table:
     hints: dict[str, str] = field(default_factory=dict)  # column → a line that explains it
     marks: dict[tuple[int, str], Literal["best", "tied"]] = field(default_factory=dict)  # by row and column
     minor: tuple[str, ...] = ()  # counts that print leaves out where they are all 0
+    shown: tuple[str, ...] = ()  # the columns for a reader, in order, if not all; CSV and `analyse` have every one
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.shown or self.frame.columns)
 
 
 @dataclass(frozen=True)

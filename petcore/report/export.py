@@ -1,7 +1,7 @@
 """Everything at once: a study's scores, every topic's table and figure, and the report."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -50,12 +50,14 @@ def export_study(
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
     dataset: str | None = None,
+    selection: Selection = Selection(),  # noqa: B008 (frozen)
     width: Width = "two-column",
     dpi: int = 300,
 ) -> list[Path]:
     """Write it all, and return the files. With `dataset`, the topics are those of that data set alone.
 
-    `progress` gets the steps done and their total.
+    `selection` has the other choices, such as the costs, for every topic that reads them. `progress` gets the steps
+    done and their total.
     """
     check_size(width, dpi)
     if not overwrite and (existing := clashes(study, folder, dataset=dataset)):
@@ -92,7 +94,7 @@ def export_study(
 
     sections = []
     for item in items:
-        _, exhibit = show(study, item.topic, Selection(dataset=item.dataset))
+        _, exhibit = show(study, item.topic, replace(selection, dataset=item.dataset, node=0))
         files = dict(_files(exhibit, item, width, dpi))
         for suffix in (suffix for suffix in item.paths if suffix in files):
             write(item.paths[suffix], files[suffix])

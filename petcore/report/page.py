@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import PureWindowsPath
 
 import jinja2
 
@@ -57,7 +58,7 @@ def commands(study: Study) -> list[str]:
     sources: dict[tuple[str, ...], list[str]] = {}
     for name in plan.datasets:
         origin = study.descriptions[name].origin
-        source = origin.source or name
+        source = PureWindowsPath(origin.source).name or name  # 1.0.0 stored folders too, with either slash
         sources.setdefault(tuple(as_flags(origin.choices)), []).append("./" * source.startswith("-") + source)
     return [
         shlex.join(["petcore", "run", *data, *flags, *design, "--out", "repeated.petlab"])

@@ -38,7 +38,7 @@ def holds_numbers(table: Table, column: str) -> bool:
 
 def to_latex(table: Table) -> str:
     """A tabular to \\input, which needs only booktabs."""
-    columns = [column for column in table.frame if column not in table.minor or table.frame[column].any()]
+    columns = [column for column in table.columns if column not in table.minor or table.frame[column].any()]
     cells = {column: [format_cell(value) for value in table.frame[column]] for column in columns}
     long = {column: n for column in columns if (n := max(map(len, cells[column]), default=0)) > _LONG}
     room = 0.2 if len(long) == 1 else 0.68  # of a line, shared by their lengths

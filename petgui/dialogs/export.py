@@ -1,5 +1,6 @@
 """Exporting the view on the screen, with a preview, or the whole study."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from petcore.report.exhibit import Selection
 from petgui.child import Child
 from petgui.dialogs.common import ask, choose_folder, choose_name, tell
 from petgui.preferences import Preferences
@@ -33,7 +35,8 @@ _EVERYTHING = (
     "report.html: the summary, figures, tables, credits and methods, in one file\n"
     "scores.csv, summary.csv and reliability.csv: all the numbers\n"
     "figures: as PDF, SVG and PNG\n"
-    "tables: as CSV and LaTeX"
+    "tables: as CSV and LaTeX\n\n"
+    "The size, learner, metric, bins and costs are those that you have chosen in the views."
 )
 _PREVIEW_DPI = 130
 
@@ -55,9 +58,13 @@ class _Picture(QWidget):
 class ExportDialog(QDialog):
     exported = Signal(str, Path)  # what was written, and what to open to see it
 
-    def __init__(self, parent: QWidget, preferences: Preferences, viewer: Child, visit: Visit, shown: Shown) -> None:
+    def __init__(
+        self, parent: QWidget, preferences: Preferences, viewer: Child, visit: Visit, shown: Shown, chosen: Selection
+    ) -> None:
+        """`chosen` holds what the user has set in any view."""
         super().__init__(parent, windowTitle="Export")
         self._preferences, self._viewer, self._visit, self._shown = preferences, viewer, visit, shown
+        self._chosen = chosen
         self._writer = Child(self)  # of its own, so that Cancel can end it
         self._open = True
         kinds = (_FIGURES if shown.chart else {}) | (_TABLES if shown.table else {})
@@ -183,9 +190,10 @@ class ExportDialog(QDialog):
 
     def _save_all(self, folder: Path, overwrite: bool) -> None:
         self._set_busy(True)
+        selection = replace(self._chosen, dataset=self.datasets.currentData())
         self._writer.call(
             "petgui.errands:export_all",
-            *(self._visit, folder, self.datasets.currentData(), self._width, self.dpi.value(), overwrite),
+            *(self._visit, folder, selection, self._width, self.dpi.value(), overwrite),
             done=lambda n_files: self._succeed(f"Wrote {n_files:,} files to {folder}", folder / "report.html"),
             failed=self._fail,
             progress=self._advance,

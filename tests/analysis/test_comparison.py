@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from statsmodels.stats.multitest import multipletests
 
 from petcore.analysis.agreement import metric_agreement
 from petcore.analysis.comparison import Ranking, across_datasets, against_leader, contenders, skill
-from petcore.analysis.inference import corrected_mean, holm
+from petcore.analysis.inference import corrected_mean, holm, signed_rank
 from petcore.metrics.table import PAPER_METRICS
 
 
@@ -87,3 +87,30 @@ def test_agreement_is_spearmans_with_better_meaning_the_same(grid_of):
     across = np.mean([-stats.spearmanr(mse.mean(axis=1), auc.mean(axis=1))[0] for mse, auc in both])
     within = np.mean([-stats.spearmanr(mse[1], auc[1])[0] for mse, auc in both])
     assert list(table.loc["mse", "auc"]) == pytest.approx([across, within])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_wilcoxon_with_ties_and_zeros_equals_a_count_of_every_signing(seed):
+    differences = np.random.default_rng(seed).integers(-2, 5, 11)
+    kept = differences[differences != 0]
+    ranks = stats.rankdata(np.abs(kept))
+    sums = np.array(list(product((-1, 1), repeat=len(kept)))) @ ranks
+    expected = np.mean(np.abs(sums) >= abs(np.sign(kept) @ ranks))
+    assert signed_rank(np.append(differences, np.zeros(49))[None]) == pytest.approx([expected])
+
+
+def test_wilcoxon_on_many_data_sets_equals_scipy():
+    differences = np.random.default_rng(0).normal(0.1, 1, (1, 300))
+    assert signed_rank(differences) == pytest.approx(stats.wilcoxon(differences, axis=1).pvalue)
+    assert signed_rank(differences[:, :60]) == pytest.approx([stats.wilcoxon(differences[0, :60], method="exact")[1]])
+
+
+def test_intervals_stay_within_what_is_possible(grid_of):
+    mse = np.array([[[[0.02, 0.2]], [[0.25, 0.21]]]])
+    grid = grid_of(mse=mse, refinement=np.full_like(mse, 0.25), resolution=np.zeros_like(mse))
+    assert skill(grid).loc[0, ["low", "high"]].tolist() == [-3, 1]
+    assert against_leader(grid, "mse").loc[1, ["low", "high"]].tolist() == [-1, 1]
+
+
+def test_a_steady_difference_in_the_sixth_decimal_is_none(grid_of):
+    assert contenders(grid_of(mse=np.repeat([0.25, 0.250001], 20).reshape(1, 2, 1, 20)), "mse") == ["A", "B"]

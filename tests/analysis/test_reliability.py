@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from scipy.special import expit, logit
 from sklearn.calibration import calibration_curve
 from sklearn.isotonic import IsotonicRegression
@@ -73,24 +72,6 @@ def test_the_consistency_band_holds_calibrated_curves_and_not_others():
     assert inside(3) < 0.6
 
 
-def test_slope_and_intercept_equal_statsmodels():
-    y, p = predictions(3000, 3, 1.6)
-    p = expit(logit(p) + 0.4)
-    slope = sm.GLM(y, sm.add_constant(logit(p)), sm.families.Binomial()).fit().params[1]
-    intercept = sm.GLM(y, np.ones(len(y)), sm.families.Binomial(), offset=logit(p)).fit().params[0]
-    assert reliability.calibration_line([count(y, p)]) == pytest.approx({"slope": slope, "intercept": intercept}, 1e-3)
-
-
-@pytest.mark.parametrize("p", [[0.1, 0.2, 0.8, 0.9], [0.5] * 4])
-def test_no_slope_where_none_exists(p):
-    assert np.isnan(reliability.calibration_line([count([0, 0, 1, 1], p)])["slope"])
-
-
-@pytest.mark.parametrize(
-    ("sharpening", "verdict"), [(3, "over-confident"), (0.3, "under-confident"), (1, "cannot tell")]
-)
-def test_confidence(sharpening, verdict):
-    repeats = [predictions(1000, seed, sharpening) for seed in range(10)]
-    found = reliability.confidence([count(y, p) for y, p in repeats], 0.25)
-    assert found["verdict"] == verdict
-    assert found["accuracy"] == pytest.approx(np.mean([(p > 0.5) == y for y, p in repeats]))
+def test_overconfidence_by_hand():
+    gap = reliability.overconfidence([count([0, 1, 1, 0], [0.1, 0.2, 0.8, 0.9])] * 2, 0.25)
+    assert gap.mean == pytest.approx(0.85 - 0.5)

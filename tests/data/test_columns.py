@@ -86,3 +86,11 @@ def test_kinds_and_roles_can_be_given(save):
     data = load_dataset(save(with_column("zone", [1, 2, 10] * 20)), nominal=["Zone"], ignore=["dose,seen"])
     assert [feature.name for feature in data.features] == ["zone", "age", "ward"]
     assert data.features[0].categories == ("1", "2", "10")
+
+
+@pytest.mark.parametrize("cell", ["{}e39", "-{}e300", "inf"])
+def test_a_column_that_is_too_large_throughout_is_not_called_empty(save, cell):
+    path = save("x,huge,y\n" + "".join(f"{n % 7},{cell.format(n + 1)},{n % 2}\n" for n in range(30)))
+    with pytest.raises(PetError, match=r"'huge'.*within ±3\.4e38"):
+        load_dataset(path, target="y")
+    assert len(load_dataset(path, target="y", ignore=["huge"]).features) == 1

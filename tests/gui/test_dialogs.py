@@ -74,10 +74,13 @@ def test_a_bad_table_is_explained_and_the_open_study_stays(user, finished, save)
 def test_exporting_everything_asks_before_replacing(user, finished, tmp_path):
     (folder := tmp_path / "out").mkdir()
     (folder / "scores.csv").write_text("mine")
-    user.open(finished.path)
+    user.open(finished.path, "cost")
+    user.type(user.views.controls.fields["false_negative_cost"], "5\r")
+    user.look_at("summary")
     user.window.export(everything=True)
     dialog = user.dialog(ExportDialog)
     dialog.dpi.setValue(50)
+    user.pick(dialog.datasets, "liver")
     for answer in ("Cancel", "Replace"):
         assert (folder / "scores.csv").read_text() == "mine"
         user.click(dialog.save)
@@ -85,6 +88,7 @@ def test_exporting_everything_asks_before_replacing(user, finished, tmp_path):
         user.answer(answer)
     user.wait(lambda: user.window.banner.label.text().startswith("Wrote"))
     pd.testing.assert_frame_equal(pd.read_csv(folder / "scores.csv"), finished.scores(), rtol=1e-12)
+    assert "act above 0.167" in (folder / "report.html").read_text(encoding="utf-8")
 
 
 def test_scoring_new_rows(user, finished, tmp_path):

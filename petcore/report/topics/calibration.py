@@ -1,13 +1,14 @@
 """Calibration in figures, and the parts of the MSE."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from petcore.analysis.reliability import calibration_line, confidence, decomposition
-from petcore.report.cells import format_cell
+from petcore.analysis.calibration import CANNOT_TELL, WELL_CALIBRATED, Calibration, judge_calibration
+from petcore.analysis.inference import Interval
+from petcore.analysis.reliability import decomposition, overconfidence
+from petcore.report.cells import format_cell, percent, with_interval
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
@@ -26,68 +27,80 @@ HINTS = {
     "expected_calibration_error": "Expected calibration error: the mean absolute gap over the bins.",
     "slope": "Of the outcome on logit p. Below 1 the probabilities are too extreme, above 1 too timid.",
     "intercept": "With the slope held at 1. Below 0 the probabilities are too high, above 0 too low.",
-    "overconfidence": "The mean probability of the predicted class, less the share of predictions that are right.",
 }
 _PARTS = {
     "refinement": ("Refinement", Style("#b9c4d0", "#66727f")),
     "calibration": ("Calibration", Style("#c8500a", "#ff944d")),
     "within_bins": ("Within bins (leftwards if negative)", Style("#12355b", "#8cc4f7")),
 }
-_FLOOR = "Noise floor"
+_LINE_COLUMNS = ("intercept", "intercept_low", "intercept_high", "slope", "slope_low", "slope_high")
+_ENDS = {column: "95% from" if column.endswith("low") else "95% to" for column in _LINE_COLUMNS if "_" in column}
 
 
-def confidence_sentence(learner: str, found: dict[str, Any]) -> str:
-    facts = (
-        f"on average it is {found['confidence']:.1%} sure of its answer, and right {found['accuracy']:.1%} of the time"
+def calibration_sentence(learner: str, found: Calibration) -> str:
+    verdict = "not clearly miscalibrated" if found.verdict == CANNOT_TELL else found.verdict
+    if found.constant:
+        return (
+            f"{learner} gives every row the same probability, {percent(found.mean_probability)}, and "
+            f"{percent(found.observed_share)} of the rows are positive. That is {verdict}. It tells no rows apart."
+        )
+    text = f"The probabilities of {learner} are {verdict}"
+    if found.verdict == WELL_CALIBRATED and (found.intercept.excludes(0) or found.slope.excludes(1)):
+        text += ", but for a departure too small to matter"
+    text += f". They average {percent(found.mean_probability)}, and {percent(found.observed_share)} of the rows are"
+    if np.isnan(found.intercept.value):
+        return f"{text} positive; with one class there is no calibration line."
+    if np.isnan(found.slope.value):
+        return f"{text} positive. They separate the two classes completely, so there is no calibration slope."
+    return (
+        f"{text} positive. The calibration intercept is {with_interval(found.intercept, 2)} and the slope "
+        f"{with_interval(found.slope, 2)}, where 0 and 1 are ideal."
     )
-    if np.isnan(found["low"]):
-        return f"It takes two repeats to tell whether {learner} is over- or under-confident: {facts}."
-    verdict = "not clearly over- or under-confident" if found["verdict"] == "cannot tell" else found["verdict"]
-    return f"{learner} is {verdict}: {facts} (a gap of {100 * found['low']:+.1f} to {100 * found['high']:+.1f} points)."
 
 
 def calibration(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection)
-    rows = []
+    rows, clipped = [], []
     for name in part.grid.ranked("calibration"):
         repeats = study.counts(part.grid.datasets[0], name, part.grid.train_percents[0])
+        found, gap = judge_calibration(repeats, part.grid.test_ratio), overconfidence(repeats, part.grid.test_ratio)
         rows.append(
             {"learner": name}
             | decomposition(repeats)
-            | calibration_line(repeats)
-            | confidence(repeats, part.grid.test_ratio)
+            | {"slope": found.slope.value, "intercept": found.intercept.value}
+            | {"overconfidence": float(gap.mean), "low": float(gap.low), "high": float(gap.high)}
+            | {"verdict": found.verdict, "slope_low": found.slope.low, "slope_high": found.slope.high}
+            | {"intercept_low": found.intercept.low, "intercept_high": found.intercept.high}
         )
-    table = pd.DataFrame(rows).drop(columns=["mse", "refinement", "within_bins", "confidence", "accuracy"])
+        clipped += [name] if found.clipped_at else []
+    table = pd.DataFrame(rows).drop(columns=["mse", "refinement", "within_bins"])
 
-    names, grey = name_axis(list(table["learner"])), replace(INK, colour="#9aa1aa", dark_colour="#737b86")
-    errors: list[Line | Box | Label] = []
-    gaps: list[Line | Box | Label] = [guide((0, 0), names.limits)]
-    for i, row in table.iterrows():
-        style = part.styles[row.learner]
-        tip = "\n".join(f"{HEADERS.get(k, k.replace('_', ' '))}: {format_cell(v)}" for k, v in row.iloc[:7].items())
-        errors.append(Box((0, row.noise_floor), (i - 0.3, i + 0.3), grey, _FLOOR, 0.5, tip))
-        errors.append(dot(row.calibration, i, style, tip, link={"topic": "reliability", "learner": row.learner}))
-        gaps.append(stroke((row.low, row.high), (i, i), style, 1))
-        gaps.append(dot(row.overconfidence, i, style, f"{row.learner}: {row.overconfidence:+.4f}, {row.verdict}"))
-    x_errors = Axis("Calibration (lower is better)", (0, span(0, table[["calibration", "noise_floor"]])[1]))
-    x_gaps = Axis("← under-confident · over-confident →", span(0, table[["overconfidence", "low", "high"]]))
+    names = name_axis(list(table["learner"]))
+    panels = []
+    for column, ideal, ends in (("intercept", 0, "too high · too low"), ("slope", 1, "too extreme · too timid")):
+        marks: list[Line | Box | Label] = [guide((ideal, ideal), names.limits)]
+        intervals = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
+        for i, (name, verdict, found) in enumerate(zip(table["learner"], table["verdict"], intervals, strict=True)):
+            tip = f"{name}: {column} {with_interval(Interval(*found), 2)}, {verdict}"
+            marks.append(stroke(found[1:], (i, i), part.styles[name], 1))
+            marks.append(dot(found[0], i, part.styles[name], tip, link={"topic": "reliability", "learner": name}))
+        x = Axis(f"← {ends} →", span(ideal, intervals[:, 0], intervals.clip(ideal - 2, ideal + 2)))
+        panels.append(Panel(f"Calibration {column}", x, names, marks))
 
     groups = {verdict: list(group) for verdict, group in table.groupby("verdict")["learner"]}
     answer = [f"{verdict.capitalize()}: {listing(groups[verdict], 8)}." for verdict in sorted(groups, reverse=True)]
+    caption = (
+        "A calibrated learner has an intercept of 0 and a slope of 1. Lines are 95% intervals, for each learner alone. "
+        "A fault is named only where it is both clear and large enough to matter."
+    )
+    if clipped:
+        caption += f" Probabilities of exactly 0 or 1 were moved just inside, for {listing(clipped)}."
     return Exhibit(
         f"Calibration: {part.where}",
         (" ".join(answer), *part.notes),
-        "A calibrated learner scores about its noise floor, and has no gap between confidence and accuracy. Lines are "
-        "95% intervals, for each learner alone.",
-        Chart(
-            [
-                Panel("Calibration error", x_errors, names, errors),
-                Panel("Confidence less accuracy", x_gaps, names, gaps),
-            ],
-            2,
-            {_FLOOR: grey},
-        ),
-        Table(table, HEADERS | {"low": "95% from", "high": "95% to"}, HINTS),
+        caption,
+        Chart(panels, 2),
+        Table(table, HEADERS | _ENDS, HINTS, shown=("learner", "verdict", *_LINE_COLUMNS, *table.columns[1:5])),
     )
 
 
@@ -114,11 +127,13 @@ def parts(study: Study, selection: Selection) -> Exhibit:
     )
     if len(table) > 1:
         answer += f", the most here. {sharpest.learner} has the lowest refinement, {format_cell(sharpest.refinement)}"
+    if worst.calibration < 5e-5:
+        answer = "Calibration costs no learner anything that shows in four decimals"
     return Exhibit(
         f"Parts of the MSE: {averaged(part)}",
         (f"{answer}.", *part.notes),
         "The three parts, laid end to end, reach the MSE. Recalibration can remove the calibration part, but not the "
-        "refinement. Bins are the default ones.",
+        "refinement. Bins are the default ones, in which small test sets show some calibration error by chance.",
         Chart([Panel("", x, name_axis(list(table["learner"])), marks)], legend=dict(_PARTS.values()) | {"MSE": INK}),
         Table(table, HEADERS, HINTS),
     )

@@ -72,6 +72,7 @@ def growth(study: Study, selection: Selection) -> Exhibit:
 
     answer = []
     cfts = table.dropna(subset=["unreached_share", "leaves"])
+    cfts = cfts[cfts["leaves"] > 1]
     if len(cfts):
         name = cfts["learner"][cfts["unreached_share"].idxmax()]
         first, last = (cfts[cfts["learner"] == name].iloc[end] for end in (0, -1))
@@ -79,7 +80,7 @@ def growth(study: Study, selection: Selection) -> Exhibit:
             f"Trained on {last.train_percent:g}%, {name} has {amount(last.leaves)} leaves, and takes "
             f"{last.unreached_share:.0%} of a row's weight from leaves that the row does not reach"
         )
-        earlier = f"; on {first.train_percent:g}%, {amount(first.leaves)} leaves and {first.unreached_share:.0%}"
+        earlier = f"; on {first.train_percent:g}%, {amount(first.leaves)} and {first.unreached_share:.0%}"
         answer.append(text + (earlier if first.train_percent < last.train_percent else "") + ".")
     caption = "Means over repeats. Times depend on the computer, and on what else it was doing."
     chart = Chart(panels, len(panels), part.styles) if panels else None
@@ -93,7 +94,7 @@ def _lines(part: Scope, table: pd.DataFrame, column: str, label: str, *, bands: 
         table[name].to_numpy().reshape(-1, len(sizes)) for name in (column, f"{column}_sd", "repeats")
     )
     means = np.where(np.isinf(means), np.nan, means)
-    ceiling = np.inf if column.startswith(("cross_entropy", "leaves", "seconds")) else 1
+    ceiling = METRICS[column].ceiling if column in METRICS else 1 if column == "unreached_share" else np.inf
     opens = {"topic": "reliability"} | ({"dataset": part.dataset} if part.dataset else {})
     lines = []
     for (name, style), y, deviation, n in zip(part.styles.items(), means, deviations, repeats, strict=True):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis import decisions
+from petcore.analysis.comparison import ranks_by_chance
 from petcore.analysis.grid import mean
 from petcore.metrics.counts import Counts
 from petcore.report.cells import format_cell
@@ -15,7 +16,7 @@ from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import UNIT, guide, span
 from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
-from petcore.report.words import amount
+from petcore.report.words import amount, listing
 from petcore.study.reader import Study
 
 _CHANCE = "Chance"
@@ -25,7 +26,7 @@ _CAPTION = "Each curve is the mean of the repeats, taken at fixed points of the 
 def roc(study: Study, selection: Selection) -> Exhibit:
     part, table = _curves(study, selection, decisions.roc)
     name, found = _highest(table, 0.1)
-    answer = f"At 10% false alarms, the highest curve is that of {name}, which finds {found:.0%} of the positives."
+    answer = f"At 10% false alarms, {name}: {found:.0%} of the positives are found."
     axes = Axis("False positive rate (lower is better)", UNIT), Axis("True positive rate (higher is better)", UNIT)
     return _exhibit("ROC curves", part, table, answer, axes, (0, 1))
 
@@ -33,7 +34,7 @@ def roc(study: Study, selection: Selection) -> Exhibit:
 def precision_recall(study: Study, selection: Selection) -> Exhibit:
     part, table = _curves(study, selection, decisions.precision_recall)
     name, precision = _highest(table, 0.8)
-    answer = f"With 80% of the positives found, the highest curve is that of {name}, at a precision of {precision:.0%}."
+    answer = f"With 80% of the positives found, {name}: the precision is {precision:.0%}."
     axes = Axis("Recall (higher is better)", UNIT), Axis("Precision (higher is better)", UNIT)
     about = study.descriptions[part.grid.datasets[0]]
     return _exhibit("Precision and recall", part, table, answer, axes, (about.n_positive / about.n_rows,) * 2)
@@ -43,7 +44,7 @@ def lift(study: Study, selection: Selection) -> Exhibit:
     part, table = _curves(study, selection, decisions.lift)
     name, found = _highest(table, 0.2)
     answer = (
-        f"For the likeliest fifth of the rows, the highest curve is that of {name}: they hold {found:.0%} of the "
+        f"For the likeliest fifth of the rows, {name}: they hold {found:.0%} of the "
         f"positives, {found / 0.2:.1f} times as many as by chance."
     )
     axes = Axis("Share of rows taken, likeliest first", UNIT), Axis("Share of positives found (higher is better)", UNIT)
@@ -78,9 +79,12 @@ def cost(study: Study, selection: Selection) -> Exhibit:
     positive = study.descriptions[part.grid.datasets[0]].positive
     answer = (
         f"With calibrated probabilities, act above {threshold:.3g}. There {learner} costs {format_cell(chosen.cost)} "
-        f"a row, against {format_cell(blind)} for the cheaper of always and never acting. In hindsight its best "
-        f"threshold was {cheapest.threshold:.3g}, at {format_cell(cheapest.cost)}."
+        f"a row, against {format_cell(blind)} for the cheaper of always and never acting."
     )
+    if chosen.cost - cheapest.cost < 5e-5:
+        answer += " No other threshold would have been cheaper."
+    else:
+        answer += f" In hindsight its best threshold was {cheapest.threshold:.3g}, at {format_cell(cheapest.cost)}."
     return Exhibit(
         f"Expected cost (false positive {false_alarm:g}, false negative {miss:g}): {part.where}",
         (answer, *part.notes),
@@ -105,8 +109,12 @@ def _curves(
 
 
 def _highest(table: pd.DataFrame, x: float) -> tuple[str, float]:
-    name, _, y = table[table.iloc[:, 1] == x].sort_values(table.columns[2], ascending=False, kind="stable").iloc[0]
-    return name, y
+    """A phrase for whose curve is highest at `x`, and its height."""
+    heights = table[table.iloc[:, 1] == x].set_index("learner").iloc[:, 1]
+    top = list(heights.index[heights >= heights.max() - 1e-9])
+    if len(top) == 1:
+        return f"the highest curve is that of {top[0]}", heights.max()
+    return f"{'all learners' if len(top) == len(heights) else listing(top)} share the highest curve", heights.max()
 
 
 def _lines(part: Scope, table: pd.DataFrame, tip: Callable[[list], str]) -> list[Line]:
@@ -126,4 +134,6 @@ def _exhibit(
     x_name, y_name = (column.replace("_", " ") for column in table.columns[1:])
     lines = _lines(part, table, lambda row: f"{row[0]}\n{x_name} {row[1]:.3f}, {y_name} {row[2]:.3f}")
     chart = Chart([Panel("", *axes, [guide((0, 1), chance, _CHANCE), *lines])], legend=part.styles | {_CHANCE: GUIDE})
+    if ranks_by_chance(part.grid):
+        answer = "No learner ranks the rows clearly better than chance, so the gaps between these curves mean little."
     return Exhibit(f"{title}: {part.where}", (answer, *part.notes), _CAPTION, chart, Table(table))

@@ -33,11 +33,14 @@ def held_out_rows(study: Study, selection: Selection) -> Exhibit:
     table["outcome"] = np.where(positive, about.positive, about.negative)
     table["miss"] = np.abs(positive - table["probability"])
     wrong = int(((table["probability"] > 0.5) != positive).sum())
-    answer = (
-        f"{selection.learner} puts {wrong:,} of {counted(len(table), 'test row')} on the wrong side of 0.5, and gives "
-        f"{int((table['miss'] >= 0.9).sum()):,} a chance of 10% or less for what happened. The worst come first: "
-        "they may be mislabelled, or unlike the training rows."
-    )
+    answer = f"{selection.learner} puts all of {counted(len(table), 'test row')} on the right side of 0.5."
+    if wrong:
+        answer = f"{selection.learner} puts {wrong:,} of {counted(len(table), 'test row')} on the wrong side of 0.5."
+    if n_surprises := int((table["miss"] >= 0.9).sum()):
+        answer += (
+            f" To {n_surprises:,} of them it gives a chance of 10% or less for what happened. Those come first: they "
+            "may be mislabelled, or unlike the training rows."
+        )
     hints = {
         "row": "Its place among the data rows of the source, from 1.",
         "miss": "One less the probability given to what happened.",

@@ -61,12 +61,18 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
 
 def outlook(fitted: Forecast) -> str:
     """What more rows would bring, promising no more than the band does."""
+    metric, score, rows = in_sentence(fitted.metric), format_cell(fitted.scores[-1]), fitted.rows[-1]
+    if fitted.perfect:
+        return f"More data cannot help: with {rows:,.0f} training rows the {metric} is {score}, the best possible."
+    if fitted.flat:
+        sizes = f"from {fitted.rows[0]:,.0f} training rows to {rows:,.0f}"
+        return f"More data has not helped so far: the {metric} stays near {score} {sizes}."
     twice, five_times = (row for _, row in fitted.at(fitted.rows[-1] * np.array(TIMES)).iterrows())
     helps = any(fitted.helps(times) for times in TIMES)
     return (
         ("More data should help." if helps else "It is not clear that more data would help.")
-        + f" From {format_cell(fitted.scores[-1])} with {fitted.rows[-1]:,.0f} training rows, the "
-        f"{in_sentence(fitted.metric)} is forecast at {_band(twice)} with twice as many, and {_band(five_times)} with "
+        + f" From {score} with {rows:,.0f} training rows, the "
+        f"{metric} is forecast at {_band(twice)} with twice as many, and {_band(five_times)} with "
         "five times."
     )
 

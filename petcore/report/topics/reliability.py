@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.calibration import judge_calibration
 from petcore.analysis.reliability import (
-    confidence,
     consistency_band,
     decomposition,
     histogram,
@@ -19,7 +19,7 @@ from petcore.analysis.reliability import (
 from petcore.report.chart import GUIDE, INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import UNIT, guide
-from petcore.report.topics.calibration import HEADERS, HINTS, confidence_sentence
+from petcore.report.topics.calibration import HEADERS, HINTS, calibration_sentence
 from petcore.report.topics.scope import focus, scope
 from petcore.report.words import amount, counted
 from petcore.study.reader import Study
@@ -76,7 +76,7 @@ def diagram(study: Study, selection: Selection) -> Exhibit:
     table = pd.concat(bins, names=["learner"]).reset_index(level=0).reset_index(drop=True)
     return Exhibit(
         f"Reliability: {part.where}",
-        (confidence_sentence(learner, confidence(counts[learner], part.grid.test_ratio)),),
+        (calibration_sentence(learner, judge_calibration(counts[learner], part.grid.test_ratio)),),
         caption,
         Chart(top + bottom, len(top), legend, (3.5, 1)),
         Table(table, _BIN_HEADERS, {"rows": "The mean number of rows per repeat."}),

@@ -101,9 +101,11 @@ def agreement(study: Study, selection: Selection) -> Exhibit:
     answer = []
     for column, title in titles.items():
         with_mse = table[table["metric"] == "mse"].dropna(subset=column).sort_values(column)
-        if len(with_mse) > 1:
+        if len(with_mse) > 1 and np.ptp(with_mse[column]) < 0.005:
+            answer.append(f"{title}, MSE agrees equally with every other metric ({with_mse[column].iloc[0]:z.2f}).")
+        elif len(with_mse) > 1:
             most, least = (
-                f"{in_sentence(r.other_metric)} ({r[column]:.2f})" for _, r in with_mse.iloc[[-1, 0]].iterrows()
+                f"{in_sentence(r.other_metric)} ({r[column]:z.2f})" for _, r in with_mse.iloc[[-1, 0]].iterrows()
             )
             answer.append(f"{title}, MSE agrees most with {most} and least with {least}.")
     caption = "Spearman's rank correlation within each data set, averaged, and signed so that 1 is full agreement."

@@ -1,27 +1,32 @@
 """The findings in plain words."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.calibration import CANNOT_TELL, Calibration, judge_calibration
 from petcore.analysis.comparison import contenders, skill
 from petcore.analysis.forecast import Declined, forecast
 from petcore.analysis.grid import Grid, mean
-from petcore.analysis.reliability import confidence
 from petcore.data.checks import check
+from petcore.report.cells import format_cell, percent
 from petcore.report.chart import Axis, Box, Chart, Label, Line, Link, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
-from petcore.report.topics.calibration import confidence_sentence
+from petcore.report.topics.calibration import calibration_sentence
 from petcore.report.topics.forecast import TIMES, outlook
 from petcore.report.topics.results import lead_sentence, untestable
 from petcore.report.topics.scope import Scope, scope, whole
 from petcore.report.words import counted, listing
 from petcore.study.reader import Study
 
-_HEADERS = {"mse": "MSE", "low": "95% from", "high": "95% to"}
+_MORE_DATA = {
+    "should help": "more data should help",
+    "unclear": "a gain from more data is not clear",
+    "perfect": "it is perfect already",
+}
+_HEADERS = {"mse": "MSE", "confidence": "Calibration", "low": "95% from", "high": "95% to"}
 _HINTS = {
     "skill": "The share of the error of predicting the base rate that the learner removes.",
     "among_best": "Whether it has the best MSE, or cannot be told from the learner that has.",
@@ -52,9 +57,15 @@ def _one_dataset(study: Study, part: Scope, level: list[str]) -> tuple[list[str]
     answer = [
         f"With {mean(grid['n_train'].ravel()):,.0f} training rows, {lead_sentence(part, 'mse', level)}",
         _skill_sentence(table.iloc[0]),
-        confidence_sentence(leader, _confidence(study, grid, leader)),
+        calibration_sentence(leader, _calibration(study, grid, leader)),
         ahead,
     ]
+    if len(table) > 1 and table["skill"][0] < 0.005 and not table["low"][0] > 0:
+        answer[:2] = [
+            f"With {mean(grid['n_train'].ravel()):,.0f} training rows, no learner does better than always predicting "
+            f"the base rate: the best mean MSE is {format_cell(table['mse'][0])}, that of {leader}. Either the "
+            "features say nothing about the outcome, or it takes more rows to see what they say."
+        ]
     rows = [(name, part.styles[name], {"topic": "reliability", "learner": name}) for name in table["learner"]]
     return answer, _skill_chart(table, rows, ""), table
 
@@ -63,11 +74,17 @@ def _skill_sentence(row: pd.Series) -> str:
     base = "always predicting the base rate"
     if np.isnan(row.skill):
         return f"The test rows hold one class only, so it cannot be compared with {base}."
-    change = f"Its MSE is {abs(row.skill):.0%} {'lower' if row.skill >= 0 else 'higher'} than that of {base}"
+    if abs(row.skill) < 0.005 and not row.low > 0:
+        within = "" if not row.high - row.low >= 0.005 else f" (skill {percent(row.low, 0)} to {percent(row.high, 0)})"
+        return f"It does no better than {base}{within}."
+    if row.mse < 5e-5 and row.skill > 0.999:
+        return "It is all but perfect on the test rows, which often means that a column gives the outcome away."
+    change = f"Its MSE is {percent(abs(row.skill), 0)} {'lower' if row.skill >= 0 else 'higher'} than that of {base}"
     if np.isnan(row.low):
         return f"{change}; one repeat gives no interval for that."
     verdict = "a clear gain" if row.low > 0 else "clearly worse" if row.high < 0 else "which may be chance"
-    return f"{change}, {verdict} (skill {row.low:.0%} to {row.high:.0%})."
+    low, high = percent(row.low, 0), percent(row.high, 0)
+    return f"{change}, {verdict}" + ("." if low == high else f" (skill {low} to {high}).")
 
 
 def _overall(study: Study, part: Scope, level: list[str]) -> tuple[list[str], Chart, pd.DataFrame]:
@@ -79,7 +96,7 @@ def _overall(study: Study, part: Scope, level: list[str]) -> tuple[list[str], Ch
             {"dataset": name}
             | skill(grid.only(learners=[leader])).iloc[0].to_dict()
             | {"among_best": leader in best, "best_learner": best[0]}
-            | {"confidence": _confidence(study, grid, leader)["verdict"]}
+            | {"confidence": _calibration(study, grid, leader).verdict}
             | {"more_data": _more_data(everything.only([name], [leader]))}
         )
     table = pd.DataFrame(records).sort_values("skill", ascending=False, kind="stable", ignore_index=True)
@@ -90,13 +107,15 @@ def _overall(study: Study, part: Scope, level: list[str]) -> tuple[list[str], Ch
         lead += f" Taken one at a time, it is the best or cannot be told from it on {table['among_best'].sum()} of {n}."
     beats = f"{leader} clearly beats predicting the base rate on {(table['low'] > 0).sum()} of the {n} data sets."
     if len(skills := table["skill"].dropna()):
-        beats += f" Its skill runs from {skills.min():.0%} to {skills.max():.0%}; the median is {skills.median():.0%}."
+        beats += (
+            f" Its skill runs from {skills.min():z.0%} to {skills.max():z.0%}; the median is {skills.median():z.0%}."
+        )
     answer = [
         lead,
         beats,
-        _tally(sure, {"over-confident": "it is over-confident", "under-confident": "it is under-confident"})
-        or "On no data set is it clearly over- or under-confident.",
-        _tally(ahead, {"should help": "more data should help", "unclear": "a gain from more data is not clear"})
+        _tally(sure, {verdict: f"it is {verdict}" for verdict, _ in sure.most_common() if verdict != CANNOT_TELL})
+        or "On no data set is it clearly miscalibrated.",
+        _tally(ahead, _MORE_DATA)
         or "There is no forecast of what more data would bring: choose a data set to see why.",
     ]
     if part.grid.repeats.max() < 2:
@@ -112,8 +131,8 @@ def _tally(found: Counter, phrases: dict[str, str]) -> str:
     return "; ".join(parts).capitalize() + "." if parts else ""
 
 
-def _confidence(study: Study, grid: Grid, learner: str) -> dict[str, Any]:
-    return confidence(study.counts(grid.datasets[0], learner, grid.train_percents[0]), grid.test_ratio)
+def _calibration(study: Study, grid: Grid, learner: str) -> Calibration:
+    return judge_calibration(study.counts(grid.datasets[0], learner, grid.train_percents[0]), grid.test_ratio)
 
 
 def _more_data(grid: Grid) -> str:
@@ -121,6 +140,8 @@ def _more_data(grid: Grid) -> str:
         fitted = forecast(grid, "mse")
     except Declined:
         return "no forecast"
+    if fitted.perfect:
+        return "perfect"
     return "should help" if any(fitted.helps(times) for times in TIMES) else "unclear"
 
 
@@ -150,7 +171,7 @@ def _skill_chart(table: pd.DataFrame, rows: list[tuple[str, Style, Link]], title
     marks: list[Line | Box | Label] = [guide((0, 0), names.limits)]
     for (i, row), (name, style, link) in zip(table.iterrows(), rows, strict=True):
         tip = f"{name}: skill {row.skill:.1%}" + ("" if np.isnan(row.low) else f" ({row.low:.1%} to {row.high:.1%})")
-        marks.append(stroke((row.low, min(row.high, 1)), (i, i), style, 1))
+        marks.append(stroke((row.low, row.high), (i, i), style, 1))
         marks.append(dot(row.skill, i, style, tip, hollow=not row.among_best, link=link))
-    limits = span(0, table[["skill", "low", "high"]].clip(upper=1), margin=0.03)
+    limits = span(0, table[["skill", "low", "high"]], margin=0.03)
     return Chart([Panel(title, Axis("Skill over the base rate (higher is better)", limits), names, marks)])

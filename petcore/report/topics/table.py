@@ -38,7 +38,7 @@ _ROWS: tuple[tuple[str, Tab, str, str, str, str], ...] = (
      "curves.growth", "dataset hidden bands"),
     ("reliability", "Reliability", "Reliability diagram", "When a learner says 70%, does it happen 70% of the time?",
      "reliability.diagram", f"{_ONE} learner! binning bins"),
-    ("calibration", "Reliability", "Calibration", "Which learners are over- or under-confident?",
+    ("calibration", "Reliability", "Calibration", "Are the probabilities too high or low, too extreme or timid?",
      "calibration.calibration", _ONE),
     ("decomposition", "Reliability", "Parts of the MSE", "Is the error in the sorting of rows, or in the numbers?",
      "calibration.parts", _ANY),
