@@ -6,8 +6,8 @@ from pathlib import Path
 
 from petcore.data.catalogue import CATALOGUE
 from petcore.data.dataset import Origin
-from petcore.data.loading import load_dataset
 from petcore.data.packing import Description, pack
+from petcore.importing.loading import load_dataset
 
 DATASETS = Path(__file__).parents[1] / "resources" / "pet_resources" / "datasets"
 

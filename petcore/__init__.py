@@ -10,11 +10,11 @@ from petcore.errors import PetError
 from petcore.version import VERSION as __version__
 
 _HOMES = {
-    "load_dataset": "data.loading",
-    "fit": "learners.model",
-    "score": "metrics.table",
+    "load_dataset": "importing.loading",
+    "fit": "models.model",
+    "score": "metrics.registry",
     "run_study": "study.api",
-    "open_study": "study.reader",
+    "open_study": "study.storage.reader",
     "analyse": "report.analyse",
 }
 __all__ = ["PetError", "__version__", "analyse", "fit", "load_dataset", "open_study", "run_study", "score"]

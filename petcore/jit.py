@@ -41,7 +41,7 @@ CACHE_FOLDER = _cache_folder()
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-class _ForgivingCache(FunctionCache):
+class _OptionalCache(FunctionCache):
     """A cache only saves time, so a damaged or unwritable one must not stop the work."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
@@ -64,7 +64,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     # The folder is read here, once, so other users of numba in this process keep their own.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     with suppress(RuntimeError):  # no folder can be written: compile at every launch
-        compiled._cache = _ForgivingCache(function)
+        compiled._cache = _OptionalCache(function)
     numba.config.CACHE_DIR = theirs
     return compiled
 

@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from petcore.data.dataset import UNSEEN, Dataset, Feature
 from petcore.errors import PetError
-from petcore.learners.model import fit
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant, variant_name
+from petcore.models.model import fit
 
 __all__ = ["PETClassifier"]
 

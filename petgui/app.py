@@ -15,7 +15,7 @@ from petcore.version import VERSION
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from petgui.window import Window
+    from petgui.shell.window import Window
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -50,15 +50,15 @@ def launch() -> "tuple[QApplication, Window]":
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
-    from petgui.faults import Faults
-    from petgui.window import Window
+    from petgui.shell.error_dialog import ErrorDialog
+    from petgui.shell.window import Window
 
     sys.setswitchinterval(0.0003)  # how long the GUI thread may wait for the GIL, each time that it needs it
     gc.set_threshold(2000, 10, 1000)  # a full collection holds up every thread for 70 ms, so make it rare
     app = QApplication(["petlab"], applicationName="PET Lab", applicationVersion=VERSION, desktopFileName="petlab")
     app.setWindowIcon(QIcon(str(files("pet_resources") / "icon.svg")))
     window = Window()
-    sys.excepthook = Faults(window).report
+    sys.excepthook = ErrorDialog(window).report
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     QTimer(window, interval=200, timeout=lambda: None).start()  # Python sees a signal only while it runs

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from petcore.cli import main
+from petcore.learners.registry import LEARNERS
 from petcore.learners.settings import SETTINGS
-from petcore.learners.table import LEARNERS
-from petcore.metrics.table import METRICS
-from petcore.report.topics.table import TOPICS
+from petcore.metrics.registry import METRICS
+from petcore.report.topics.registry import TOPICS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

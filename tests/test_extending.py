@@ -18,7 +18,7 @@ class BaseRate:
     def __init__(self, training):
         self.share = training.labels.mean()
 
-    def predict(self, values, effort):
+    def predict(self, values, execution):
         return Prediction(np.full(len(values), self.share))
 
     def leaves(self):
@@ -36,15 +36,15 @@ SCRIPT = """
 import sys
 from petcore.cli import main
 from petcore.report.exhibit import Selection
-from petgui.errands import look
+from petgui.background.study_calls import look
 from petgui.setup.learners import LearnerList
-from petgui.shown import Visit
+from petgui.background.messages import StudyHandle
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 assert main("run liver --learners BaseRate --train-sizes 40,80 --repeats 2 --out s.petlab".split()) == 0
 assert main("export s.petlab out --dpi 50".split()) == 0
-shown = look(Visit(Path("s.petlab"), 0), "results", Selection())
+shown = look(StudyHandle(Path("s.petlab"), 0), "results", Selection())
 assert "boldest" in shown.table and "boldest" in [option.value for option in shown.options["metric"]]
 app, learners = QApplication(), LearnerList()
 learners.tick([])
@@ -54,10 +54,10 @@ assert "BaseRate" in [row.text(0) for row in learners.rows()]
 
 def test_a_new_learner_and_metric_reach_the_commands_the_exports_and_the_window(tmp_path, monkeypatch):
     package = shutil.copytree(Path(petcore.__file__).parent, tmp_path / "petcore")
-    (package / "learners" / "added.py").write_text(LEARNER)
+    (package / "learners" / "builtin" / "added.py").write_text(LEARNER)
     (package / "metrics" / "added.py").write_text(METRIC)
     for name, (place, row) in ROWS.items():
-        table = package / name / "table.py"
+        table = package / name / "registry.py"
         text = table.read_text(encoding="utf-8").replace("import decomposition,", "import added, decomposition,")
         table.write_text(text.replace(place, row + place if name == "metrics" else place + row), encoding="utf-8")
 

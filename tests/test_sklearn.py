@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import petcore
+from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.settings import SETTINGS
-from petcore.learners.table import PAPER_LEARNERS
 from petcore.sklearn import PETClassifier
 
 OURS = ("ShrunkTree", "CalibratedCFT", "PETForest")

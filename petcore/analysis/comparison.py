@@ -8,7 +8,7 @@ from scipy import stats
 
 from petcore.analysis.grid import Grid, loss, mean, room
 from petcore.analysis.inference import ALPHA, NEGLIGIBLE, corrected_mean, datasets_needed, holm, signed_rank
-from petcore.metrics.table import METRICS
+from petcore.metrics.registry import METRICS
 
 
 def against_leader(grid: Grid, metric: str) -> pd.DataFrame:

@@ -24,8 +24,8 @@ def run(args: argparse.Namespace) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from petcore.report.export import export_study
-    from petcore.study.reader import open_study
+    from petcore.report.export.folder import export_study
+    from petcore.study.storage.reader import open_study
 
     study, console = open_study(args.study), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

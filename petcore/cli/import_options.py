@@ -4,7 +4,7 @@ import argparse
 from dataclasses import fields
 from typing import Any
 
-from petcore.data.choices import DATE_ORDERS, SEPARATORS, Choices
+from petcore.importing.choices import DATE_ORDERS, SEPARATORS, Choices
 
 
 def add_import_options(parser: argparse.ArgumentParser) -> None:

@@ -7,12 +7,12 @@ import textwrap
 from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
-from petcore.data.choices import Choices
-from petcore.data.notices import count, joined, printable
 from petcore.errors import PetError
+from petcore.importing.choices import Choices
+from petcore.importing.notices import count, joined, printable
 
 if TYPE_CHECKING:
-    from petcore.data.findings import Findings
+    from petcore.importing.findings import Findings
 
 _HEADINGS = {"question": "To decide before a run", "warning": "Warnings", "note": "Notes"}
 
@@ -27,9 +27,9 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from petcore.data.inspection import inspect_table
-    from petcore.data.loading import naming, read_table
-    from petcore.data.reading import ColumnReader
+    from petcore.importing.inspection import inspect_table
+    from petcore.importing.loading import naming, read_table
+    from petcore.importing.reading import ColumnReader
 
     choices = Choices.of(import_choices(args))
     reader = ColumnReader(read_table(args.file, choices))

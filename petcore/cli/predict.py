@@ -25,8 +25,8 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from petcore.data.loading import load_dataset
-    from petcore.learners.scoring import score_file
+    from petcore.importing.loading import load_dataset
+    from petcore.models.score_file import score_file
 
     data = load_dataset(args.data, **import_choices(args))
     for note in data.origin.notes:

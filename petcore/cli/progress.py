@@ -13,22 +13,22 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from petcore.learners.training import new_cancel_flag
-from petcore.study.runner import Hire, Progress, run
-from petcore.study.timing import LONG_SECONDS, in_words
-from petcore.study.warmup import COMPILING, is_compiled, warm_up
-from petcore.study.writer import Writer
+from petcore.study.execution.runner import Progress, WorkerFactory, run
+from petcore.study.execution.timing import LONG_SECONDS, in_words
+from petcore.study.execution.warmup import COMPILING, is_compiled, warm_up
+from petcore.study.storage.writer import Writer
 
 _LOG_EVERY = 2.0  # seconds between lines, where stderr is no terminal
 
 
-def follow(writer: Writer, hire: Hire) -> Progress:
+def follow(writer: Writer, open_workers: WorkerFactory) -> Progress:
     """Run the study to its end, and return the last report."""
     if not is_compiled():
         print(COMPILING, file=sys.stderr)
     warm_up()
     console, start = Console(stderr=True, highlight=False), time.perf_counter()
     show = _draw_bar if console.is_interactive else _log_lines
-    with _stopping_on_interrupt() as cancel, closing(run(writer, hire, cancel)) as reports:
+    with _stopping_on_interrupt() as cancel, closing(run(writer, open_workers, cancel)) as reports:
         progress = show(_warning_if_long(reports, console), console)
     if cancel[0]:
         raise KeyboardInterrupt(f"{_saved(progress)}; run the same command to continue.")

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.table import Table as Layout
 from rich.text import Text
 
-from petcore.metrics.table import METRICS
+from petcore.metrics.registry import METRICS
 from petcore.report.cells import format_cell
 from petcore.report.exhibit import Selection, Table
-from petcore.report.topics.table import show
+from petcore.report.topics.registry import show
 from petcore.report.words import printable
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _WIDTH = 100  # of the output, unless a terminal is narrower
 _NAME_WIDTH = 32

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError
-from petcore.learners.table import LEARNERS
+from petcore.learners.registry import LEARNERS
 
 if TYPE_CHECKING:
     from petcore.data.dataset import Dataset
@@ -48,9 +48,9 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from petcore.cli.progress import follow
     from petcore.cli.results import print_results
-    from petcore.data.checks import check
+    from petcore.importing.checks import check
     from petcore.study.options import choose_workers, make_request
-    from petcore.study.writer import open_writer
+    from petcore.study.storage.writer import open_writer
 
     datasets = _load(args)
     request = make_request(
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         seed=args.seed,
         test_size=args.test_size,
     )
-    hire = choose_workers(args.jobs, args.scheduler)
+    open_workers = choose_workers(args.jobs, args.scheduler)
     with open_writer(args.out, request) as writer:
         study = writer.study
         for note in writer.notes:
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
             warnings = [notice.message for notice in check(data, study.plan.train_percents)]
             for note in (*data.origin.notes, *warnings):
                 print(f"{data.name}: {note}", file=sys.stderr)
-        n_failed = follow(writer, hire).failed
+        n_failed = follow(writer, open_workers).failed
         study.refresh()
 
     if n_failed:
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _load(args: argparse.Namespace) -> "list[Dataset]":
     from petcore.data.catalogue import CATALOGUE, download, is_available
-    from petcore.data.loading import load_dataset
+    from petcore.importing.loading import load_dataset
 
     choices = import_choices(args)
     if choices and not args.data:

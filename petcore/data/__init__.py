@@ -1,1 +1,1 @@
-"""Tables in, data sets out: readers, the bundled catalogue and checks on a table."""
+"""A data set in memory, the form in which it is stored, and the sets that PET Lab brings."""

@@ -1,1 +1,1 @@
-"""The table of learners, and how each is fitted."""
+"""The registry of learners, their settings, and what they are given to train on."""

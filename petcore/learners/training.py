@@ -27,7 +27,7 @@ def new_cancel_flag() -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Effort:
+class Execution:
     """How work is carried out. It never changes a result."""
 
     cancel: np.ndarray = field(default_factory=new_cancel_flag)
@@ -50,7 +50,7 @@ class Training:
     data: Dataset
     rows: np.ndarray  # uint32, ascending
     seed: int
-    effort: Effort
+    execution: Execution
     _seconds_saved: float = 0.0
     _shared: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
 
@@ -91,7 +91,7 @@ class Prediction(NamedTuple):
 
 
 class Predictor(Protocol):
-    def predict(self, values: np.ndarray, effort: Effort) -> Prediction:
+    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
         """`values` is laid out as the training data's, and has been checked as a Dataset checks it."""
 
     def leaves(self) -> float:

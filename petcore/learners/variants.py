@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from petcore.errors import PetError, unknown
+from petcore.learners.registry import LEARNERS, Learner
 from petcore.learners.settings import SETTINGS, Value
-from petcore.learners.table import LEARNERS, Learner
 
 
 @dataclass(frozen=True)
@@ -75,5 +75,5 @@ def outside_variant(name: str, estimator: Any) -> Variant:
     if isinstance(estimator, type) or not (hasattr(estimator, "get_params") and hasattr(estimator, "predict_proba")):
         raise PetError(f"'{name}' must be a scikit-learn classifier object that has predict_proba.")
     described = re.sub(" at 0x[0-9a-fA-F]+", "", f"{type(estimator).__name__} {sorted(estimator.get_params().items())}")
-    learner = Learner(name, "", "", "yardsticks:fit_outside", {}, {"estimator": estimator}, cost=5.0)
+    learner = Learner(name, "", "", "sklearn_adapters:fit_outside", {}, {"estimator": estimator}, cost=5.0)
     return Variant(name, learner, {}, f"outside {hashlib.sha256(described.encode()).hexdigest()[:16]}")

@@ -1,1 +1,1 @@
-"""The table of metrics, and the ways of binning probabilities."""
+"""The registry of metrics, and the ways of binning probabilities."""

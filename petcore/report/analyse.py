@@ -8,12 +8,12 @@ import pandas as pd
 
 from petcore.errors import PetError, unknown
 from petcore.metrics.binning import BINNINGS
-from petcore.metrics.table import METRICS
+from petcore.metrics.registry import METRICS
 from petcore.report.exhibit import Selection, Topic
+from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import MOST_BINS
-from petcore.report.topics.table import TOPICS, show
 from petcore.report.words import listing
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _ONLY_DRAWN = ("bands", "node")  # controls that change a chart, and not its table
 

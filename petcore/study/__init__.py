@@ -1,1 +1,1 @@
-"""Plans, splits, the runner and the study file."""
+"""A study: its plan, its records, and the options that make one."""

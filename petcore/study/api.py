@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from petcore.data.dataset import Dataset
-from petcore.data.loading import load_dataset
+from petcore.importing.loading import load_dataset
 from petcore.learners.training import new_cancel_flag
+from petcore.study.execution.runner import run
 from petcore.study.options import Learners, Sizes, choose_workers, make_request
-from petcore.study.reader import Study
-from petcore.study.runner import run
-from petcore.study.writer import open_writer
+from petcore.study.storage.reader import Study
+from petcore.study.storage.writer import open_writer
 
 Source = str | os.PathLike[str] | Dataset
 
@@ -46,11 +46,11 @@ def run_study(
         seed=seed,
         test_size=test_size,
     )
-    hire = choose_workers(jobs, scheduler)
+    open_workers = choose_workers(jobs, scheduler)
     with open_writer(Path(out), request) as writer:
         for note in writer.notes:
             warnings.warn(note, stacklevel=2)
-        *_, progress = run(writer, hire, new_cancel_flag())
+        *_, progress = run(writer, open_workers, new_cancel_flag())
         study = writer.study
         study.refresh()
     if progress.failed:

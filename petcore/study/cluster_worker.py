@@ -11,12 +11,12 @@ import distributed
 import petcore.version
 from petcore.data.dataset import Dataset
 from petcore.errors import PetError
-from petcore.learners.training import Effort, new_cancel_flag
-from petcore.study.tasks import Outcome, Task, run_tasks
-from petcore.study.warmup import warm_up
+from petcore.learners.training import Execution, new_cancel_flag
+from petcore.study.execution.tasks import Task, TaskResult, run_tasks
+from petcore.study.execution.warmup import warm_up
 
 
-class Cargo(distributed.WorkerPlugin):
+class StudyData(distributed.WorkerPlugin):
     """A run's data. The scheduler gives it to each worker once, and to any that joins or restarts."""
 
     def __init__(self, datasets: Mapping[str, Dataset]) -> None:
@@ -40,10 +40,10 @@ def require_version(found: object, wanted: str) -> None:
         raise PetError(f"A worker of the cluster has {has}, and needs version {wanted}. Any finished fits are kept.")
 
 
-def run_batch(batch: list[Task], cargo_name: str, wanted_version: str) -> list[Outcome]:
+def run_batch(batch: list[Task], data_name: str, wanted_version: str) -> list[TaskResult]:
     require_version(version(), wanted_version)  # this worker may have joined since the first check
-    cargo: Any = distributed.get_worker().plugins[cargo_name]
-    if not cargo.warm:
+    data: Any = distributed.get_worker().plugins[data_name]
+    if not data.warm:
         warm_up()  # so that compiling is not timed as a fit
-        cargo.warm = True
-    return run_tasks(batch, cargo.datasets, Effort(cargo.cancel))
+        data.warm = True
+    return run_tasks(batch, data.datasets, Execution(data.cancel))

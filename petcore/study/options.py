@@ -6,15 +6,15 @@ from typing import Any
 
 from petcore.data.catalogue import CATALOGUE, absent, is_available
 from petcore.data.dataset import Dataset
-from petcore.data.loading import load_dataset
 from petcore.errors import PetError, unknown
 from petcore.files import reporting
+from petcore.importing.loading import load_dataset
 from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import Variant, outside_variant, parse_variant, split_names
+from petcore.study.execution.runner import WorkerFactory, all_cores, on_threads
 from petcore.study.plan import Request, check_percent, check_whole, parse_percents
 from petcore.study.presets import PRESETS
-from petcore.study.reader import open_study
-from petcore.study.runner import Hire, all_cores, on_threads
+from petcore.study.storage.reader import open_study
 
 MAX_JOBS = 1024
 Learners = str | Iterable[str | tuple[str, Any]] | Mapping[str, Any]
@@ -111,7 +111,7 @@ def _read_sizes(sizes: Sizes) -> tuple[float, ...]:
     return tuple(map(float, percents))
 
 
-def choose_workers(jobs: int | None, scheduler: str | None) -> Hire:
+def choose_workers(jobs: int | None, scheduler: str | None) -> WorkerFactory:
     """A cluster is tried at once, so that a wrong address is refused before any file is made."""
     if scheduler is None:
         jobs = all_cores() if jobs is None else jobs
@@ -119,8 +119,8 @@ def choose_workers(jobs: int | None, scheduler: str | None) -> Hire:
         return on_threads(int(jobs))
     if jobs is not None:
         raise PetError("Give a number of jobs or a scheduler, not both: a cluster's workers have their own threads.")
-    from petcore.study.cluster import on_cluster
+    from petcore.study.execution.cluster import on_cluster
 
-    hire = on_cluster(scheduler)
-    with hire({}, new_cancel_flag()):
-        return hire
+    open_workers = on_cluster(scheduler)
+    with open_workers({}, new_cancel_flag()):
+        return open_workers

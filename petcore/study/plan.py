@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from petcore.data.dataset import Dataset
 from petcore.errors import PetError
-from petcore.learners.table import PAPER_LEARNERS
+from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.variants import Variant
 
 MAX_REPEATS = 10_000

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from petcore.designs.random_split import check_splittable
 from petcore.errors import PetError
-from petcore.learners.model import Model
-from petcore.learners.training import Effort
-from petcore.study.reader import Study
-from petcore.study.schema import DECIMALS
-from petcore.study.splits import check_splittable
-from petcore.study.tasks import Task, prepare
+from petcore.learners.training import Execution
+from petcore.models.model import Model
+from petcore.study.execution.tasks import Task, prepare
+from petcore.study.storage.format1 import DECIMALS
+from petcore.study.storage.reader import Study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ def _refit(study: Study, dataset: str, learner: str, train_percent: float, repea
         raise PetError(f"{learner} came from outside this version of PET Lab, and the study keeps only its scores.")
     check_splittable(data)
     task = Task(dataset, (variant,), train_percent, repeat, study.plan.seed, study.plan.test_percent)
-    training, test = prepare(task, data, Effort())
+    training, test = prepare(task, data, Execution())
     if stored.revision == str(variant.learner.revision):
         return Model(variant, training), test
 

@@ -20,7 +20,7 @@ SCORE = np.dtype(
 )
 
 
-class Scoreboard(NamedTuple):
+class SplitScores(NamedTuple):
     """What choosing a test works in."""
 
     scores: np.ndarray  # (n_features,) SCORE
@@ -41,9 +41,9 @@ def _n_log_n(bits: int) -> np.ndarray:
     return n * np.log2(np.maximum(n, 1))
 
 
-def new_scoreboard(ranks: Ranks, n_rows: int, n_used: int) -> Scoreboard:
+def new_split_scores(ranks: Ranks, n_rows: int, n_used: int) -> SplitScores:
     n_features, n_codes = len(ranks.n_levels), int(ranks.n_levels.max()) + 2
-    return Scoreboard(
+    return SplitScores(
         np.empty(n_features, SCORE),
         np.empty(n_used, np.uint32),
         np.empty((2, n_features), np.uint32),
@@ -58,7 +58,7 @@ def new_scoreboard(ranks: Ranks, n_rows: int, n_used: int) -> Scoreboard:
 
 
 @inlined
-def _f(board: Scoreboard, x: float) -> float:
+def _f(board: SplitScores, x: float) -> float:
     """x·log2(x). Only missing values make fractions, so the table nearly always serves."""
     whole = np.int64(x)
     if whole == x and np.uint64(whole) < np.uint64(len(board.n_log_n)):
@@ -67,13 +67,13 @@ def _f(board: Scoreboard, x: float) -> float:
 
 
 @inlined
-def _entropy(board: Scoreboard, positive: float, negative: float) -> float:
+def _entropy(board: SplitScores, positive: float, negative: float) -> float:
     """In bits, times the weight."""
     return _f(board, positive + negative) - _f(board, positive) - _f(board, negative)
 
 
 @inlined
-def score_nominal(board: Scoreboard, score: Any, n_seen: int, missing: float, min_cases: int) -> None:
+def score_nominal(board: SplitScores, score: Any, n_seen: int, missing: float, min_cases: int) -> None:
     entropy = spread = positive = negative = 0.0
     n_large = 0
     for index in range(n_seen):
@@ -90,14 +90,14 @@ def score_nominal(board: Scoreboard, score: Any, n_seen: int, missing: float, mi
 
 
 @inlined
-def _entropy_after(board: Scoreboard, place: int, positive: float, negative: float) -> float:
+def _entropy_after(board: SplitScores, place: int, positive: float, negative: float) -> float:
     p, n = board.positives[place], board.negatives[place]
     return _entropy(board, p, n) + _entropy(board, positive - p, negative - n)
 
 
 @inlined
 def _record_cut(
-    work: Workspace, board: Scoreboard, score: Any, place: int, gain: float, known: float, missing: float
+    work: Workspace, board: SplitScores, score: Any, place: int, gain: float, known: float, missing: float
 ) -> None:
     low, weight = board.positives[place] + board.negatives[place], known + missing
     score["gain"] = gain / weight
@@ -106,7 +106,7 @@ def _record_cut(
 
 
 @inlined
-def _keep_promising(board: Scoreboard, n_cuts: int, positive: float, negative: float, penalty: float) -> int:
+def _keep_promising(board: SplitScores, n_cuts: int, positive: float, negative: float, penalty: float) -> int:
     """Drop from `cuts`, without a logarithm, those that cannot be chosen. Returns how many are left.
 
     The best cut is never inside a run of one class. And a cut's gain, in nats and times the weight, is at most its
@@ -130,7 +130,7 @@ def _keep_promising(board: Scoreboard, n_cuts: int, positive: float, negative: f
 @inlined
 def score_best_cut(
     work: Workspace,
-    board: Scoreboard,
+    board: SplitScores,
     score: Any,
     levels: np.ndarray,
     n_seen: int,
@@ -171,7 +171,7 @@ def score_best_cut(
 
 @inlined
 def score_random_cut(
-    work: Workspace, board: Scoreboard, score: Any, levels: np.ndarray, n_seen: int, missing: float, min_cases: int
+    work: Workspace, board: SplitScores, score: Any, levels: np.ndarray, n_seen: int, missing: float, min_cases: int
 ) -> None:
     """One cut, drawn uniformly between the node's least and greatest value."""
     least, greatest = levels[work.seen[0]], levels[work.seen[n_seen - 1]]

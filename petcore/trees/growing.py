@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from petcore.jit import inlined, kernel
-from petcore.trees.gain import Scoreboard, new_scoreboard
+from petcore.trees.gain import SplitScores, new_split_scores
 from petcore.trees.nodes import CANCELLED, LEAF, NO_ROOM, NODE, TIE, adopt, make_leaf
 from petcore.trees.partition import gather, partition, push_order
 from petcore.trees.random_tests import choose_at_random
@@ -15,7 +15,7 @@ from petcore.trees.splitting import C45, FOREST, RANDOM, Rule, choose_by_gain, m
 from petcore.trees.workspace import Workspace, load_cases, run_with_room
 
 
-class Grove(NamedTuple):
+class TreeBatch(NamedTuple):
     """Trees that lie one after another in one array."""
 
     nodes: np.ndarray  # NODE
@@ -32,7 +32,7 @@ def grow(
     seed: int,
     first_tree: int,
     cancel: np.ndarray,
-) -> Grove:
+) -> TreeBatch:
     """Grow a tree on `features` for each line of `bags` (n_trees, n_rows; uint8), which counts each of `rows` in it.
 
     `rows` and `features` are uint32 positions.
@@ -43,12 +43,12 @@ def grow(
     def attempt(work: Workspace, room: int) -> int:
         nonlocal nodes
         nodes = np.empty(room * len(bags) * (3 * len(rows) + 8), NODE)
-        board = new_scoreboard(ranks, len(rows), len(features))
+        board = new_split_scores(ranks, len(rows), len(features))
         return _grow(work, board, ranks, rule, rows, features, bags, seed, first_tree, nodes, roots)
 
     size = run_with_room(attempt, ranks, len(rows), cancel)
     nodes.resize(size, refcheck=False)
-    return Grove(nodes, roots, ranks.n_categories)
+    return TreeBatch(nodes, roots, ranks.n_categories)
 
 
 @inlined
@@ -64,7 +64,7 @@ def _may_split(rule: Rule, visit: Any) -> bool:
 @kernel
 def _grow(
     work: Workspace,
-    board: Scoreboard,
+    board: SplitScores,
     ranks: Ranks,
     rule: Rule,
     rows: np.ndarray,

@@ -11,12 +11,12 @@ import numpy as np
 
 from petcore.errors import Cancelled
 from petcore.jit import count_bits, inlined, kernel
-from petcore.trees.growing import Grove
+from petcore.trees.growing import TreeBatch
 from petcore.trees.nodes import LEAF, UNLISTED, child_on, weight_of
 
 EVERY_ROW = np.zeros((0, 0), np.uint8)
 _WALKER = np.dtype([("node", np.uint32), ("row", np.uint32), ("share", np.float64)], align=True)
-_ABREAST = 256
+_ROWS_AT_ONCE = 256
 
 
 class _Walk(NamedTuple):
@@ -28,7 +28,7 @@ class _Walk(NamedTuple):
 
 
 def add_predictions(
-    grove: Grove,
+    batch: TreeBatch,
     estimates: np.ndarray,
     values: np.ndarray,
     totals: np.ndarray,
@@ -36,11 +36,11 @@ def add_predictions(
     bags: np.ndarray = EVERY_ROW,
 ) -> None:
     """Add each tree's estimate for each row of `values` to `totals`, but for the rows in its line of `bags`."""
-    walkers = np.empty(len(grove.nodes) + 8 * _ABREAST, _WALKER)  # a row needs one for each node at most
+    walkers = np.empty(len(batch.nodes) + 8 * _ROWS_AT_ONCE, _WALKER)  # a row needs one for each node at most
     walk = _Walk(
-        values, np.empty(values.shape, np.uint8), walkers, np.empty(_ABREAST, np.uint32), np.empty(len(values))
+        values, np.empty(values.shape, np.uint8), walkers, np.empty(_ROWS_AT_ONCE, np.uint32), np.empty(len(values))
     )
-    _add(grove.nodes, grove.roots, grove.n_categories, estimates, walk, bags, totals, cancel)
+    _add(batch.nodes, batch.roots, batch.n_categories, estimates, walk, bags, totals, cancel)
     if cancel[0]:
         raise Cancelled
 
@@ -89,7 +89,7 @@ def _walk_to_leaves(nodes: np.ndarray, estimates: np.ndarray, walk: _Walk, tail:
     """Work off the queue, adding to `sums`. False if it grew too long."""
     head = 0
     while head < tail:
-        end = min(tail, head + _ABREAST)
+        end = min(tail, head + _ROWS_AT_ONCE)
         _advance(nodes, walk, head, end)
         for walker in walk.walkers[head:end]:
             row, share, node = walker["row"], walker["share"], nodes[walker["node"]]
@@ -127,7 +127,7 @@ def _add(
     cancel: np.ndarray,
 ) -> None:
     _find_branches(walk, n_categories)
-    n_together = _ABREAST
+    n_together = _ROWS_AT_ONCE
     for tree, root in enumerate(roots):
         start = 0
         while start < len(totals) and not cancel[0]:

@@ -16,13 +16,15 @@ _CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1)
 _DEVIATES = (4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
 
 
-class Pessimism(NamedTuple):
-    confidence: float
-    z: float
+class Confidence(NamedTuple):
+    """How pessimistic pruning is."""
+
+    level: float
+    z: float  # its normal deviate
 
 
-def pessimism(confidence: float) -> Pessimism:
-    return Pessimism(float(confidence), float(np.interp(confidence, _CONFIDENCES, _DEVIATES)))
+def confidence_of(confidence: float) -> Confidence:
+    return Confidence(float(confidence), float(np.interp(confidence, _CONFIDENCES, _DEVIATES)))
 
 
 def collapse(nodes: np.ndarray) -> np.ndarray:
@@ -53,7 +55,7 @@ def prune(tree: np.ndarray, ranks: Ranks, rows: np.ndarray, confidence: float, c
         out = np.empty_like(nodes)
         once, errors = np.ones(len(rows), np.uint8), np.empty(len(nodes))
         return _prune(
-            work, ranks, rows, once, pessimism(confidence), not ranks.gaps.any(), nodes, len(tree), errors, out
+            work, ranks, rows, once, confidence_of(confidence), not ranks.gaps.any(), nodes, len(tree), errors, out
         )
 
     size = run_with_room(attempt, ranks, len(rows), cancel)
@@ -78,15 +80,15 @@ def _upper_margin(weight: float, errors: float, z: float) -> float:
 
 
 @kernel
-def leaf_errors(positive: float, negative: float, doubt: Pessimism) -> float:
+def leaf_errors(positive: float, negative: float, confidence: Confidence) -> float:
     """The errors that C4.5 expects of a leaf: those it makes in training, and a margin."""
     weight, errors = positive + negative, min(positive, negative)
     if errors >= 0.9999 - TIE:
-        return errors + _upper_margin(weight, errors, doubt.z)
-    faultless = weight * (1 - doubt.confidence ** (1 / weight))
+        return errors + _upper_margin(weight, errors, confidence.z)
+    faultless = weight * (1 - confidence.level ** (1 / weight))
     if errors < 1e-6 - TIE:
         return errors + faultless
-    return errors + faultless + errors * (_upper_margin(weight, 1.0, doubt.z) - faultless)
+    return errors + faultless + errors * (_upper_margin(weight, 1.0, confidence.z) - faultless)
 
 
 @inlined
@@ -98,7 +100,7 @@ def _send_down(work: Workspace, ranks: Ranks, node: Any, visit: Any) -> tuple[in
 
 
 @inlined
-def _trial(work: Workspace, ranks: Ranks, nodes: np.ndarray, floor: int, doubt: Pessimism, adding: bool) -> float:
+def _trial(work: Workspace, ranks: Ranks, nodes: np.ndarray, floor: int, confidence: Confidence, adding: bool) -> float:
     """The expected errors of the subtree and cases in `stack[floor]`; NaN if there is no room.
 
     With `adding`, the cases join those that the leaves already hold, and the result is the change.
@@ -111,9 +113,9 @@ def _trial(work: Workspace, ranks: Ranks, nodes: np.ndarray, floor: int, doubt: 
         empty = visit["node"] < 0
         if empty or node["feature"] == LEAF:
             if adding and not empty:
-                total -= leaf_errors(node["positive"], node["negative"], doubt)
+                total -= leaf_errors(node["positive"], node["negative"], confidence)
                 positive, negative = positive + node["positive"], negative + node["negative"]
-            total += leaf_errors(positive, negative, doubt)
+            total += leaf_errors(positive, negative, confidence)
             continue
         if not gather(work, visit):
             return np.nan
@@ -130,7 +132,13 @@ def _trial(work: Workspace, ranks: Ranks, nodes: np.ndarray, floor: int, doubt: 
 
 @inlined
 def _errors_if_raised(
-    work: Workspace, ranks: Ranks, nodes: np.ndarray, errors: np.ndarray, height: int, doubt: Pessimism, complete: bool
+    work: Workspace,
+    ranks: Ranks,
+    nodes: np.ndarray,
+    errors: np.ndarray,
+    height: int,
+    confidence: Confidence,
+    complete: bool,
 ) -> float:
     """The expected errors of the largest branch, were it given all the cases of `stack[height]`.
 
@@ -140,7 +148,7 @@ def _errors_if_raised(
     visit, trial = work.stack[height], work.stack[height + 1]
     largest = nodes[visit["branch"]]
     if largest["feature"] == LEAF:
-        return leaf_errors(visit["positive"], visit["negative"], doubt)
+        return leaf_errors(visit["positive"], visit["negative"], confidence)
     start, end, free = visit["start"], visit["end"], visit["free"]
     if complete:
         start, end = (visit["gap_end"], end) if visit["gap_start"] == start else (start, visit["gap_start"])
@@ -150,7 +158,7 @@ def _errors_if_raised(
     work.stack[height + 1] = visit
     trial["node"], trial["start"], trial["gap_end"] = visit["branch"], free, trial["gap_start"]
     trial["end"] = trial["free"] = free + end - start
-    return _trial(work, ranks, nodes, height + 1, doubt, complete) + (errors[visit["branch"]] if complete else 0.0)
+    return _trial(work, ranks, nodes, height + 1, confidence, complete) + (errors[visit["branch"]] if complete else 0.0)
 
 
 @inlined
@@ -198,7 +206,7 @@ def _prune(
     ranks: Ranks,
     rows: np.ndarray,
     counts: np.ndarray,
-    doubt: Pessimism,
+    confidence: Confidence,
     complete: bool,
     nodes: np.ndarray,
     size: int,
@@ -215,7 +223,7 @@ def _prune(
         index = visit["node"]
         node = nodes[index]
         node["positive"], node["negative"] = visit["positive"], visit["negative"]
-        as_leaf = errors[index] = leaf_errors(node["positive"], node["negative"], doubt)
+        as_leaf = errors[index] = leaf_errors(node["positive"], node["negative"], confidence)
         if not visit["returning"]:
             if not gather(work, visit):
                 return NO_ROOM
@@ -227,7 +235,7 @@ def _prune(
 
         _restore_fractions(work, ranks, node["feature"], visit)
         as_tree = _sum_over_children(errors, node)
-        as_branch = _errors_if_raised(work, ranks, nodes, errors, height, doubt, complete)
+        as_branch = _errors_if_raised(work, ranks, nodes, errors, height, confidence, complete)
         if math.isnan(as_branch):
             return NO_ROOM
         if as_leaf <= min(as_branch, as_tree) + 0.1 + TIE:

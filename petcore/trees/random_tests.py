@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from petcore.jit import inlined
-from petcore.trees.gain import Scoreboard
+from petcore.trees.gain import SplitScores
 from petcore.trees.nodes import LEAF
 from petcore.trees.randomness import below
 from petcore.trees.ranking import Ranks, midpoint, rank_up_to
@@ -33,7 +33,7 @@ def _draw_code(generator: np.ndarray, codes: np.ndarray, cases: np.ndarray, miss
 
 
 @inlined
-def choose_at_random(work: Workspace, board: Scoreboard, ranks: Ranks, visit: Any) -> tuple[int, int, np.float32]:
+def choose_at_random(work: Workspace, board: SplitScores, ranks: Ranks, visit: Any) -> tuple[int, int, np.float32]:
     """The feature (or LEAF), the highest code that takes branch 0, and the threshold."""
     cases, order = work.cases[visit["start"] : visit["end"]], board.order
     while visit["n_constant"] < len(order):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from petcore.jit import inlined
-from petcore.trees.gain import NO_CANDIDATE, Scoreboard, score_best_cut, score_nominal, score_random_cut
+from petcore.trees.gain import NO_CANDIDATE, SplitScores, score_best_cut, score_nominal, score_random_cut
 from petcore.trees.nodes import LEAF, TIE
 from petcore.trees.randomness import below
 from petcore.trees.ranking import NARROW, Ranks, midpoint, rank_up_to
@@ -31,7 +31,9 @@ def _is_dense(ranks: Ranks, feature: int, n_cases: int) -> bool:
 
 
 @inlined
-def _tally_dense(board: Scoreboard, ranks: Ranks, features: np.ndarray, cases: np.ndarray, weights: np.ndarray) -> None:
+def _tally_dense(
+    board: SplitScores, ranks: Ranks, features: np.ndarray, cases: np.ndarray, weights: np.ndarray
+) -> None:
     """All the dense features in one pass, row by row: successive sums then never wait for each other."""
     dense, places = board.dense[0], board.dense[1]
     n_dense = place = 0
@@ -48,7 +50,7 @@ def _tally_dense(board: Scoreboard, ranks: Ranks, features: np.ndarray, cases: n
 
 
 @inlined
-def _collect_dense(work: Workspace, board: Scoreboard, tallies: np.ndarray, n_levels: int) -> tuple[int, float]:
+def _collect_dense(work: Workspace, board: SplitScores, tallies: np.ndarray, n_levels: int) -> tuple[int, float]:
     """Move a feature's tallies to the scoreboard. Returns the number of codes seen, and the missing weight."""
     n_seen = np.uint64(0)
     positive = negative = 0.0
@@ -66,7 +68,7 @@ def _collect_dense(work: Workspace, board: Scoreboard, tallies: np.ndarray, n_le
 
 @inlined
 def _collect_sparse(
-    work: Workspace, board: Scoreboard, codes: np.ndarray, n_levels: int, cases: np.ndarray, weights: np.ndarray
+    work: Workspace, board: SplitScores, codes: np.ndarray, n_levels: int, cases: np.ndarray, weights: np.ndarray
 ) -> tuple[int, float]:
     """As `_collect_dense`, in time that follows the number of cases and not of levels."""
     histogram = work.histogram
@@ -86,7 +88,9 @@ def _collect_sparse(
 
 
 @inlined
-def _score_features(work: Workspace, board: Scoreboard, ranks: Ranks, rule: Rule, visit: Any, random_cuts: bool) -> int:
+def _score_features(
+    work: Workspace, board: SplitScores, ranks: Ranks, rule: Rule, visit: Any, random_cuts: bool
+) -> int:
     """Score `n_tried` features that vary at this node. They end up in `order`, from `n_constant` to the result."""
     cases, weights = work.cases[visit["start"] : visit["end"]], work.weights[visit["start"] : visit["end"]]
     order, is_c45 = board.order, rule.kind == C45
@@ -135,7 +139,7 @@ def many_valued_from(ranks: Ranks, features: np.ndarray, weight: float) -> float
 
 
 @inlined
-def _best_ratio(board: Scoreboard, ranks: Ranks, features: np.ndarray, many_valued: float, in_order: bool) -> int:
+def _best_ratio(board: SplitScores, ranks: Ranks, features: np.ndarray, many_valued: float, in_order: bool) -> int:
     """Of the features with at least the mean gain, the one with the best gain ratio."""
     total, n_candidates = 0.0, 0
     for feature in features:
@@ -155,7 +159,9 @@ def _best_ratio(board: Scoreboard, ranks: Ranks, features: np.ndarray, many_valu
 
 
 @inlined
-def _training_value(board: Scoreboard, ranks: Ranks, feature: int, code: int, rows: np.ndarray, bag: np.ndarray) -> int:
+def _training_value(
+    board: SplitScores, ranks: Ranks, feature: int, code: int, rows: np.ndarray, bag: np.ndarray
+) -> int:
     """The highest code up to `code` that a training row of this tree has.
 
     `trained_on` has a bit for each such code, filled on first need; its last word says that this was done.
@@ -176,7 +182,7 @@ def _training_value(board: Scoreboard, ranks: Ranks, feature: int, code: int, ro
 @inlined
 def choose_by_gain(
     work: Workspace,
-    board: Scoreboard,
+    board: SplitScores,
     ranks: Ranks,
     rule: Rule,
     visit: Any,

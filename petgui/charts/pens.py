@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPalette, QPen, QPixmap
 
 from petcore.report.chart import Style
-from petgui.theme import is_dark
+from petgui.common.theme import is_dark
 
 _LINE = 1.6  # pixels
 _MARKER = 7.0

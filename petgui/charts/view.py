@@ -11,7 +11,7 @@ from petcore.report.chart import Chart, Panel
 from petgui.charts.marks import Spot
 from petgui.charts.panel import PanelItem
 from petgui.charts.pens import Pens
-from petgui.widgets import plain_tip
+from petgui.common.widgets import plain_tip
 
 _Key = Qt.Key
 

@@ -7,7 +7,7 @@ from pathvalidate import sanitize_filename
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from petgui.preferences import Preferences
+from petgui.state.preferences import Preferences
 
 STUDIES = "PET Lab studies (*.petlab)"
 _TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx *.xls *.parquet *.arff *.names *.data)"

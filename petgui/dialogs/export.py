@@ -21,11 +21,11 @@ from PySide6.QtWidgets import (
 )
 
 from petcore.report.exhibit import Selection
-from petgui.child import Child
+from petgui.background.child import Child
+from petgui.background.messages import StudyHandle, ViewData
+from petgui.common.widgets import plain_label
 from petgui.dialogs.common import ask, choose_folder, choose_name, tell
-from petgui.preferences import Preferences
-from petgui.shown import Shown, Visit
-from petgui.widgets import plain_label
+from petgui.state.preferences import Preferences
 
 _FIGURES = {"pdf": "Figure as PDF", "svg": "Figure as SVG", "png": "Figure as PNG"}
 _TABLES = {"csv": "Numbers as CSV", "tex": "Table as LaTeX"}
@@ -59,11 +59,17 @@ class ExportDialog(QDialog):
     exported = Signal(str, Path)  # what was written, and what to open to see it
 
     def __init__(
-        self, parent: QWidget, preferences: Preferences, viewer: Child, visit: Visit, shown: Shown, chosen: Selection
+        self,
+        parent: QWidget,
+        preferences: Preferences,
+        viewer: Child,
+        handle: StudyHandle,
+        shown: ViewData,
+        chosen: Selection,
     ) -> None:
         """`chosen` holds what the user has set in any view."""
         super().__init__(parent, windowTitle="Export")
-        self._preferences, self._viewer, self._visit, self._shown = preferences, viewer, visit, shown
+        self._preferences, self._viewer, self._handle, self._shown = preferences, viewer, handle, shown
         self._chosen = chosen
         self._writer = Child(self)  # of its own, so that Cancel can end it
         self._open = True
@@ -131,7 +137,7 @@ class ExportDialog(QDialog):
         return list(_WIDTHS)[self.widths.currentIndex()]
 
     def _order(self) -> tuple:
-        return self._visit, self._shown.topic, self._shown.selection, self._suffix, self._width
+        return self._handle, self._shown.topic, self._shown.selection, self._suffix, self._width
 
     def _ask_for_preview(self) -> None:
         self._form.setRowVisible(self.widths, self._suffix in (*_FIGURES, ""))
@@ -145,7 +151,7 @@ class ExportDialog(QDialog):
                 if self._open and order == self._order():
                     self._show_preview(content)
 
-            self._viewer.call("petgui.errands:preview", *order, _PREVIEW_DPI, done=show, failed=show)
+            self._viewer.call("petgui.background.study_calls:preview", *order, _PREVIEW_DPI, done=show, failed=show)
 
     def _say(self, note: str) -> None:
         self.note.setText(note)
@@ -169,7 +175,7 @@ class ExportDialog(QDialog):
     def _save_file(self, path: Path) -> None:
         self._set_busy(True)
         self._viewer.call(
-            "petgui.errands:save",
+            "petgui.background.study_calls:save",
             *(*self._order(), self.dpi.value(), path),
             done=lambda _: self._succeed(f"Saved {path}", path),
             failed=self._fail,
@@ -186,14 +192,16 @@ class ExportDialog(QDialog):
 
         self._set_busy(True)
         dataset = self.datasets.currentData()
-        self._writer.call("petgui.errands:clashes", self._visit, folder, dataset, done=decide, failed=self._fail)
+        self._writer.call(
+            "petgui.background.study_calls:clashes", self._handle, folder, dataset, done=decide, failed=self._fail
+        )
 
     def _save_all(self, folder: Path, overwrite: bool) -> None:
         self._set_busy(True)
         selection = replace(self._chosen, dataset=self.datasets.currentData())
         self._writer.call(
-            "petgui.errands:export_all",
-            *(self._visit, folder, selection, self._width, self.dpi.value(), overwrite),
+            "petgui.background.study_calls:export_all",
+            *(self._handle, folder, selection, self._width, self.dpi.value(), overwrite),
             done=lambda n_files: self._succeed(f"Wrote {n_files:,} files to {folder}", folder / "report.html"),
             failed=self._fail,
             progress=self._advance,

@@ -14,21 +14,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from petcore.learners.table import LEARNERS
-from petcore.study.reader import Study
-from petgui.child import Child
+from petcore.learners.registry import LEARNERS
+from petcore.study.storage.reader import Study
+from petgui.background.child import Child
+from petgui.background.messages import StudyHandle
+from petgui.common.widgets import plain_caption, plain_label
 from petgui.dialogs.common import choose_data, choose_name, tell
-from petgui.preferences import Preferences
-from petgui.shown import Visit
-from petgui.widgets import plain_caption, plain_label
+from petgui.state.preferences import Preferences
 
 
 class ScoringDialog(QDialog):
     scored = Signal(str, Path)  # what was written, with any notes; and the file
 
-    def __init__(self, parent: QWidget, preferences: Preferences, viewer: Child, study: Study, visit: Visit) -> None:
+    def __init__(
+        self, parent: QWidget, preferences: Preferences, viewer: Child, study: Study, handle: StudyHandle
+    ) -> None:
         super().__init__(parent, windowTitle="Score New Rows")
-        self._preferences, self._viewer, self._study, self._visit = preferences, viewer, study, visit
+        self._preferences, self._viewer, self._study, self._handle = preferences, viewer, study, handle
         self._trainer = Child(self)
         self._open = True
         self._new_rows: Path | None = None
@@ -85,7 +87,7 @@ class ScoringDialog(QDialog):
                 self.learners.clear()
                 self.learners.addItems(list(records))
 
-        self._viewer.call("petgui.errands:records", self._visit, dataset, done=show, failed=self._fail)
+        self._viewer.call("petgui.background.study_calls:records", self._handle, dataset, done=show, failed=self._fail)
 
     def _describe(self) -> None:
         name = self.learners.currentText()
@@ -103,8 +105,8 @@ class ScoringDialog(QDialog):
             self.scored.emit(" ".join(messages), out)
             self.accept()
 
-        order = (self._visit, self.datasets.currentText(), self.learners.currentText(), self._new_rows, out)
-        self._trainer.call("petgui.errands:score_rows", *order, done=succeed, failed=self._fail)
+        order = (self._handle, self.datasets.currentText(), self.learners.currentText(), self._new_rows, out)
+        self._trainer.call("petgui.background.study_calls:score_rows", *order, done=succeed, failed=self._fail)
         self._describe()
 
     def _fail(self, message: str) -> None:

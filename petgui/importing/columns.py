@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from petcore.data.findings import ColumnFacts
+from petcore.importing.findings import ColumnFacts
+from petgui.common.widgets import plain_label, plain_tip
 from petgui.importing.preview import TOP, CompactTable, Index, emphasis
-from petgui.widgets import plain_label, plain_tip
 
 _ROLES = {"feature": "Feature", "ignored": "Set aside", "target": "Outcome", "group": "Group"}
 _ROLE_ITEMS = {

@@ -21,17 +21,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from petcore.data.choices import LAYOUT, Choices
-from petcore.data.findings import Findings
-from petcore.data.notices import count
 from petcore.errors import PetError
-from petgui.child import Child
+from petcore.importing.choices import LAYOUT, Choices
+from petcore.importing.findings import Findings
+from petcore.importing.notices import count
+from petgui.background.child import Child
+from petgui.common.widgets import plain_label
 from petgui.importing.columns import ColumnList
 from petgui.importing.notices import NoticeList
 from petgui.importing.options import OptionsForm
 from petgui.importing.outcome import OutcomeForm
 from petgui.importing.preview import Preview
-from petgui.widgets import plain_label
 
 _FLAG = re.compile(r" \(--[a-z-]+( [A-Z]+)?\)")  # a message's way out on the command line
 
@@ -188,7 +188,7 @@ class ImportDialog(QDialog):
 
     def _call(self, function: str, done: Callable[[Any], None]) -> None:
         arguments = (self._path, self._history[-1], self._attempt)
-        self._child.call(f"petgui.importing.looking:{function}", *arguments, done=done, failed=self._on_refusal)
+        self._child.call(f"petgui.background.import_calls:{function}", *arguments, done=done, failed=self._on_refusal)
         self.status.clear()
         self._show_state()
 

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from petcore.data.notices import Notice
-from petgui.widgets import plain_caption, plain_label, plain_tip
+from petcore.importing.notices import Notice
+from petgui.common.widgets import plain_caption, plain_label, plain_tip
 
 _LOOKS = {  # heading, colour of the edge
     "fault": ("Cannot be used yet", "palette(bright-text)"),

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
-from petcore.data.choices import DATE_ORDERS, SEPARATORS, Choices
-from petcore.data.findings import Findings
+from petcore.importing.choices import DATE_ORDERS, SEPARATORS, Choices
+from petcore.importing.findings import Findings
 
 _GUESS = "Guess"
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030", "euc_kr")

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from petcore.data.findings import Findings
-from petcore.data.notices import count, quoted
-from petgui.widgets import plain_label
+from petcore.importing.findings import Findings
+from petcore.importing.notices import count, quoted
+from petgui.common.widgets import plain_label
 
 
 class OutcomeForm(QWidget):

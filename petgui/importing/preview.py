@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont, QPalette
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
-from petcore.data.findings import ColumnFacts
-from petgui.widgets import plain_tip
+from petcore.importing.findings import ColumnFacts
+from petgui.common.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()

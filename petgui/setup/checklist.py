@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
-from petgui.widgets import plain_tip
+from petgui.common.widgets import plain_tip
 
 _LINE = Qt.ItemDataRole.UserRole
 _INDENT, _BOX = 12, 26  # pixels

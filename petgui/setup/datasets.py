@@ -12,11 +12,11 @@ from petcore.data.dataset import Dataset
 from petcore.data.packing import Description
 from petcore.errors import PetError
 from petcore.study.presets import PRESETS
+from petgui.background.threads import Jobs
 from petgui.dialogs.common import ask, choose_data, tell
-from petgui.preferences import Preferences
 from petgui.setup.checklist import Checklist, Row
 from petgui.setup.draft import Source, described, named_source
-from petgui.threads import Jobs
+from petgui.state.preferences import Preferences
 
 _GROUPS = ("Your data", "The paper's data sets", "Others")
 _BUILT_IN = tuple(dict.fromkeys([*CATALOGUE, *(name for preset in PRESETS.values() for name in preset.plan.datasets)]))

@@ -9,14 +9,14 @@ import numpy as np
 
 from petcore.data.catalogue import CATALOGUE, is_available
 from petcore.data.dataset import Dataset
-from petcore.data.loading import load_dataset
 from petcore.data.packing import Description
 from petcore.errors import PetError
-from petcore.learners.training import Effort
+from petcore.importing.loading import load_dataset
+from petcore.learners.training import Execution
 from petcore.learners.variants import Variant, parse_variant
 from petcore.study.plan import Plan, Request
 from petcore.study.presets import PRESETS
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 
 @dataclass(frozen=True)
@@ -113,13 +113,13 @@ class Draft:
 
     def seconds(self, study: Study | None, cancel: np.ndarray) -> float:
         """About how long the missing fits will take on this computer. Slow, so not for the GUI thread."""
-        from petcore.study.runner import list_tasks
-        from petcore.study.timing import Timetable
+        from petcore.study.execution.runner import list_tasks
+        from petcore.study.execution.timing import TimeEstimate
 
         datasets = {data.name: data for data in self.request().datasets}
         finished = study.finished() if study and self.continues(study) else ()
         tasks = list_tasks(self.plan, datasets, self.variants(), finished)
-        return Timetable(tasks, datasets, Effort(cancel)).seconds_left() / self.jobs
+        return TimeEstimate(tasks, datasets, Execution(cancel)).seconds_left() / self.jobs
 
 
 def is_bundled(name: str) -> bool:

@@ -6,11 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
 from petcore.errors import PetError
+from petcore.learners.registry import LEARNERS
 from petcore.learners.settings import SETTINGS
-from petcore.learners.table import LEARNERS
 from petcore.learners.variants import parse_variant, variant_name
+from petgui.common.widgets import plain_label
 from petgui.setup.checklist import Checklist, Row
-from petgui.widgets import plain_label
 
 
 class LearnerList(Checklist):

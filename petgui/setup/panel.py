@@ -10,24 +10,24 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabWidget, QVBoxLayout,
 from petcore.errors import PetError
 from petcore.learners.training import new_cancel_flag
 from petcore.study.plan import Plan
-from petgui.engine import Engine
-from petgui.preferences import Preferences
-from petgui.session import Session
+from petgui.background.kernel_loader import KernelLoader
+from petgui.background.threads import Jobs
+from petgui.common.widgets import plain_label
 from petgui.setup.checklist import Checklist
 from petgui.setup.datasets import DatasetList
 from petgui.setup.design import DesignForm
 from petgui.setup.draft import Draft, stored_sources
 from petgui.setup.learners import LearnerList
-from petgui.threads import Jobs
-from petgui.widgets import plain_label
+from petgui.state.preferences import Preferences
+from petgui.state.session import Session
 
 
 class SetupPanel(QWidget):
     file_wanted = Signal()
 
-    def __init__(self, session: Session, engine: Engine, jobs: Jobs, preferences: Preferences) -> None:
+    def __init__(self, session: Session, kernels: KernelLoader, jobs: Jobs, preferences: Preferences) -> None:
         super().__init__(minimumWidth=270)
-        self._session, self._engine, self._jobs = session, engine, jobs
+        self._session, self._kernels, self._jobs = session, kernels, jobs
         self.datasets, self.learners, self.design = DatasetList(jobs, preferences), LearnerList(), DesignForm()
         self.lists, self.outlook = QTabWidget(), plain_label()
         self.outlook.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
@@ -47,7 +47,7 @@ class SetupPanel(QWidget):
         for signal in (self.datasets.changed, self.learners.changed, self.design.changed):
             signal.connect(self._recount)
         session.running_changed.connect(self._recount)
-        engine.loaded.connect(self._recount)
+        kernels.loaded.connect(self._recount)
         session.replaced.connect(self._show_study)
         session.updated.connect(self._show_study)
         self._show_study()
@@ -120,7 +120,7 @@ class SetupPanel(QWidget):
             self._offer("Continue", True, f"{n_fits - study.n_finished:,} of {n_fits:,} fits are still to do.")
         else:
             self._offer("Run", False, f"All {n_fits:,} fits are done. Add data, learners, sizes or repeats to go on.")
-        if self.run.isEnabled() and self._engine.ready.is_set() and not draft.scheduler:
+        if self.run.isEnabled() and self._kernels.ready.is_set() and not draft.scheduler:
             self._pause.start()
 
     def _offer(self, label: str, enabled: bool, outlook: str, *, alarm: bool = False) -> None:
@@ -136,7 +136,7 @@ class SetupPanel(QWidget):
         cancel = self._cancel_estimate = new_cancel_flag()
 
         def show(seconds: float) -> None:
-            from petcore.study.timing import LONG_SECONDS, in_words
+            from petcore.study.execution.timing import LONG_SECONDS, in_words
 
             if not cancel[0]:
                 long = seconds > LONG_SECONDS

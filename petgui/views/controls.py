@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
 
-from petgui.shown import Option, Shown
-from petgui.widgets import plain_tip
+from petgui.background.messages import Option, ViewData
+from petgui.common.widgets import plain_tip
 
 
 class _Choice(QComboBox):
@@ -155,7 +155,7 @@ class Controls(QWidget):
                 widget.hide()
         row.addStretch(1)
 
-    def display(self, shown: Shown) -> None:
+    def display(self, shown: ViewData) -> None:
         wanted = [name for name in shown.controls if name in self.fields and shown.options.get(name) != []]
         for name, field in self.fields.items():
             if name in wanted:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem
 
-from petcore.learners.table import LEARNERS
+from petcore.learners.registry import LEARNERS
 from petcore.report.chart import Box, Chart, Line, Style
 from petgui.charts.pens import Pens
 

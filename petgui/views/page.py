@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from petcore.report.chart import Chart
+from petgui.background.messages import ViewData
 from petgui.charts.view import ChartView
-from petgui.shown import Shown
+from petgui.common.widgets import plain_label
 from petgui.views.legend import Legend
 from petgui.views.table import TableView
-from petgui.widgets import plain_label
 
 
 class Page(QScrollArea):
@@ -52,7 +52,7 @@ class Page(QScrollArea):
             widget.hide()
         self._write_caption()
 
-    def show_exhibit(self, shown: Shown, *, as_numbers: bool) -> None:
+    def show_exhibit(self, shown: ViewData, *, as_numbers: bool) -> None:
         chart = None if as_numbers and shown.table else shown.chart
         self._write(shown.title, shown.answer, shown.caption)
         self.chart.setVisible(chart is not None)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QTableView
 
 from petcore.files import spreadsheet_text
 from petcore.report.cells import format_cell
-from petgui.shown import Column
-from petgui.widgets import plain_tip
+from petgui.background.messages import TableColumn
+from petgui.common.widgets import plain_tip
 
 _Role = Qt.ItemDataRole
 _WIDEST = 360  # pixels; longer text wraps
@@ -27,7 +27,7 @@ _TEXT, _NUMBER = (
 class TableModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.columns: list[Column] = []
+        self.columns: list[TableColumn] = []
         self.order = np.arange(0)
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._roles = {  # looked up, since Qt asks for seven roles of every cell that it paints
@@ -38,7 +38,7 @@ class TableModel(QAbstractTableModel):
             _Role.BackgroundRole: _background,
         }
 
-    def fill(self, columns: list[Column]) -> None:
+    def fill(self, columns: list[TableColumn]) -> None:
         self.beginResetModel()
         self.columns = columns
         self.order = self._sorted()
@@ -97,7 +97,7 @@ class TableView(QTableView):
         self.setAccessibleName("Table")
         self._prose: list[int] = []
 
-    def show_table(self, table: dict[str, Column]) -> None:
+    def show_table(self, table: dict[str, TableColumn]) -> None:
         columns = list(table.values())
         if [column.heading for column in columns] != [column.heading for column in self.table.columns]:
             self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
@@ -168,7 +168,7 @@ def _two_lines(heading: str) -> str:
     return f"{heading[:middle]}\n{heading[middle + 1 :]}"
 
 
-def _font(column: Column, row: int) -> QFont | None:
+def _font(column: TableColumn, row: int) -> QFont | None:
     if column.marks.get(row) != "best":
         return None
     font = QFont()
@@ -176,7 +176,7 @@ def _font(column: Column, row: int) -> QFont | None:
     return font
 
 
-def _background(column: Column, row: int) -> Any:
+def _background(column: TableColumn, row: int) -> Any:
     if row not in column.marks:
         return None
     colour = QApplication.palette().highlight().color()

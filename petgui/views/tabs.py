@@ -9,16 +9,16 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
 
 from petcore.report.exhibit import Selection
-from petcore.report.topics.table import TOPICS
-from petgui.child import Child
-from petgui.shown import Shown, Visit
+from petcore.report.topics.registry import TOPICS
+from petgui.background.child import Child
+from petgui.background.messages import StudyHandle, ViewData
 from petgui.views.controls import Controls
 from petgui.views.page import Page
 
 TABS = tuple(dict.fromkeys(topic.tab for topic in TOPICS.values()))
 _REST = 10  # a live view rests this many times as long as it took to build, to leave the cores to the study
 _FIRST_REST, _LONGEST_REST = 0.3, 3.0  # seconds; rests grow between these, since curves settle as repeats come in
-_PATIENCE = 3.0  # seconds after which a view that is no longer wanted is abandoned
+_TIMEOUT = 3.0  # seconds after which a view that is no longer wanted is abandoned
 
 
 class Views(QWidget):
@@ -26,13 +26,13 @@ class Views(QWidget):
 
     def __init__(self, child: Child) -> None:
         super().__init__()
-        self.shown: Shown | None = None
+        self.shown: ViewData | None = None
         self.topic, self.selection = "summary", Selection()
-        self.wandered = False  # whether the user has chosen a view since the study began to run
+        self.user_chose_view = False  # whether the user has chosen a view since the study began to run
         self._child = child
-        self._visit: Visit | None = None
+        self._handle: StudyHandle | None = None
         self._last_topics: dict[str, str] = {}
-        self._asked: tuple[Visit, str, Selection] | None = None
+        self._asked: tuple[StudyHandle, str, Selection] | None = None
         self._asked_at, self._stale = 0.0, False
         self._least_rest = _FIRST_REST
         self._rest = QTimer(self, singleShot=True, timeout=self._refresh_if_stale)
@@ -80,16 +80,16 @@ class Views(QWidget):
 
     def reset(self) -> None:
         """Forget what was shown and chosen, since another study is coming."""
-        self._visit, self._asked, self.shown, self.selection = None, None, None, Selection()
+        self._handle, self._asked, self.shown, self.selection = None, None, None, Selection()
         self.controls.hide()
         self.export.setEnabled(False)
         self.page.show_message("Reading the study…")
 
-    def visit(self, visit: Visit | None, *, with_paper: bool = False) -> None:
+    def show_study(self, handle: StudyHandle | None, *, with_paper: bool = False) -> None:
         self.tabs.blockSignals(True)
         self.tabs.setTabVisible(TABS.index("Paper"), with_paper)
         self.tabs.blockSignals(False)
-        self._visit, self._asked, self._stale = visit, None, False
+        self._handle, self._asked, self._stale = handle, None, False
         if self.shown:
             self._ask()
 
@@ -120,7 +120,7 @@ class Views(QWidget):
 
     def refresh(self) -> None:
         """The study has grown."""
-        self._stale = self._visit is not None
+        self._stale = self._handle is not None
         self._refresh_if_stale()
 
     def catch_up(self) -> None:
@@ -132,7 +132,7 @@ class Views(QWidget):
     def _follow(self, link: dict[str, Any]) -> None:
         changes: dict[str, Any] = {"node": 0, **link}
         topic = changes.pop("topic", self.topic)
-        self.wandered = True
+        self.user_chose_view = True
         self.selection = replace(self.selection, **changes)
         self.go_to(topic)
 
@@ -146,22 +146,25 @@ class Views(QWidget):
             self._ask()
 
     def _ask_now(self) -> None:
-        if self._asked and self.shown and time.perf_counter() - self._asked_at > _PATIENCE:
+        if self._asked and self.shown and time.perf_counter() - self._asked_at > _TIMEOUT:
             self._child.cancel()
         self._slow.start()
         self._least_rest = _FIRST_REST
         self._ask()
 
     def _ask(self) -> None:
-        if self._visit is None:
+        if self._handle is None:
             return
-        asked = self._asked = (self._visit, self.topic, self.selection)
+        asked = self._asked = (self._handle, self.topic, self.selection)
         self._asked_at, self._stale = time.perf_counter(), False
         self._child.call(
-            "petgui.errands:look", *asked, done=partial(self._arrive, asked), failed=partial(self._arrive, asked)
+            "petgui.background.study_calls:look",
+            *asked,
+            done=partial(self._arrive, asked),
+            failed=partial(self._arrive, asked),
         )
 
-    def _arrive(self, asked: tuple[Visit, str, Selection], reply: Shown | str) -> None:
+    def _arrive(self, asked: tuple[StudyHandle, str, Selection], reply: ViewData | str) -> None:
         newest = asked is self._asked
         if newest:
             self._asked = None
@@ -170,7 +173,7 @@ class Views(QWidget):
             took = time.perf_counter() - self._asked_at if self.shown and self.shown.chart else 0
             self._rest.start(round(1000 * min(max(_REST * took, self._least_rest), _LONGEST_REST)))
             self._least_rest += 0.1
-        if asked[:2] != (self._visit, self.topic):
+        if asked[:2] != (self._handle, self.topic):
             return
         if isinstance(reply, str):
             self.page.show_message("This cannot be shown", reply)

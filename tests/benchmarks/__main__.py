@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-from petcore.study.warmup import warm_up
+from petcore.study.execution.warmup import warm_up
 
 NAMES = "peers paper window views scale loading kills forecasts significance modern".split()  # noqa: SIM905
 

@@ -8,9 +8,9 @@ import pandas as pd
 from petcore.analysis.forecast import Declined, forecast
 from petcore.analysis.grid import mean
 from petcore.data.catalogue import CATALOGUE
-from petcore.metrics.table import METRICS
+from petcore.metrics.registry import METRICS
 from petcore.report.topics.scope import whole
-from petcore.study.reader import open_study
+from petcore.study.storage.reader import open_study
 from tests.benchmarks.common import paper_study
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from petcore.learners.table import PAPER_LEARNERS
+from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import parse_variant
+from petcore.study.execution.runner import on_threads, run
+from petcore.study.execution.warmup import warm_up
 from petcore.study.plan import Request
-from petcore.study.runner import on_threads, run
-from petcore.study.warmup import warm_up
-from petcore.study.writer import open_writer
+from petcore.study.storage.writer import open_writer
 from tests.benchmarks.common import made_up, print_header, print_row, run_python
 
 THREE = ("C4.5P", "C4.4", "RDTH")

@@ -3,8 +3,8 @@
 import time
 
 from petcore.report.exhibit import Selection
-from petcore.report.topics.table import TOPICS, show
-from petcore.study.reader import open_study
+from petcore.report.topics.registry import TOPICS, show
+from petcore.study.storage.reader import open_study
 from tests.benchmarks.common import paper_study
 
 

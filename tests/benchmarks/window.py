@@ -72,7 +72,7 @@ def paper(watch, folder):
     yield f"{window.session.study.n_finished:,} fits, after Run", f"{time.perf_counter() - start:.0f} s"
     yield "Longest stall meanwhile", watch.stalls()
 
-    from petcore.report.topics.table import TOPICS
+    from petcore.report.topics.registry import TOPICS
 
     watch.until(lambda: views.settled)
     slowest = max((views.go_to(topic) or watch.until(lambda: views.settled), topic) for topic in TOPICS)
@@ -89,7 +89,7 @@ def paper(watch, folder):
 def large_file(watch, folder):
     from petgui.importing.dialog import ImportDialog
 
-    watch.until(watch.window.engine.ready.is_set)
+    watch.until(watch.window.kernels.ready.is_set)
     watch.gaps.clear()
     watch.window.open_file(folder / "large.csv")
     dialog = watch.window.findChild(ImportDialog)
@@ -118,7 +118,7 @@ def main():
 
     import pyarrow.csv
 
-    from petgui.preferences import Preferences
+    from petgui.state.preferences import Preferences
     from tests.benchmarks.common import own_folders, paper_sources, print_header, print_row
     from tests.benchmarks.loading import tables
     from tests.benchmarks.paper import run_paper

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from petcore.study.api import run_study
-from petcore.study.reader import open_study
+from petcore.study.storage.reader import open_study
 
 
 def petcore(*arguments, cwd):

@@ -6,8 +6,8 @@ import pytest
 
 from petcore import load_dataset
 from petcore.cli import main
-from petcore.data.choices import Choices
-from tests.data.sample import CLEAN, N_ROWS, with_column
+from petcore.importing.choices import Choices
+from tests.importing.sample import CLEAN, N_ROWS, with_column
 
 
 def test_json(save, capsys):

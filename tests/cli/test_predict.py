@@ -6,7 +6,7 @@ import pytest
 
 from petcore import fit, load_dataset
 from petcore.cli import main
-from tests.data.sample import CLEAN, HEADER, as_text, rows
+from tests.importing.sample import CLEAN, HEADER, as_text, rows
 
 
 @pytest.fixture

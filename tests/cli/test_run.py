@@ -10,7 +10,7 @@ import pytest
 
 from petcore import open_study, run_study
 from petcore.cli import main, progress
-from petcore.study import tasks
+from petcore.study.execution import tasks
 from tests.benchmarks.common import PETCORE
 from tests.benchmarks.kills import check_killed, reported, running, wait_until
 

@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from petcore import run_study
-from petcore.study.warmup import warm_up
-from petgui import faults, preferences, shelf
-from petgui.window import Window
+from petcore.study.execution.warmup import warm_up
+from petgui.shell import error_dialog
+from petgui.shell.window import Window
+from petgui.state import preferences, recovery
 
 PATIENCE = 60_000  # milliseconds
 
@@ -105,7 +106,7 @@ def folders(tmp_path, monkeypatch):
     places = SimpleNamespace(**{f"user_{kind}_path": tmp_path / kind for kind in ("config", "data", "state", "log")})
     for path in vars(places).values():
         path.mkdir()
-    for module in (preferences, shelf, faults):
+    for module in (preferences, recovery, error_dialog):
         monkeypatch.setattr(module, "FOLDERS", places)
     return places
 

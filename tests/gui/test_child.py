@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from petcore import load_dataset
-from petgui.child import Child, await_children
+from petgui.background.child import Child, await_children
 
 
 @pytest.fixture

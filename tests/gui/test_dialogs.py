@@ -10,7 +10,7 @@ from petcore import fit, load_dataset, open_study
 from petgui.dialogs.export import ExportDialog
 from petgui.dialogs.scoring import ScoringDialog
 from petgui.importing.dialog import ImportDialog
-from tests.data.sample import CLEAN, assert_clean
+from tests.importing.sample import CLEAN, assert_clean
 
 
 def importing(user, path):

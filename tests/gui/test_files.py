@@ -11,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from petcore import open_study
-from petgui.faults import Faults
+from petgui.shell.error_dialog import ErrorDialog
 from tests.benchmarks.common import PETGUI
 from tests.benchmarks.kills import running, wait_until
 
@@ -30,12 +30,12 @@ def test_save_as_moves_a_running_study_which_goes_on(user, tmp_path):
 
 def test_a_new_run_that_has_not_begun_is_not_sent_into_the_saved_copy(user, finished, tmp_path):
     user.open(finished.path)
-    user.window.engine.ready.clear()  # as while it compiles
+    user.window.kernels.ready.clear()  # as while it compiles
     user.type(user.setup.design.seed, "7")
     user.click(user.setup.run)
     user.session.save_as(tmp_path / "copy.petlab")
     user.wait((tmp_path / "copy.petlab").exists)
-    user.window.engine.ready.set()
+    user.window.kernels.ready.set()
     user.wait(lambda: user.session.study.plan.seed == 7)
     assert open_study(tmp_path / "copy.petlab").scores().equals(finished.scores())
 
@@ -92,7 +92,7 @@ def test_damaged_settings_give_way_to_the_defaults(launch, folders, stored):
 
 
 def test_an_unexpected_error_is_logged_and_can_be_copied(user, folders):
-    Faults(user.window).report(KeyError, KeyError("odd one"), None)
+    ErrorDialog(user.window).report(KeyError, KeyError("odd one"), None)
     user.answer("Copy Details")
     assert "KeyError: 'odd one'" in QApplication.clipboard().text()
     assert "KeyError: 'odd one'" in (folders.user_log_path / "petlab.log").read_text()

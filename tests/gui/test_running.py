@@ -143,7 +143,7 @@ def test_any_order_of_actions_leaves_only_sound_studies(user, finished, tmp_path
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")  # Dask's
 def test_a_study_runs_on_the_cluster_that_is_typed_in(user, tmp_path):
     distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
-    from tests.study.test_cluster import LOOPBACK
+    from tests.study.execution.test_cluster import LOOPBACK
 
     user.tick(user.setup.datasets, "hepatitis")
     user.setup.design.repeats.setValue(2)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from petcore import analyse
-from petcore.report.topics.table import TOPICS
+from petcore.report.topics.registry import TOPICS
 
 
 def lines(user, panel=0):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from petcore.data.dataset import Dataset, Feature
-from petcore.learners.training import Effort, Training
+from petcore.learners.training import Execution, Training
 
 
 def dataset(values, labels, n_categories=None, groups=None):
@@ -37,4 +37,4 @@ def twins(n_groups, copies=4, grouped=True):
 
 
 def training_on(data, seed=0, threads=1):
-    return Training(data, np.arange(len(data), dtype=np.uint32), seed, Effort(threads=threads))
+    return Training(data, np.arange(len(data), dtype=np.uint32), seed, Execution(threads=threads))

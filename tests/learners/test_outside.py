@@ -18,8 +18,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import petcore
-from petcore.learners.model import Model
 from petcore.learners.variants import outside_variant
+from petcore.models.model import Model
 from petcore.sklearn import PETClassifier
 from tests.learners.made_up import dataset, mixed, training_on
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 import petcore
 from petcore.errors import Cancelled
-from petcore.learners.model import Model
-from petcore.learners.outline import outline
-from petcore.learners.table import PAPER_LEARNERS
-from petcore.learners.training import Effort, Training
+from petcore.learners.registry import PAPER_LEARNERS
+from petcore.learners.training import Execution, Training
 from petcore.learners.variants import parse_variant
+from petcore.models.model import Model
+from petcore.models.outline import outline
 from tests.learners.made_up import dataset
 from tests.trees.helpers import awkward
 
@@ -20,8 +20,8 @@ seeds = st.integers(0, 10_000)
 learners = st.sampled_from(PAPER_LEARNERS)
 
 
-def training_on(data, effort):
-    return Training(data, np.arange(len(data), dtype=np.uint32), 0, effort)
+def training_on(data, execution):
+    return Training(data, np.arange(len(data), dtype=np.uint32), 0, execution)
 
 
 def predict(learner, data, seed=0):
@@ -53,9 +53,9 @@ def test_a_cft_without_confusion_is_c45(seed):
 @pytest.mark.parametrize("name", ["hepatitis", "tic-tac-toe"])
 def test_sharing_trees_and_threads_changes_no_bit(name, threads):
     data = petcore.load_dataset(name)
-    training = training_on(data, Effort(threads=threads))
+    training = training_on(data, Execution(threads=threads))
     for learner in PAPER_LEARNERS:
-        shared = Model(parse_variant(learner), training).predictor.predict(data.values, training.effort)
+        shared = Model(parse_variant(learner), training).predictor.predict(data.values, training.execution)
         assert shared.probabilities.tolist() == predict(learner, data).tolist()
 
 
@@ -84,18 +84,18 @@ def test_data_with_nothing_to_learn_gives_the_base_rate(learner):
 
 @pytest.mark.parametrize("learner", ["C4.5P", "CFT.LC.UP", "baggedC4.4", "RDTF"])
 def test_the_cancel_flag_stops_fitting_and_predicting(learner):
-    data, effort = petcore.load_dataset("hepatitis"), Effort()
-    effort.cancel[0] = 1
+    data, execution = petcore.load_dataset("hepatitis"), Execution()
+    execution.cancel[0] = 1
     with pytest.raises(Cancelled):
-        Model(parse_variant(learner), training_on(data, effort))
+        Model(parse_variant(learner), training_on(data, execution))
     with pytest.raises(Cancelled):
-        petcore.fit(learner, data).predictor.predict(data.values, effort)
+        petcore.fit(learner, data).predictor.predict(data.values, execution)
 
 
 def test_the_cancel_flag_stops_pruning():
-    training = training_on(petcore.load_dataset("hepatitis"), Effort())
+    training = training_on(petcore.load_dataset("hepatitis"), Execution())
     Model(parse_variant("C4.5UP"), training)
-    training.effort.cancel[0] = 1
+    training.execution.cancel[0] = 1
     with pytest.raises(Cancelled):
         Model(parse_variant("C4.5P"), training)
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import petcore
 from petcore.cli import main
 from petcore.data.dataset import UNSEEN
-from petcore.learners.table import LEARNERS
+from petcore.learners.registry import LEARNERS
 from tests.learners.made_up import dataset, mixed
 
 EVERY_LEARNER = [f"{name}[trees=12]" if "trees" in learner.defaults else name for name, learner in LEARNERS.items()]

@@ -7,12 +7,12 @@ from sklearn.metrics import roc_auc_score
 
 import petcore
 from petcore.errors import Cancelled
-from petcore.learners import ensembles
-from petcore.learners.model import Model
-from petcore.learners.predictors import Trees
-from petcore.learners.repaired import draw_whole_groups, grow_forest
-from petcore.learners.training import Effort, derive_seed
+from petcore.learners.builtin import ensembles
+from petcore.learners.builtin.pet_forest import draw_whole_groups, grow_forest
+from petcore.learners.builtin.tree_predictors import Trees
+from petcore.learners.training import Execution, derive_seed
 from petcore.learners.variants import parse_variant
+from petcore.models.model import Model
 from petcore.trees.nodes import LEAF
 from tests.learners.made_up import dataset, mixed, training_on, twins
 
@@ -60,7 +60,7 @@ def leaky_estimate(nodes, node, row):
 
 def test_calibrated_cft_against_a_plain_twin():
     train, test = mixed(200), mixed(270, seed=1)  # more rows than one block of the kernel
-    nodes = petcore.fit("FullC4.5", train).predictor.groves[0].nodes
+    nodes = petcore.fit("FullC4.5", train).predictor.batches[0].nodes
     assert len(nodes) > 20
     expected = [leaky_estimate(nodes, nodes[0], row) for row in test.values]
     assert_allclose(petcore.fit("CalibratedCFT", train).predict(test), expected)
@@ -70,13 +70,13 @@ def test_pet_forest_is_recalibrated_on_rows_that_each_tree_did_not_see():
     train, test = mixed(150), mixed(40, seed=1)
     model = petcore.fit("PETForest[trees=8;blend=none]", train, seed=3)
     forest, said, unseen = model.predictor.forest, [], []
-    for name, grove, estimates in zip(("keen", "varied"), forest.groves, forest.estimates, strict=True):
+    for name, batch, estimates in zip(("keen", "varied"), forest.batches, forest.estimates, strict=True):
         for root, bag in zip(
-            grove.roots, draw_whole_groups(np.arange(150), derive_seed(3, name), range(4)), strict=True
+            batch.roots, draw_whole_groups(np.arange(150), derive_seed(3, name), range(4)), strict=True
         ):
-            assert grove.nodes[root]["positive"] == bag @ train.labels.astype(int)  # this is the tree's own bag
-            tree = Trees([grove._replace(roots=np.array([root]))], [estimates])
-            said.append([tree.predict(data.values, Effort()).probabilities for data in (train, test)])
+            assert batch.nodes[root]["positive"] == bag @ train.labels.astype(int)  # this is the tree's own bag
+            tree = Trees([batch._replace(roots=np.array([root]))], [estimates])
+            said.append([tree.predict(data.values, Execution()).probabilities for data in (train, test)])
             unseen.append(bag == 0)
     judged = np.any(unseen, axis=0)
     assert not judged.all()
@@ -133,6 +133,6 @@ def test_pet_forest_without_a_useful_column_says_the_base_rate():
 @pytest.mark.parametrize("name", ["PETForest", "RandomForest", "C4.4[recalibrate=sigmoid]"])
 def test_stop(name):
     training = training_on(mixed(100))
-    training.effort.cancel[0] = 1
+    training.execution.cancel[0] = 1
     with pytest.raises(Cancelled):
         Model(parse_variant(name), training)

@@ -1,8 +1,8 @@
 import pytest
 
 from petcore import PetError
+from petcore.learners.registry import LEARNERS
 from petcore.learners.settings import SETTINGS
-from petcore.learners.table import LEARNERS
 from petcore.learners.variants import parse_variant
 from petcore.study.presets import PRESETS
 

@@ -7,7 +7,7 @@ import pytest
 
 from petcore import run_study
 from petcore.report.exhibit import Selection
-from petcore.report.topics.table import TOPICS, show
+from petcore.report.topics.registry import TOPICS, show
 from tests.learners.made_up import dataset
 
 RANDOM = np.random.default_rng(0)

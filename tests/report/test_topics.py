@@ -7,10 +7,10 @@ import pytest
 
 from petcore.data.catalogue import load_bundled
 from petcore.metrics.binning import BINNINGS
-from petcore.metrics.table import METRICS, PAPER_METRICS
+from petcore.metrics.registry import METRICS, PAPER_METRICS
 from petcore.report.chart import Box, Label, Line
 from petcore.report.exhibit import Selection
-from petcore.report.topics.table import TOPICS, show
+from petcore.report.topics.registry import TOPICS, show
 from petcore.study.api import run_study
 
 
@@ -158,7 +158,5 @@ def test_impossible_costs_are_explained(study, costs):
 
 
 def test_the_table_of_topics_is_light_to_import():
-    code = (
-        "import sys, petcore.report.topics.table; print({'pandas', 'scipy', 'numba', 'matplotlib'} & set(sys.modules))"
-    )
+    code = "import sys, petcore.report.topics.registry; print({'pandas', 'scipy', 'numba', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

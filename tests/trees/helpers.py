@@ -46,12 +46,12 @@ def unfold(nodes, index, n_categories):
     return tree
 
 
-def trees_in(groves, data):
-    return [unfold(grove.nodes, root, data.n_categories) for grove in groves for root in grove.roots]
+def trees_in(batches, data):
+    return [unfold(batch.nodes, root, data.n_categories) for batch in batches for root in batch.roots]
 
 
 def trees_of(model, data):
-    return trees_in(model.predictor.groves, data)
+    return trees_in(model.predictor.batches, data)
 
 
 def assert_same_tree(found, expected, tolerance=1e-9):

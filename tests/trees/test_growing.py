@@ -66,8 +66,8 @@ def test_a_bag_of_weights_grows_the_tree_of_the_repeated_rows(seed):
 def test_rows_outside_the_training_set_play_no_part(seed):
     data, rows = awkward(seed, 400), np.arange(0, 400, 3, dtype=np.uint32)
     once, rule = np.ones((1, len(rows)), np.uint8), Rule(C45, 2, 99, len(data.features))
-    grove = growing.grow(ranks_of(data), rows, varying_features(data, rows), once, rule, 0, 0, new_cancel_flag())
-    assert_same_tree(trees_in([grove], data)[0], tree_of("FullC4.5", data.take(rows)))
+    batch = growing.grow(ranks_of(data), rows, varying_features(data, rows), once, rule, 0, 0, new_cancel_flag())
+    assert_same_tree(trees_in([batch], data)[0], tree_of("FullC4.5", data.take(rows)))
 
 
 def test_a_many_valued_feature_alone_cannot_split():

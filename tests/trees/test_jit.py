@@ -11,7 +11,7 @@ from numba.extending import is_jitted
 
 import petcore
 from petcore.jit import kernel_sources
-from petcore.study.warmup import warm_up
+from petcore.study.execution.warmup import warm_up
 
 ONE_KERNEL = """
 from petcore.trees.randomness import _shuffle, permutation
@@ -20,7 +20,7 @@ print(sorted(permutation(3, 0).tolist()), "loaded" if _shuffle.stats.cache_hits 
 EVERY_LEARNER = """
 import numpy as np, petcore
 from numba.core.event import install_recorder
-from petcore.learners.table import LEARNERS
+from petcore.learners.registry import LEARNERS
 data = petcore.load_dataset("hepatitis")
 with install_recorder("numba:compile") as compiled:
     for name, learner in LEARNERS.items():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import petcore
-from petcore.learners.training import Effort, new_cancel_flag
+from petcore.learners.training import Execution, new_cancel_flag
 from petcore.trees.all_leaves import all_leaves
 from petcore.trees.estimates import shrunk
 from petcore.trees.prediction import add_predictions
@@ -56,7 +56,7 @@ def test_cft_equals_the_twin(learner, laplace, confusion, seed):
 def test_leaks_shared_out_by_weight_equal_the_twin(seed):
     train, test = parts(seed)
     model = petcore.fit("FullC4.5", train)
-    nodes, estimates = model.predictor.groves[0].nodes, model.predictor.estimates[0]
+    nodes, estimates = model.predictor.batches[0].nodes, model.predictor.estimates[0]
     leaks = 5 / (5 + nodes["positive"] + nodes["negative"])
 
     def factor(node, child, passed):
@@ -74,14 +74,14 @@ def test_a_row_gets_the_same_bits_whatever_rows_are_beside_it(learner, seed):
     model, some = petcore.fit(learner, train), np.arange(1499, 0, -37)
     together = model.predict(test)
     assert together[some].tolist() == [model.predict(test.take([row]))[0] for row in some]
-    assert together.tolist() == model.predictor.predict(test.values, Effort(threads=3)).probabilities.tolist()
+    assert together.tolist() == model.predictor.predict(test.values, Execution(threads=3)).probabilities.tolist()
 
 
 def test_cft_worked_by_hand():
     # Leaves: c0 with 4 of 4 positive, c1 with 0 of 12, and the empty c2, which takes the root's 4 of 16.
     train = dataset([0] * 4 + [1] * 12, [1] * 4 + [0] * 12, [3])
     test = dataset([0, 1, 2, np.nan], [0] * 4, [3])
-    prediction = petcore.fit("CFT.FE.UP", train).predictor.predict(test.values, Effort())
+    prediction = petcore.fit("CFT.FE.UP", train).predictor.predict(test.values, Execution())
     sums = [1 + 0.3 / 4, 0.3 + 0.3 / 4, 0.3 + 1 / 4, (0.25 + 0.3 * 0.75) + 0.3 / 4]
     assert prediction.probabilities == pytest.approx(np.array(sums) / 1.6)
     assert prediction.unreached_share == pytest.approx(0.6 / 1.6)
@@ -89,7 +89,7 @@ def test_cft_worked_by_hand():
 
 def test_shrinkage_worked_by_hand():
     train = dataset([0] * 4 + [1] * 12, [1] * 4 + [0] * 12, [3])
-    nodes = petcore.fit("FullC4.5", train).predictor.groves[0].nodes
+    nodes = petcore.fit("FullC4.5", train).predictor.batches[0].nodes
     assert shrunk(nodes, 16) == pytest.approx([0.25, 0.25 + 0.75 / 2, 0.25 / 2])
 
 
@@ -97,7 +97,7 @@ def test_shrinkage_worked_by_hand():
 def test_rows_in_a_bag_get_no_vote_from_its_tree(seed):
     data = awkward(seed, 60)
     model, bags, totals = petcore.fit("RDTF[trees=4]", data), draw_bags(60, 0, range(4)), np.zeros(60)
-    grove, estimates = model.predictor.groves[0], model.predictor.estimates[0]
-    add_predictions(grove, estimates, data.values, totals, new_cancel_flag(), bags)
+    batch, estimates = model.predictor.batches[0], model.predictor.estimates[0]
+    add_predictions(batch, estimates, data.values, totals, new_cancel_flag(), bags)
     votes = np.array([twins.predict(tree, data.values) for tree in trees_of(model, data)])
     assert totals == pytest.approx((votes * (bags == 0)).sum(axis=0), abs=1e-12)

@@ -1,7 +1,7 @@
 import pytest
 
 import petcore
-from petcore.trees.pruning import leaf_errors, pessimism
+from petcore.trees.pruning import confidence_of, leaf_errors
 from tests.trees import twins
 from tests.trees.helpers import assert_same_tree, awkward, trees_of
 
@@ -11,7 +11,7 @@ from tests.trees.helpers import assert_same_tree, awkward, trees_of
     [(6, 0, 1.237797), (1.25, 0.25, 0.670115), (3, 0.5, 1.083491), (16, 1, 1.506894), (100, 20, 3.433300)],
 )
 def test_pessimistic_errors_of_a_leaf(weight, errors, margin):
-    found = leaf_errors(float(errors), float(weight - errors), pessimism(0.25))
+    found = leaf_errors(float(errors), float(weight - errors), confidence_of(0.25))
     assert found == pytest.approx(errors + margin, abs=1e-6)
 
 

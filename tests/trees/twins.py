@@ -178,33 +178,33 @@ def _margin(weight, errors, confidence, z):
     return weight * (c + z**2 / 2 + math.sqrt(z**2 * (c * (1 - c / weight) + z**2 / 4))) / (weight + z**2) - errors
 
 
-def _expected_errors(leaf, doubt):
-    return leaf.errors + _margin(leaf.weight, leaf.errors, *doubt) if leaf.weight else 0.0
+def _expected_errors(leaf, confidence):
+    return leaf.errors + _margin(leaf.weight, leaf.errors, *confidence) if leaf.weight else 0.0
 
 
-def _trial(data, node, cases, doubt):
+def _trial(data, node, cases, confidence):
     if not (node.children and len(cases.rows)):
-        return _expected_errors(leaf_of(data, cases), doubt)
+        return _expected_errors(leaf_of(data, cases), confidence)
     parts = send_down(data, cases, node.feature, node.threshold)
-    return sum(_trial(data, child, part, doubt) for child, part in zip(node.children, parts, strict=True))
+    return sum(_trial(data, child, part, confidence) for child, part in zip(node.children, parts, strict=True))
 
 
-def prune(data, node, cases, doubt=(0.25, 0.6925)):
+def prune(data, node, cases, confidence=(0.25, 0.6925)):
     """The pruned tree and its expected errors. `doubt` is the confidence and its deviate."""
     leaf = leaf_of(data, cases)
-    as_leaf = _expected_errors(leaf, doubt)
+    as_leaf = _expected_errors(leaf, confidence)
     if not (node.children and len(cases.rows)):
         return leaf, as_leaf
     parts = send_down(data, cases, node.feature, node.threshold)
-    pruned = [prune(data, child, part, doubt) for child, part in zip(node.children, parts, strict=True)]
+    pruned = [prune(data, child, part, confidence) for child, part in zip(node.children, parts, strict=True)]
     children, as_tree = [child for child, _ in pruned], sum(errors for _, errors in pruned)
     heaviest = max(child.weight for child in children)
     largest = [child for child in children if child.weight >= heaviest - TIE * leaf.weight][-1]
-    as_branch = _trial(data, largest, cases, doubt)
+    as_branch = _trial(data, largest, cases, confidence)
     if as_leaf <= min(as_branch, as_tree) + 0.1 + TIE:
         return leaf, as_leaf
     if as_branch <= as_tree + 0.1 + TIE:
-        return prune(data, largest, cases, doubt)
+        return prune(data, largest, cases, confidence)
     return replace(leaf, feature=node.feature, threshold=node.threshold, children=children), as_tree
 
 

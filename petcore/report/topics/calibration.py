@@ -14,7 +14,7 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
 from petcore.report.topics.scope import averaged, scope
 from petcore.report.words import listing
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 HEADERS = {"mse": "MSE", "expected_calibration_error": "ECE", "debiased_calibration": "Debiased"}
 HINTS = {

@@ -13,7 +13,7 @@ from petcore.report.topics.axes import dot, guide, in_sentence, name_axis, span,
 from petcore.report.topics.results import lead_sentence
 from petcore.report.topics.scope import NothingToShow, Scope, averaged, scope
 from petcore.report.words import listing, wrapped
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _HEADERS = {"p_holm": "p (Holm)", "low": "95% from", "high": "95% to", "differs": "Differs from leader"}
 _HINTS = {

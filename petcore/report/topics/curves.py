@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.curves import learning_curves
-from petcore.metrics.table import METRICS, PAPER_METRICS
+from petcore.metrics.registry import METRICS, PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Chart, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import log_axis, metric_label, size_axis, span
 from petcore.report.topics.scope import Scope, scope
 from petcore.report.words import amount
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 CLIPPED = "Cross entropy clipped (the exact mean is ∞)"
 _BANDS = "Bands are the mean ± one standard deviation of the repeats: their spread, not a confidence interval."

@@ -17,7 +17,7 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import UNIT, guide, span
 from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
 from petcore.report.words import amount, listing
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _CHANCE = "Chance"
 _CAPTION = "Each curve is the mean of the repeats, taken at fixed points of the horizontal axis."

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from petcore.errors import PetError
-from petcore.learners.outline import OutlineNode, outline
+from petcore.models.outline import OutlineNode, outline
 from petcore.report.chart import GUIDE, INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import UNIT, stroke
 from petcore.report.topics.scope import NothingToShow, Scope, focus, scope, suits
 from petcore.report.words import amount, counted, wrapped
-from petcore.study.reader import Study
 from petcore.study.refit import held_out, refit
+from petcore.study.storage.reader import Study
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import guide, in_sentence, log_axis, metric_label, span
 from petcore.report.topics.scope import focus, scope
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 TIMES = (2, 5)
 _AHEAD = f"Forecast, with its {COVERAGE:.0%} band"

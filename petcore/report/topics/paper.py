@@ -11,8 +11,8 @@ from petcore.analysis.noise import noise_effect
 from petcore.analysis.paper import claims, published_figures
 from petcore.data.catalogue import CATALOGUE
 from petcore.data.synthetic import noise_percent
-from petcore.learners.table import PAPER_LEARNERS
-from petcore.metrics.table import PAPER_METRICS
+from petcore.learners.registry import PAPER_LEARNERS
+from petcore.metrics.registry import PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import Axis, Chart, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
@@ -22,7 +22,7 @@ from petcore.report.topics.curves import metric_curves
 from petcore.report.topics.scope import NothingToShow, scope, whole
 from petcore.report.words import counted, listing
 from petcore.study.presets import PRESETS
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _PAPER = PRESETS["paper"].plan
 _NOT_THE_PAPER = "This study has no results for the paper's data sets and learners. The preset 'paper' gives them."

@@ -22,8 +22,8 @@ from petcore.report.topics.axes import UNIT, guide
 from petcore.report.topics.calibration import HEADERS, HINTS, calibration_sentence
 from petcore.report.topics.scope import focus, scope
 from petcore.report.words import amount, counted
-from petcore.study.reader import Study
-from petcore.study.runner import all_cores
+from petcore.study.execution.runner import all_cores
+from petcore.study.storage.reader import Study
 
 MOST_DRAWN = 300
 _MOST_MARKED = 25  # more bins than this get no counts and no line

@@ -8,14 +8,14 @@ import pandas as pd
 from petcore.analysis.agreement import metric_agreement
 from petcore.analysis.comparison import contenders
 from petcore.analysis.inference import datasets_needed
-from petcore.metrics.table import METRICS, PAPER_METRICS
+from petcore.metrics.registry import METRICS, PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import in_sentence, name_axis
 from petcore.report.topics.scope import NothingToShow, Scope, averaged, focus, scope
 from petcore.report.words import listing
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _COUNTS = {
     "fits": ("Fits", "How many fits the means rest on."),

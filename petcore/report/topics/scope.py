@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from petcore.analysis.grid import Grid
-from petcore.learners.table import LEARNERS
+from petcore.learners.registry import LEARNERS
 from petcore.metrics.binning import BINNINGS
-from petcore.metrics.table import METRICS
+from petcore.metrics.registry import METRICS
 from petcore.report.chart import Style
 from petcore.report.exhibit import Selection, Topic
 from petcore.report.style import learner_style
 from petcore.report.words import counted, listing
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 MOST_BINS = 1000
 

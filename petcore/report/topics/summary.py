@@ -9,7 +9,7 @@ from petcore.analysis.calibration import CANNOT_TELL, Calibration, judge_calibra
 from petcore.analysis.comparison import contenders, skill
 from petcore.analysis.forecast import Declined, forecast
 from petcore.analysis.grid import Grid, mean
-from petcore.data.checks import check
+from petcore.importing.checks import check
 from petcore.report.cells import format_cell, percent
 from petcore.report.chart import Axis, Box, Chart, Label, Line, Link, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
@@ -19,7 +19,7 @@ from petcore.report.topics.forecast import TIMES, outlook
 from petcore.report.topics.results import lead_sentence, untestable
 from petcore.report.topics.scope import Scope, scope, whole
 from petcore.report.words import counted, listing
-from petcore.study.reader import Study
+from petcore.study.storage.reader import Study
 
 _MORE_DATA = {
     "should help": "more data should help",

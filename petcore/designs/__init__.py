@@ -1,0 +1,1 @@
+"""The ways of splitting rows into training and test sets."""

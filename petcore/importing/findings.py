@@ -1,0 +1,37 @@
+"""How a table was read: what `petcore inspect` prints and the import dialog shows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from petcore.importing.choices import Choices
+from petcore.importing.notices import Notice
+
+Role = Literal["feature", "target", "group", "ignored"]
+
+
+@dataclass(frozen=True)
+class ColumnFacts:
+    name: str
+    kind: str
+    role: Role
+    missing: int
+    summary: str  # its range or its categories, or why it is set aside
+
+
+@dataclass(frozen=True)
+class Findings:
+    n_rows: int  # those with an outcome, once that is known
+    columns: tuple[ColumnFacts, ...]
+    target: str | None
+    positive: str | None
+    classes: dict[str, int]
+    takes_threshold: bool  # the outcome column holds more than two numbers
+    notices: tuple[Notice, ...]  # gravest first
+    choices: Choices  # as given, with columns under their exact names
+    sheets: tuple[str, ...]
+    layout: dict[str, str | int]  # the sheet, separator and header that were used, where the format has them
+
+    @property
+    def obstacle(self) -> Notice | None:
+        """The fault or open question that keeps the table from being used."""
+        return next((notice for notice in self.notices if notice.level in ("fault", "question")), None)

@@ -1,0 +1,1 @@
+"""What a table's cells mean: numbers, dates, categories, identifiers and the outcome."""

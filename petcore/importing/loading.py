@@ -1,0 +1,154 @@
+"""From a catalogue name, a file or a DataFrame to a data set."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from petcore.data import catalogue
+from petcore.data.catalogue import CATALOGUE
+from petcore.data.dataset import Dataset
+from petcore.data.synthetic import noise_percent, noisy_dataset
+from petcore.errors import PetError, unknown
+from petcore.importing.choices import Choices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from petcore.importing.raw_table import RawTable
+    from petcore.importing.reading import Reading
+
+
+def load_dataset(
+    source: "str | os.PathLike[str] | pd.DataFrame",
+    *,
+    target: str | None = None,
+    positive: str | float | None = None,
+    threshold: float | None = None,
+    numeric: Sequence[str] = (),
+    nominal: Sequence[str] = (),
+    date: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    use: Sequence[str] = (),
+    group: str | None = None,
+    group_identical: bool = False,
+    missing: Sequence[str] = (),
+    exact_labels: bool = False,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    sheet: str | None = None,
+    separator: str | None = None,
+    header: int | None = None,
+    encoding: str | None = None,
+    skip_test_file: bool = False,
+    name: str | None = None,
+) -> Dataset:
+    """Load a bundled set by name, a file by path, or a pandas DataFrame.
+
+    Whatever is not given is guessed, and the result's `origin.notes` tell how. Bad input, or a guess that cannot
+    safely be made, raises PetError.
+
+    target, positive: the outcome column and its positive class, by default the rarer of two.
+    threshold: for an outcome of numbers; rows above it are positive.
+    numeric, nominal, date: columns to read as that kind.
+    ignore, use: columns to set aside, and columns to keep that would be set aside.
+    group, group_identical: keep rows together in every split, by a column's values or by being identical.
+    missing: more words or numbers that stand for a missing value.
+    exact_labels: keep 'Yes' and 'yes' apart.
+    decimal, date_order: '.' or ','; 'dmy', 'mdy' or 'ymd'. For columns whose own cells leave it open.
+    sheet, separator, header, encoding: the layout. `header` is a line number from 1, or 0 for none.
+    skip_test_file: do not join a C4.5 .test file to its .data file.
+    name: what to call the data set, by default the file's stem.
+
+    >>> load_dataset("sonar", positive="mine")
+    <Dataset sonar: 208 rows, 60 features, positive 'mine'>
+    """
+    choices = Choices.of({key: value for key, value in locals().items() if key not in ("source", "name")})
+    built_in = _built_in(source)
+    data = built_in and _with_class_chosen(built_in, choices)
+    if data:
+        return replace(data, name=name) if name else data
+
+    from petcore.importing.reading import ColumnReader, Reading
+
+    table = read_table(source, choices)
+    with naming(source):
+        return dataset_from(Reading(ColumnReader(table), choices), source, name)
+
+
+def read_table(source: object, choices: Choices) -> "RawTable":
+    from petcore.importing.readers.formats import read_file, table_of
+    from petcore.importing.readers.frames import read_frame
+
+    if _is_frame(source):
+        with naming(source):
+            return read_frame(source)
+    if not isinstance(source, str | os.PathLike):
+        raise PetError(f"Data must be a bundled name, a path or a pandas DataFrame, not a {type(source).__name__}.")
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises for a name such as ~$book.xlsx)
+    if built_in := _built_in(source):
+        return table_of(built_in)
+    if _in_catalogue(source):
+        if not catalogue.is_available(str(source)):
+            raise catalogue.absent(str(source))
+        path = catalogue.downloaded_path(str(source))
+    elif source == path.stem and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a long name)
+        raise unknown("data set or file", str(source), CATALOGUE)
+    with naming(source):
+        return read_file(path, choices)
+
+
+def dataset_from(reading: "Reading", source: object, name: str | None = None) -> Dataset:
+    """The data set under its name, with the catalogue's credit and caveat if it is one of those sets."""
+    given = "" if _is_frame(source) else str(source)
+    stem = given if noise_percent(given) is not None else Path(re.sub(r"(?i)\.gz$", "", given)).stem
+    data = reading.dataset(name or stem or "data", Path(given).name)
+    entry = CATALOGUE.get(given if _in_catalogue(source) else data.name)
+    if entry is None:
+        return data
+    if not _in_catalogue(source) and (len(data), len(reading.findings.columns) - 1) != (entry.n_rows, entry.n_features):
+        return data
+    return replace(data, origin=replace(data.origin, credit=entry.credit, notes=entry.origin.notes + data.origin.notes))
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the source's name before the message of any PetError."""
+    try:
+        yield
+    except PetError as error:
+        raise PetError(f"{'DataFrame' if _is_frame(source) else source}: {error}") from error.__cause__
+
+
+def _built_in(source: object) -> Dataset | None:
+    """The bundled or synthetic set of that name."""
+    if not isinstance(source, str):
+        return None
+    if source in CATALOGUE and CATALOGUE[source].access == "bundled":
+        return catalogue.load_bundled(source)
+    percent = noise_percent(source)
+    return None if percent is None else noisy_dataset(percent)
+
+
+def _with_class_chosen(data: Dataset, choices: Choices) -> Dataset | None:
+    """The set as it is or with its classes swapped, which needs no reader; None if the choices ask for more."""
+    swapped = choices.positive == data.negative
+    if set(choices.to_dict()) - {"target", "positive"} or choices.target not in (None, data.target):
+        return None
+    if not swapped:
+        return data if choices.positive in (None, data.positive) else None
+    origin = replace(data.origin, choices={"positive": data.negative})
+    return replace(data, labels=1 - data.labels, positive=data.negative, negative=data.positive, origin=origin)
+
+
+def _in_catalogue(source: object) -> bool:
+    return isinstance(source, str) and source in CATALOGUE
+
+
+def _is_frame(source: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(source, pandas.DataFrame)

@@ -1,0 +1,159 @@
+"""Rows to be scored: read as the training table was, and written back with their probabilities."""
+
+import csv
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from petcore.data.dataset import UNSEEN, Dataset, Feature, Origin
+from petcore.errors import PetError
+from petcore.files import spreadsheet_text, writing
+from petcore.importing.choices import Choices
+from petcore.importing.guessing.columns import Column
+from petcore.importing.labels import MISSING_WORDS, Lookup, fold
+from petcore.importing.loading import naming
+from petcore.importing.notices import Notice, count, gathered, listing
+from petcore.importing.raw_table import RawTable, unnamed
+from petcore.importing.readers.formats import read_file
+from petcore.importing.reading import ColumnReader
+
+_BATCH_CELLS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    data: Dataset  # the training table's features; every label is 0
+    notes: tuple[str, ...]
+    table: RawTable
+
+    @property
+    def probability_column(self) -> str:
+        """'probability', unless the file has a column of that name."""
+        taken = {fold(name) for name in self.table.columns}
+        names = ("probability", *(f"probability_{number}" for number in range(2, len(taken) + 2)))
+        return next(name for name in names if name not in taken)
+
+
+def read_new_rows(path: str | os.PathLike[str], like: Dataset, **layout: Any) -> NewRows:
+    """Read a file under the column kinds and spellings of `like`. Columns are matched by name; no outcome is needed.
+
+    `layout` takes `load_dataset`'s sheet, separator, header, encoding, decimal, date_order and missing, for this file.
+    """
+    trained = Choices.of(like.origin.choices)
+    given = Choices.of(layout)
+    choices = replace(
+        given, missing=trained.missing + given.missing, exact_labels=trained.exact_labels, skip_test_file=True
+    )
+    with naming(path):
+        table = read_file(Path(path), choices, [feature.name for feature in like.features])
+        if table.layout.get("separator") == "," and trained.decimal == ",":
+            trained = replace(trained, decimal=None)  # this file was saved with other habits
+        names = _match_columns(table, like)
+        kinds = {name: feature.kind for name, feature in zip(names, like.features, strict=True)}
+        columns = ColumnReader(table).all(kinds, choices, trained)
+        notices = [notice for notice in table.notices if notice.name != "no-header"]
+        values = np.empty((len(table), len(names)), dtype=np.float32)
+        for index, (name, feature) in enumerate(zip(names, like.features, strict=True)):
+            column = columns[name]
+            if feature.kind == "nominal":
+                values[:, index] = _recoded(column, feature, choices, notices)
+            else:
+                values[:, index] = column.values
+                notices += _checked(column)
+    data = replace(
+        like,
+        name=Path(path).stem,
+        values=values,
+        labels=np.zeros(len(table), dtype=np.int8),
+        row_numbers=np.arange(1, len(table) + 1),
+        groups=None,
+        origin=Origin(str(path)),
+    )
+    rows = NewRows(data, tuple(notice.sentence for notice in gathered(notices)), table)
+    if rows.probability_column != "probability":
+        note = f"The file has a column 'probability' already, so the new one is '{rows.probability_column}'."
+        return replace(rows, notes=(*rows.notes, note))
+    return rows
+
+
+def write_scored(rows: NewRows, probabilities: ArrayLike, out: Path, *, overwrite: bool = False) -> None:
+    """Write the rows as CSV, each cell as it was typed, with their probabilities in a last column."""
+    scores, columns = np.asarray(probabilities, dtype=float), rows.table.columns
+    if scores.shape != (len(rows.table),):
+        raise PetError(f"There must be one probability for each of the {count(len(rows.table), 'row')}.")
+    has_header = rows.table.layout.get("header") != 0
+    headings = [cells.heading if has_header else name for name, cells in columns.items()]
+    step = max(1, _BATCH_CELLS // len(columns))
+    with writing(Path(out), overwrite=overwrite) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*map(spreadsheet_text, headings), rows.probability_column])
+        for start in range(0, len(scores), step):
+            batch = slice(start, start + step)
+            texts = [map(spreadsheet_text, cells.texts(batch).to_pylist()) for cells in columns.values()]
+            writer.writerows(zip(*texts, scores[batch].tolist(), strict=True))
+
+
+def _match_columns(table: RawTable, like: Dataset) -> list[str]:
+    """The table's name for each feature."""
+    wanted = [feature.name for feature in like.features]
+    numbers = [re.fullmatch(r"column (\d+)", name) for name in (*wanted, like.target)]
+    if table.layout.get("header") == 0 and all(numbers):
+        # Neither file names its columns, so leaving the outcome out moves those after it.
+        *positions, target = (int(number[1]) - 1 for number in numbers if number)
+        if len(table.columns) == max(*positions, target):
+            wanted = [unnamed(position - (position > target)) for position in positions]
+    lookup = Lookup(table.columns)
+    absent = [name for name in wanted if lookup.get(name) is None]
+    if absent:
+        hint = " The file needs a header that names them." if table.layout.get("header") == 0 else ""
+        raise PetError(f"It lacks the column{'s' * (len(absent) > 1)} {listing(absent, 10)}, used in training.{hint}")
+    names = [lookup.find("column", name) for name in wanted]
+    twice = [name for name in names if f"{name} (2)" in table.columns and f"{name} (2)" not in names]
+    if twice and any(notice.name == "repeated-names" for notice in table.notices):
+        table.notices.append(
+            Notice("first-of-two", "the first of that name was used.", "warning", columns=tuple(twice))
+        )
+    return names
+
+
+def _recoded(column: Column, feature: Feature, choices: Choices, notices: list[Notice]) -> np.ndarray:
+    lookup = Lookup(feature.categories)
+    code_of: dict[str | None, int] = {label: code for code, label in enumerate(feature.categories)}
+    by_number = {_number(label): label for label in feature.categories}
+    if None in by_number or len(by_number) < len(feature.categories):
+        by_number = {}  # otherwise 1.01 is the category 1.010, as a spreadsheet rewrites it
+    labels = [
+        label if choices.exact_labels or label in code_of else lookup.get(label) or by_number.get(_number(label))
+        for label in column.categories
+    ]
+    absent = [np.nan if fold(word) in MISSING_WORDS else UNSEEN for word in column.categories]
+    codes = np.array([*map(code_of.get, labels, absent), np.nan])
+    cells = np.nan_to_num(column.values, nan=-1).astype(int)  # a gap takes the last code
+    for name, which, fate in (
+        ("unseen-categories", codes == UNSEEN, ", not seen in training, counted as an average category"),
+        ("missing-categories", np.append(np.isnan(codes[:-1]), False), " counted as missing"),
+    ):
+        if which.any():
+            words = [column.categories[code] for code in np.flatnonzero(which)]
+            text = f"{listing(words)}{fate} in {count(int(which[cells].sum()), 'row')}."
+            notices.append(Notice(name, text, "warning", columns=(column.name,)))
+    return codes[cells]
+
+
+def _number(label: str) -> float | None:
+    return float(label.replace(",", ".")) if re.fullmatch(r"-?\d{1,15}([.,]\d+)?", label) else None
+
+
+def _checked(column: Column) -> list[Notice]:
+    for notice in column.notices:
+        if notice.name == "stray-words":
+            cells = notice.sentence.removesuffix(" Counted as missing.")
+            raise PetError(f"{cells} Correct or empty those cells, or count a word as missing (--missing WORD).")
+        if notice.level in ("fault", "question"):
+            raise PetError(replace(notice, fixes=notice.fixes[: 1 if notice.level == "fault" else None]).message)
+    return [notice for notice in column.notices if notice.name != "missing-words"]

@@ -1,0 +1,108 @@
+"""What the user is told about a table, and the choices that would change it."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from petcore.importing.choices import as_flags
+
+# A question or a fault keeps the table from being used; a question only wants a choice, a fault is bad input.
+Level = Literal["fault", "question", "warning", "note"]
+_LEVELS = ("fault", "question", "warning", "note")
+_MOST_OF_A_KIND = 8
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str  # for a button
+    changes: dict[str, Any]  # for `Choices.changed`
+
+
+@dataclass(frozen=True)
+class Notice:
+    name: str  # stable, unlike the wording
+    text: str
+    level: Level = "note"
+    fixes: tuple[Fix, ...] = ()
+    flag: str = ""  # the way out on the command line, where no fix spells it out
+    columns: tuple[str, ...] = ()  # what the text is about
+
+    @property
+    def sentence(self) -> str:
+        """The notice for a window, which offers the fixes as buttons."""
+        if not self.columns:
+            return self.text
+        return f"Column{'s' * (len(self.columns) > 1)} {listing(self.columns)}: {self.text}"
+
+    @property
+    def message(self) -> str:
+        """The notice with its way out as flags."""
+        ways = self.flag or " or ".join(_spelled(fix) for fix in self.fixes)
+        return f"{self.sentence.removesuffix('.')} ({ways})." if ways else self.sentence
+
+
+def gathered(notices: Iterable[Notice]) -> list[Notice]:
+    """Gravest first, with one notice for all the columns of which the same is said, and only so many of a kind."""
+    alike: dict[tuple[str, str], list[Notice]] = {}
+    for notice in notices:
+        alike.setdefault((notice.name, notice.text), []).append(notice)
+    kept: list[Notice] = []
+    seen: Counter[str] = Counter()
+    surplus: dict[str, list[Notice]] = {}
+    for same in alike.values():
+        seen[same[0].name] += 1
+        if seen[same[0].name] <= _MOST_OF_A_KIND or not same[0].columns:
+            kept.append(_merged(same))
+        else:
+            surplus.setdefault(same[0].name, []).extend(same)
+    for name, rest in surplus.items():
+        columns = tuple(column for notice in rest for column in notice.columns)
+        kept.append(Notice(name, f"likewise ({name.replace('-', ' ')}).", rest[0].level, columns=columns))
+    first_seen = {name: place for place, name in enumerate(seen)}
+    return sorted(kept, key=lambda notice: (_LEVELS.index(notice.level), first_seen[notice.name]))
+
+
+def quoted(text: str) -> str:
+    """A user's text within a message: short, on one line and without control characters."""
+    shown = printable(text[:60])
+    return f"'{shown}…'" if len(text) > 60 else f"'{shown}'"
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def listing(texts: Sequence[str], most: int = 5) -> str:
+    """
+    >>> listing(["a", "b", "c"]), listing(["a", "b", "c"], most=1)
+    ("'a', 'b' and 'c'", "'a' and 2 more")
+    """
+    return joined([quoted(text) for text in texts[:most]], len(texts))
+
+
+def joined(parts: Sequence[str], total: int) -> str:
+    """The parts as a phrase, which counts those of the total that were left out."""
+    *first, last = [*parts, f"{total - len(parts):,} more"] if total > len(parts) else parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _merged(same: list[Notice]) -> Notice:
+    fixes = []
+    for versions in zip(*(notice.fixes for notice in same), strict=True):
+        changes = dict(versions[0].changes)
+        for key, value in changes.items():
+            if isinstance(value, list):
+                changes[key] = list(dict.fromkeys(item for fix in versions for item in fix.changes[key]))
+        fixes.append(Fix(versions[0].label, changes))
+    return replace(same[0], fixes=tuple(fixes), columns=tuple(name for notice in same for name in notice.columns))
+
+
+def _spelled(fix: Fix) -> str:
+    short = {key: ["NAME"] if isinstance(v, list) and len(v) > 3 else v for key, v in fix.changes.items()}
+    return printable(shlex.join(as_flags(short)))

@@ -1,0 +1,87 @@
+"""A table as a reader hands it over: named columns of cells, before any guess about what they mean."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from petcore.importing.labels import tidy
+from petcore.importing.notices import Notice, listing
+
+Kind = Literal["numeric", "nominal", "date", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class TextCells:
+    heading: str
+    cells: pa.Array  # strings, as typed
+    decimal: str | None = None  # the decimal mark, where the format settles it
+
+    def texts(self, rows: slice = slice(None)) -> pa.Array:
+        return self.cells[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class TypedCells:
+    heading: str
+    kind: Kind
+    values: np.ndarray  # floats, NaN for missing: numbers, days since 1970, or indices into the categories
+    categories: tuple[str, ...] = ()
+
+    def texts(self, rows: slice = slice(None)) -> pa.Array:
+        values = self.values[rows]
+        missing = np.isnan(values)
+        if self.kind == "numeric":
+            texts = pa.array(values, mask=missing).cast(pa.string())
+        elif self.kind == "date":
+            seconds = pa.array(np.round(np.nan_to_num(values).astype(float) * 86400).astype(np.int64), mask=missing)
+            texts = pc.replace_substring(seconds.cast(pa.timestamp("s")).cast(pa.string()), " 00:00:00", "")
+        else:
+            codes = pa.array(np.nan_to_num(values).astype(np.int32), mask=missing)
+            texts = pa.array(self.categories, pa.string()).take(codes)
+        return texts.fill_null("")
+
+
+Cells = TextCells | TypedCells
+
+
+@dataclass(eq=False)
+class RawTable:
+    columns: dict[str, Cells]
+    lines: np.ndarray  # (n_rows,) where each row stands in its source, from 1
+    notices: list[Notice] = field(default_factory=list)
+    line_word: str = "line"  # or "row"
+    declared: bool = False  # the source states each column's type, so no number or category is set aside
+    target: str | None = None  # the outcome, where the format names one
+    sheets: tuple[str, ...] = ()
+    layout: dict[str, str | int] = field(default_factory=dict)  # the sheet, separator and header that were used
+
+    @classmethod
+    def of(cls, columns: list[Cells], lines: np.ndarray, positions: list[int] | None = None) -> "RawTable":
+        """Give every column a name of its own: its heading, or else its position."""
+        named: dict[str, Cells] = {}
+        repeated = []
+        headings = [tidy(column.heading) for column in columns]
+        taken, copies = set(headings), dict.fromkeys(headings, 1)
+        for position, heading, column in zip(positions or range(len(columns)), headings, columns, strict=True):
+            name = stem = heading or unnamed(position)
+            while name in named or (name != heading and name in taken):
+                copies[heading] += 1
+                name = f"{stem} ({copies[heading]})"
+            if heading and name != heading:
+                repeated.append(name)
+            named[name] = column
+        text = f"Some columns share a name, so the later ones are called {listing(repeated or [''])}."
+        return cls(named, lines, [Notice("repeated-names", text)] if repeated else [])
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        return f"{self.line_word} {self.lines[row]}"
+
+
+def unnamed(position: int) -> str:
+    return f"column {position + 1}"

@@ -1,0 +1,265 @@
+"""From a table and the user's choices to a data set, and an account of every guess on the way."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from petcore.data import groups
+from petcore.data.dataset import Dataset, Feature, Origin
+from petcore.data.limits import MAX_CATEGORIES
+from petcore.errors import PetError
+from petcore.importing.choices import KINDS, Choices
+from petcore.importing.findings import ColumnFacts, Findings, Role
+from petcore.importing.guessing.columns import Column, read_column
+from petcore.importing.guessing.conventions import Conventions
+from petcore.importing.guessing.identifiers import reason_to_set_aside
+from petcore.importing.guessing.outcome import MOST_CLASSES, Outcome, guess_target, read_outcome
+from petcore.importing.labels import Lookup
+from petcore.importing.notices import Fix, Notice, count, gathered, printable, quoted
+from petcore.importing.raw_table import Kind, RawTable, TextCells
+
+_SPELLINGS = ("decimal", "date_order")
+_THREADS = 2  # each holds a column in several forms, so more would cost memory
+
+
+class ColumnReader:
+    """Reads a table's columns, and remembers them, so that changing one choice does not read all again."""
+
+    def __init__(self, table: RawTable) -> None:
+        self.table = table
+        self._known: dict[str, dict[tuple[Kind | None, Conventions], Column]] = {}
+
+    def conventions(self, choices: Choices) -> Conventions:
+        points_are_usual = self.table.layout.get("separator") != ";"
+        return Conventions(choices.missing, choices.exact_labels, choices.decimal, choices.date_order, points_are_usual)
+
+    def one(self, name: str, kind: Kind | None, conventions: Conventions) -> Column:
+        known = self._known.setdefault(name, {})
+        if (kind, conventions) not in known:
+            if len(known) == 3:
+                del known[next(iter(known))]
+            known[kind, conventions] = read_column(self.table, name, kind, conventions)
+        return known[kind, conventions]
+
+    def all(
+        self, kinds: Mapping[str, Kind | None], choices: Choices, usual: Choices | None = None
+    ) -> dict[str, Column]:
+        """A column that cannot tell its decimal mark or date order follows the others, or else `usual`."""
+        given = self.conventions(choices)
+        with ThreadPoolExecutor(_THREADS if len(self.table) > 50_000 else 1) as pool:  # Arrow releases the GIL
+            columns = dict(zip(kinds, pool.map(lambda name: self.one(name, kinds[name], given), kinds), strict=True))
+        hints: dict[str, Any] = {}
+        for key in _SPELLINGS:
+            shown = {column.settled[key] for column in columns.values() if key in column.settled and not column.unsure}
+            hint = shown.pop() if len(shown) == 1 else None if shown else getattr(usual, key, None)
+            hints[key] = getattr(choices, key) or hint
+        hinted = replace(given, **hints)
+        return {name: self.one(name, kinds[name], hinted) if c.unsure else c for name, c in columns.items()}
+
+
+class Reading:
+    """One reading of a table. `findings` describes it even while a question or fault stands in the way."""
+
+    def __init__(self, reader: ColumnReader, choices: Choices) -> None:
+        self._reader, self._table = reader, reader.table
+        self._choices = choices = _with_exact_names(choices, self._table)
+        self._notices = list(self._table.notices)
+        if len(self._table.columns) < 2:
+            raise PetError("Only one column was found. If there are more, name their separator (--separator).")
+        self._columns = self._read_columns()
+        self._reasons = self._reasons_to_set_aside()
+        self._target = choices.target or self._table.target or self._guess_target()
+        self._takes_threshold = False
+        self._outcome = self._read_outcome(self._target) if self._target else Outcome()
+        self._kept = (
+            np.ones(len(self._table), bool) if self._outcome.labels is None else ~np.isnan(self._outcome.labels)
+        )
+        self._features = [column for name, column in self._columns.items() if self._role(name) == "feature"]
+        self._group_keys = self._read_group(choices.group) if choices.group else None
+        self._comment_on_columns()
+        self.findings = Findings(
+            int(self._kept.sum()),
+            tuple(self._facts(column) for column in self._columns.values()),
+            self._target,
+            self._outcome.positive,
+            self._outcome.classes,
+            self._takes_threshold,
+            tuple(gathered(self._notices)),
+            choices,
+            self._table.sheets,
+            self._table.layout,
+        )
+
+    def dataset(self, name: str, source: str) -> Dataset:
+        outcome, kept = self._outcome, self._kept
+        if self.findings.obstacle:
+            raise PetError(self.findings.obstacle.message)
+        assert self._target and outcome.positive is not None and outcome.labels is not None
+        features, by_column = [], np.empty((len(self._features), kept.sum()), dtype=np.float32)
+        for column, values in zip(self._features, by_column, strict=True):
+            values[:] = column.values[kept]
+            categories = column.categories
+            if categories and not kept.all() and isinstance(self._table.columns[column.name], TextCells):
+                # A label seen only in rows that are left out is no category.
+                known = ~np.isnan(values)
+                seen, values[known] = np.unique(values[known], return_inverse=True)
+                categories = tuple(categories[int(code)] for code in seen)
+            assert column.kind != "text"
+            features.append(Feature(column.name, column.kind, categories))
+        labels = outcome.labels[kept].astype(np.int8)
+        together = None if self._group_keys is None else groups.numbered(self._group_keys[kept])
+        if self._choices.group_identical:
+            identical = groups.identical_rows(by_column.T, labels)
+            together = identical if together is None else groups.merged(together, identical)
+        notes = tuple(notice.message for notice in self.findings.notices)
+        origin = Origin(source, self._choices_to_store(), "", notes)
+        classes = (self._target, outcome.positive, outcome.negative)
+        return Dataset(name, tuple(features), by_column.T, labels, *classes, np.flatnonzero(kept) + 1, together, origin)
+
+    def _read_columns(self) -> dict[str, Column]:
+        kinds: dict[str, Any] = dict.fromkeys(self._table.columns)
+        kinds |= {name: kind for kind in KINDS for name in getattr(self._choices, kind)}
+        columns = self._reader.all(kinds, self._choices)
+        return columns | {name: self._as_labels(name) for name in self._choices.use if columns[name].kind == "text"}
+
+    def _as_labels(self, name: str) -> Column:
+        return self._reader.one(name, "nominal", self._reader.conventions(self._choices))
+
+    def _reasons_to_set_aside(self) -> dict[str, str]:
+        table, choices = self._table, self._choices
+        wanted = {*choices.use, *choices.numeric, *choices.nominal, *choices.date}
+        reasons = {
+            name: reason_to_set_aside(column, table.columns[name].heading, table.declared, len(table.columns))
+            for name, column in self._columns.items()
+            if name not in wanted
+        }
+        return {name: reason for name, reason in reasons.items() if reason} | dict.fromkeys(choices.ignore, "")
+
+    def _guess_target(self) -> str | None:
+        usable = [c for name, c in self._columns.items() if name not in self._reasons and name != self._choices.group]
+        if self._table.declared:  # such a file declares its class as nominal, so a 0/1 number is no rival
+            usable = [column for column in usable if column.kind == "nominal" or column is usable[-1]]
+        target, notices = guess_target(usable)
+        self._notices += notices
+        return target
+
+    def _read_outcome(self, name: str) -> Outcome:
+        column, choices = self._columns[name], self._choices
+        if column.kind == "numeric":
+            distinct = np.unique(column.values[~np.isnan(column.values)])
+            self._takes_threshold = len(distinct) > 2 or choices.threshold is not None
+            if choices.threshold is None and (len(distinct) <= MOST_CLASSES or choices.positive is not None):
+                codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
+                labels = tuple(np.format_float_positional(value + 0, trim="-") for value in distinct)
+                column = replace(column, kind="nominal", values=codes, categories=labels)
+                if not self._takes_threshold:
+                    self._columns[name] = column
+        elif column.kind != "nominal":
+            column = self._columns[name] = self._as_labels(name)
+        outcome = read_outcome(self._table, column, choices)
+        self._notices += outcome.notices
+        return outcome
+
+    def _read_group(self, name: str) -> np.ndarray:
+        column = self._columns[name]
+        # As labels, since long identifiers would merge as numbers.
+        keys = np.where(np.isnan(column.values), np.nan, self._as_labels(name).values)
+        n_alone = int(np.isnan(keys[self._kept]).sum())
+        if name == self._target:
+            self._notices.append(Notice("group-is-outcome", f"{quoted(name)} cannot be outcome and group.", "fault"))
+        elif not groups.numbered(keys[self._kept]).any():
+            text = f"All rows are in one group of {quoted(name)}, so they cannot be split. Choose another group."
+            self._notices.append(Notice("one-group", text, "fault", flag="--group COLUMN"))
+        elif n_alone:
+            text = f"{count(n_alone, 'row')} without a value of {quoted(name)}: each is a group of its own."
+            self._notices.append(Notice("no-group-rows", text))
+        return keys
+
+    def _role(self, name: str) -> Role:
+        if name == self._target:
+            return "target"
+        return "group" if name == self._choices.group else "ignored" if name in self._reasons else "feature"
+
+    def _comment_on_columns(self) -> None:
+        for name, column in self._columns.items():
+            role, reason, about = self._role(name), self._reasons.get(name), (name,)
+            if role == "feature":
+                self._notices += column.notices
+                self._notices += self._limits_of(column)
+            elif role == "target":
+                told = any(notice.name == "outcome-missing-word" for notice in self._outcome.notices)
+                self._notices += [n for n in column.notices if not (told and n.name == "missing-word-kept")]
+            elif role == "ignored" and reason == "empty":
+                self._notices.append(Notice("empty-column", "set aside, having no values.", columns=about))
+            elif role == "ignored" and reason:
+                fixes = (Fix("Use anyway", {"use": [name]}),)
+                text = f"set aside as {reason}, unless you want it used."
+                self._notices.append(Notice("set-aside", text, "note", fixes, columns=about))
+        if not self._features:
+            text = "No column is left to learn from. Use one of those set aside."
+            self._notices.append(Notice("no-features", text, "fault", flag="--use COLUMN"))
+
+    def _limits_of(self, column: Column) -> list[Notice]:
+        name = column.name
+        if len(column.categories) > MAX_CATEGORIES and not self._table.declared:
+            text = f"has {len(column.categories):,} categories, and the limit is {MAX_CATEGORIES:,}. Set it aside."
+            return [Notice("many-categories", text, "fault", (Fix("Set aside", {"ignore": [name]}),), columns=(name,))]
+        if column.kind != "nominal" and column.values.dtype != np.float32:
+            distinct = np.unique(column.values[:2000])
+            if len(np.unique(distinct.astype(np.float32))) < 0.9 * len(distinct):
+                text = "values are kept to seven digits, which makes some of these equal. Subtract their common part."
+                return [Notice("precision", text, "warning", columns=(name,))]
+        return []
+
+    def _facts(self, column: Column) -> ColumnFacts:
+        role = self._role(column.name)
+        reason = self._reasons.get(column.name) if role == "ignored" else ""
+        n_missing = max(column.n_missing, int((~self._kept).sum())) if role == "target" else column.n_missing
+        return ColumnFacts(column.name, column.kind, role, n_missing, reason or _summary(column))
+
+    def _choices_to_store(self) -> dict[str, Any]:
+        """The choices, with what new rows need in order to be read the same way."""
+        stored = self._choices.to_dict()
+        for key in _SPELLINGS:
+            ways = {column.settled[key] for column in self._columns.values() if key in column.settled}
+            if len(ways) == 1 and ways != {"."}:
+                stored.setdefault(key, ways.pop())
+        return stored
+
+
+def _with_exact_names(choices: Choices, table: RawTable) -> Choices:
+    """A column may be given in another letter case, by its number, or in a list with commas."""
+    names, lookup = list(table.columns), Lookup(table.columns)
+
+    def exact(name: str) -> str:
+        if lookup.get(name) is None and name.isdecimal() and 1 <= int(name) <= len(names):
+            return names[int(name) - 1]
+        return lookup.find("column", name)
+
+    changes: dict[str, Any] = {key: exact(name) for key in ("target", "group") if (name := getattr(choices, key))}
+    for rivals in (KINDS, ("ignore", "use")):
+        chosen: dict[str, str] = {}
+        for key in rivals:
+            parts = (
+                part for item in getattr(choices, key) for part in ([item] if lookup.get(item) else item.split(","))
+            )
+            changes[key] = tuple(dict.fromkeys(map(exact, parts)))
+            for name in changes[key]:
+                if chosen.setdefault(name, key) != key:
+                    raise PetError(f"Column {quoted(name)} is given to both --{chosen[name]} and --{key}.")
+    return replace(choices, **changes)
+
+
+def _summary(column: Column) -> str:
+    if column.kind == "text" or column.n_missing == len(column.values):
+        return ""
+    if column.kind == "nominal":
+        shown = " | ".join(printable(label[:40]) for label in column.categories[:5])
+        return f"{shown} and {len(column.categories) - 5:,} more" if column.categories[5:] else shown
+    ends = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+    if column.kind == "date":
+        return " to ".join(str(np.datetime64(int(np.floor(end)), "D")) for end in ends)
+    return " to ".join(f"{end:.7g}" for end in ends)

@@ -1,0 +1,50 @@
+"""The learners that average many trees."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from petcore.learners.builtin.single_trees import c45_rule
+from petcore.learners.builtin.tree_predictors import Trees
+from petcore.learners.training import Training, derive_seed
+from petcore.trees.estimates import smoothed
+from petcore.trees.growing import TreeBatch, grow
+from petcore.trees.randomness import draw_bags
+from petcore.trees.ranking import ranks_of
+from petcore.trees.splitting import RANDOM, Rule
+
+_ROWS_PER_CALL = 2**19  # over all the trees of a batch: few calls for small data, modest arrays for large
+
+
+def grow_batches(
+    training: Training, rule: Rule, n_trees: int, seed: int, bags: Callable[[range], np.ndarray]
+) -> list[TreeBatch]:
+    ranks, rows, execution = ranks_of(training.data), training.rows, training.execution
+    return training.shared(
+        (rule, n_trees, seed),
+        lambda: execution.spread(
+            lambda trees: grow(ranks, rows, training.columns, bags(trees), rule, seed, trees.start, execution.cancel),
+            n_trees,
+            max(1, _ROWS_PER_CALL // len(rows)),
+        ),
+    )
+
+
+def mean_of(batches: list[TreeBatch], laplace: bool) -> Trees:
+    return Trees(batches, [smoothed(batch.nodes, laplace) for batch in batches])
+
+
+def fit_bagged(training: Training, laplace: bool, trees: int, **growth: Any) -> Trees:
+    seed, rule = derive_seed(training.seed, "bagged"), c45_rule(training, **growth)
+    batches = grow_batches(training, rule, trees, seed, lambda batch: draw_bags(len(training.rows), seed, batch))
+    return mean_of(batches, laplace)
+
+
+def fit_random_trees(training: Training, half_depth: bool, trees: int, min_cases: int, depth: int | None) -> Trees:
+    n_features, seed = len(training.columns), derive_seed(training.seed, "random")
+    rule = Rule(RANDOM, min_cases, depth or (max(1, n_features // 2) if half_depth else n_features), 1)
+    batches = grow_batches(
+        training, rule, trees, seed, lambda batch: np.ones((len(batch), len(training.rows)), np.uint8)
+    )
+    return mean_of(batches, laplace=False)

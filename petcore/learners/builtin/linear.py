@@ -1,0 +1,113 @@
+"""PETForest's second opinion: a ridge logistic regression, for the smooth trends that trees can only draw in steps.
+
+Numbers enter as ranks, so that, as in a tree, neither their scale nor an outlier matters.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from petcore.errors import Cancelled
+from petcore.learners.logistic import fit_logistic, weighted_sums
+from petcore.learners.meta.recalibration import FOLDS, deal_folds
+from petcore.learners.meta.unseen import is_among
+from petcore.learners.training import Training, derive_seed
+from petcore.trees.randomness import permutation
+
+_RIDGE, _INTERCEPT_RIDGE = 0.1, 0.004
+_MOST_TERMS, _MOST_ROWS = 256, 10_000  # a step of the fit costs rows × terms²
+_BLOCK = 4096
+
+
+class Indicators(NamedTuple):
+    """The terms of one nominal column."""
+
+    codes: np.ndarray  # the categories that have a term
+    shares: np.ndarray  # of each among the training rows: the terms of an average row
+    seen: np.ndarray  # every code of the training rows; NaN among them if any had a gap
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The constant 1, then a 0 or 1 for each category, then a rank for each numeric column. A gap gives 0.
+
+    A category that no training row had gives the categories' shares, and so does a gap where they had none.
+    """
+
+    categories: dict[int, Indicators]  # by column
+    ranks: dict[int, tuple[np.ndarray, np.ndarray]]  # by column: its distinct values, and their ranks within ±1/2
+
+    def of(self, values: np.ndarray) -> np.ndarray:
+        parts = [np.ones((len(values), 1))]
+        for column, (codes, shares, seen) in self.categories.items():
+            cells = values[:, column]
+            parts.append(np.where(is_among(cells, seen)[:, None], cells[:, None] == codes, shares))
+        parts += [np.interp(values[:, column], *scale)[:, None] for column, scale in self.ranks.items()]
+        terms = np.hstack(parts)
+        terms[np.isnan(terms)] = 0
+        return terms
+
+
+def choose_terms(values: np.ndarray, n_categories: np.ndarray) -> Terms:
+    """Those that vary most. The labels play no part, so cross-validation stays honest."""
+    categories, ranks, rank_variances = {}, {}, []
+    for column, cells in enumerate(values.T):
+        seen, counts = np.unique(cells, return_counts=True)
+        levels, counts = seen[~np.isnan(seen)], counts[~np.isnan(seen)]
+        shares = counts / len(cells)
+        if len(levels) < 2:
+            continue
+        if n_categories[column]:
+            categories[column] = Indicators(levels, shares, seen)
+        else:
+            middles = (np.cumsum(counts) - counts / 2) / counts.sum() - 0.5
+            ranks[column] = levels, middles
+            rank_variances.append(np.sum(shares * middles**2))
+    variances = [*(found.shares * (1 - found.shares) for found in categories.values()), np.array(rank_variances)]
+    kept = np.argsort(np.argsort(-np.concatenate(variances), kind="stable")) < _MOST_TERMS
+    *kept_codes, kept_ranks = np.split(kept, np.cumsum([len(part) for part in variances[:-1]], dtype=int))
+    return Terms(
+        {
+            column: Indicators(found.codes[keep], found.shares[keep], found.seen)
+            for (column, found), keep in zip(categories.items(), kept_codes, strict=True)
+            if keep.any()
+        },
+        {column: ranks[column] for column, keep in zip(ranks, kept_ranks, strict=True) if keep},
+    )
+
+
+@dataclass(frozen=True)
+class Linear:
+    terms: Terms
+    weights: np.ndarray
+
+    def logits(self, values: np.ndarray) -> np.ndarray:
+        logits = np.empty(len(values))
+        for start in range(0, len(values), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            logits[block] = weighted_sums(self.terms.of(values[block]), self.weights)
+        return logits
+
+
+def fit_linear(training: Training) -> tuple[Linear, np.ndarray] | None:
+    """The mean of the folds' models, and each training row's held-out logit. None if the rows are too few."""
+    folds = deal_folds(training)
+    if folds is None:
+        return None
+    values, labels = training.data.values[training.rows], training.labels
+    sample = permutation(len(labels), derive_seed(training.seed, "linear"))[:_MOST_ROWS]
+    terms = choose_terms(values[sample], training.data.n_categories)
+    table = terms.of(values[sample])
+    prior, pull = np.zeros(table.shape[1]), np.full(table.shape[1], _RIDGE)
+    pull[0] = _INTERCEPT_RIDGE
+
+    weights, total, held_out = prior, prior.copy(), np.empty(len(labels))
+    for fold in range(FOLDS):
+        if training.execution.cancel[0]:
+            raise Cancelled
+        rest = folds[sample] != fold
+        weights = fit_logistic(table[rest], labels[sample][rest], prior, pull, start=weights)
+        held_out[folds == fold] = Linear(terms, weights).logits(values[folds == fold])
+        total += weights
+    return Linear(terms, total / FOLDS), held_out

@@ -1,0 +1,88 @@
+"""Our three learners, each of which mends a fault that the paper found in its own."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from petcore.learners.builtin.ensembles import grow_batches, mean_of
+from petcore.learners.builtin.linear import Linear, fit_linear
+from petcore.learners.builtin.single_trees import NO_LIMIT, c45_tree
+from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
+from petcore.learners.logistic import expit
+from petcore.learners.meta.recalibration import fit_slopes, logit
+from petcore.learners.training import Execution, Prediction, Training, derive_seed
+from petcore.trees.estimates import shrunk, smoothed
+from petcore.trees.prediction import add_predictions
+from petcore.trees.randomness import draw_bags
+from petcore.trees.splitting import FOREST, Rule
+
+# What PETForest expects of its slopes, and how firmly. A mean of trees is timid, so they sum to more than 1.
+_SLOPE_ALONE, _SLOPES_BLENDED, _PULL = 1.2, [1.1, 0.1], 10.0
+
+
+def fit_shrunk_tree(training: Training, shrinkage: float, **growth: Any) -> Trees:
+    tree = c45_tree(training, "full", **growth)
+    return Trees([tree], [shrunk(tree.nodes, shrinkage)])
+
+
+def fit_calibrated_cft(training: Training, leak: float, **growth: Any) -> AllLeaves:
+    tree = c45_tree(training, "full", **growth)
+    leaks = leak / (leak + (tree.nodes["positive"] + tree.nodes["negative"]) ** 0.75)
+    return AllLeaves([tree], [smoothed(tree.nodes, False)], leaks, by_share=True)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A sigmoid of two logits: the forest's and, where there is one, the linear model's."""
+
+    forest: Trees
+    linear: Linear | None
+    weights: list[float]  # the intercept, then a slope for each
+
+    def leaves(self) -> float:
+        return self.forest.leaves()
+
+    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
+        logits = self.weights[0] + self.weights[1] * logit(self.forest.predict(values, execution).probabilities)
+        if self.linear:
+            logits += self.weights[2] * self.linear.logits(values)
+        return Prediction(expit(logits))
+
+
+def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | None, blend: str) -> Blend:
+    forest, out_of_bag = grow_forest(training, trees, min_cases, depth)
+    judged = ~np.isnan(out_of_bag)
+    linear, logits, expected = None, [logit(out_of_bag[judged])], [_SLOPE_ALONE]
+    if blend == "linear" and (fitted := fit_linear(training)):
+        linear, held_out = fitted
+        logits, expected = [*logits, held_out[judged]], _SLOPES_BLENDED
+    return Blend(forest, linear, fit_slopes(logits, training.labels[judged], expected, _PULL))
+
+
+def grow_forest(training: Training, trees: int, min_cases: int, depth: int | None) -> tuple[Trees, np.ndarray]:
+    """The trees, and each training row's mean estimate from those that did not see it (NaN if all did)."""
+    units, n_features = training.units(), len(training.columns)
+    values, totals, votes = training.data.values[training.rows], np.zeros(len(units)), np.zeros(len(units))
+    values.flags.writeable = False
+    batches, estimates = [], []
+    halves = (("keen", trees - trees // 2, n_features // 3), ("varied", trees // 2, int(n_features**0.5 / 1.5)))
+    for name, n_trees, n_tried in halves[:trees]:
+        seed, rule = derive_seed(training.seed, name), Rule(FOREST, min_cases, depth or NO_LIMIT, max(2, n_tried))
+        bags = partial(draw_whole_groups, units, seed)
+        half = mean_of(grow_batches(training, rule, n_trees, seed, bags), laplace=False)
+        first = 0
+        for batch, frequencies in zip(half.batches, half.estimates, strict=True):
+            drawn = bags(range(first, first + len(batch.roots)))
+            add_predictions(batch, frequencies, values, totals, training.execution.cancel, drawn)
+            votes += (drawn == 0).sum(axis=0)
+            first += len(batch.roots)
+        batches += half.batches
+        estimates += half.estimates
+    return Trees(batches, estimates), totals / np.where(votes, votes, np.nan)
+
+
+def draw_whole_groups(units: np.ndarray, seed: int, trees: range) -> np.ndarray:
+    """Bootstrap samples of groups, since a row's twins in the bag would flatter its out-of-bag estimate."""
+    return draw_bags(units.max() + 1, seed, trees).take(units, axis=1)

@@ -1,0 +1,44 @@
+"""The learners that read one C4.5 tree. A single growth serves them all."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
+from petcore.learners.training import Training
+from petcore.trees.estimates import smoothed
+from petcore.trees.growing import TreeBatch, grow
+from petcore.trees.pruning import collapse, prune
+from petcore.trees.ranking import ranks_of
+from petcore.trees.splitting import C45, Rule
+
+Shape = Literal["full", "collapsed", "pruned"]
+NO_LIMIT = 2**31 - 1
+
+
+def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: float) -> Rule:
+    return Rule(C45, min_cases, depth or NO_LIMIT, len(training.columns), min_gap)
+
+
+def c45_tree(training: Training, shape: Shape, confidence: float = 0.25, **growth: Any) -> TreeBatch:
+    """`growth` holds the settings of `c45_rule`."""
+    ranks, rows, cancel = ranks_of(training.data), training.rows, training.execution.cancel
+    rule, once = c45_rule(training, **growth), np.ones((1, len(rows)), np.uint8)
+    full = training.shared(rule, lambda: grow(ranks, rows, training.columns, once, rule, 0, 0, cancel))
+    nodes = full.nodes
+    if shape != "full":
+        nodes = collapsed = training.shared((rule, "collapsed"), lambda: collapse(full.nodes))
+    if shape == "pruned":
+        nodes = training.shared((rule, confidence), lambda: prune(collapsed, ranks, rows, confidence, cancel))
+    return full._replace(nodes=nodes)
+
+
+def fit_c45(training: Training, shape: Shape, laplace: bool, **settings: Any) -> Trees:
+    tree = c45_tree(training, shape, **settings)
+    return Trees([tree], [smoothed(tree.nodes, laplace)])
+
+
+def fit_cft(training: Training, shape: Shape, laplace: bool, confusion: float, **settings: Any) -> AllLeaves:
+    tree = c45_tree(training, shape, **settings)
+    leaks = np.full(len(tree.nodes), confusion)
+    return AllLeaves([tree], [smoothed(tree.nodes, laplace)], leaks, by_share=False)

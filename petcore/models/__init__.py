@@ -1,0 +1,1 @@
+"""A fitted learner, and what can be done with one."""

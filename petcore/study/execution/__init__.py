@@ -1,0 +1,1 @@
+"""Running a study's fits, on threads or on a cluster."""

@@ -1,0 +1,172 @@
+"""The one runner. It hands tasks to an executor, wherever that runs them, and saves what comes back."""
+
+import math
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from petcore.data.dataset import Dataset
+from petcore.errors import Cancelled
+from petcore.learners.training import Execution
+from petcore.learners.variants import Variant
+from petcore.study.execution.tasks import Fit, Task, TaskResult, run_tasks
+from petcore.study.execution.timing import TimeEstimate
+from petcore.study.plan import Plan
+from petcore.study.storage.writer import Writer
+
+_SAVE_EVERY = 0.25  # seconds
+_WORTH_THREADS = 0.2  # seconds; a shorter task gains nothing from being spread
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Somewhere to run tasks."""
+
+    count: Callable[[], int]  # how many there are now, at least 1; raises if no result can be expected any more
+    submit: Callable[[list[Task], int], "Future[list[TaskResult]]"]  # a batch, and the threads that it may use
+    batch_seconds: float  # enough work for the cost of sending a batch not to matter
+
+
+# Given the data and the cancel flag. Entering raises Cancelled if the flag goes up while workers are being found.
+WorkerFactory = Callable[[Mapping[str, Dataset], np.ndarray], AbstractContextManager[Workers]]
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_threads(jobs: int, make_executor: Callable[[int], Executor] = ThreadPoolExecutor) -> WorkerFactory:
+    @contextmanager
+    def open_workers(datasets: Mapping[str, Dataset], cancel: np.ndarray) -> Iterator[Workers]:
+        def submit(batch: list[Task], threads: int) -> "Future[list[TaskResult]]":
+            return executor.submit(run_tasks, batch, datasets, Execution(cancel, threads))
+
+        with make_executor(jobs) as executor:
+            yield Workers(lambda: jobs, submit, batch_seconds=0.03)
+
+    return open_workers
+
+
+@dataclass(frozen=True)
+class Progress:
+    saved: int  # fits that are safely in the file
+    total: int
+    failed: int
+    seconds_left: float
+
+
+def list_tasks(
+    plan: Plan, datasets: Mapping[str, Dataset], variants: Collection[Variant], finished: Collection[object]
+) -> list[Task]:
+    """Repeat 1 of everything first, and small data sets before large, so whole curves appear early."""
+    sharing: dict[str, list[Variant]] = {}
+    for variant in variants:
+        sharing.setdefault(variant.learner.grows or f"only {variant.name}", []).append(variant)
+    names = sorted(plan.datasets, key=lambda name: datasets[name].values.size)
+    return [
+        Task(name, missing, percent, repeat, plan.seed, plan.test_percent)
+        for repeat in range(1, plan.repeats + 1)
+        for name in names
+        for percent in plan.train_percents
+        for group in sharing.values()
+        if (missing := tuple(v for v in group if (name, v.name, percent, repeat) not in finished))
+    ]
+
+
+def run(writer: Writer, open_workers: WorkerFactory, cancel: np.ndarray) -> Generator[Progress, None, None]:
+    """Run the study's missing fits, reporting before the first and after each save. Raise `cancel` to stop."""
+    job = _Run(writer, cancel)
+    if job.unfinished:
+        try:
+            with open_workers(writer.datasets, cancel) as workers:
+                yield from job.run(workers)
+            return
+        except Cancelled:
+            pass
+    yield job.progress(n_workers=1)
+
+
+class _Run:
+    def __init__(self, writer: Writer, cancel: np.ndarray) -> None:
+        study = writer.study
+        study.refresh()
+        self._writer, self._cancel = writer, cancel
+        self._waiting = deque(list_tasks(study.plan, writer.datasets, writer.variants.values(), study.finished()))
+        self._running: dict[Future[list[TaskResult]], list[Task]] = {}
+        self._unsaved: list[Fit] = []
+        self._saved, self._failed = study.n_finished, 0
+        self._total = self._saved + sum(len(task.variants) for task in self._waiting)
+        self._estimate = TimeEstimate(self._waiting, writer.datasets, Execution(cancel))
+        self._work_left = self._estimate.seconds_left()  # of one thread, as of the last save
+        self._last_result = time.perf_counter()
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(self._running or (self._waiting and not self._cancel[0]))
+
+    def run(self, workers: Workers) -> Iterator[Progress]:
+        yield self.progress(workers.count())
+        last_save = self._last_result = time.perf_counter()
+        try:
+            while self.unfinished:
+                n_workers = workers.count()
+                self._hand_out(workers, n_workers)
+                self._collect()
+                if time.perf_counter() - last_save >= _SAVE_EVERY or not self.unfinished:
+                    last_save = time.perf_counter()
+                    self._save()
+                    yield self.progress(n_workers)
+        except BaseException:
+            self._cancel[0] = 1
+            self._save()
+            raise
+
+    def _hand_out(self, workers: Workers, n_workers: int) -> None:
+        """Two batches for each worker, so that none stands idle during a save."""
+        while self._waiting and len(self._running) < 2 * n_workers and not self._cancel[0]:
+            batch = [self._waiting.popleft()]
+            seconds = self._estimate.seconds(batch[0])
+            while self._waiting and seconds + self._estimate.seconds(self._waiting[0]) <= workers.batch_seconds:
+                batch.append(self._waiting.popleft())
+                seconds += self._estimate.seconds(batch[-1])
+            self._running[workers.submit(batch, self._threads_for(seconds, n_workers))] = batch
+
+    def _threads_for(self, seconds: float, n_workers: int) -> int:
+        """A task that is a large part of all that is left gets that part of the cores, which would else stand idle."""
+        if seconds < _WORTH_THREADS:
+            return 1
+        if len(self._waiting) < n_workers:
+            return n_workers
+        return math.ceil(n_workers * seconds / max(self._work_left, seconds))
+
+    def _collect(self) -> None:
+        if self._cancel[0]:
+            self._running = {future: batch for future, batch in self._running.items() if not future.cancel()}
+        done, _ = wait(self._running, timeout=0.1, return_when=FIRST_COMPLETED)
+        for future in sorted(done, key=lambda future: future.exception() is not None):  # keep results before raising
+            batch = self._running.pop(future)
+            for task, outcome in zip(batch, future.result(), strict=False):  # a cancelled batch returns fewer
+                self._unsaved += outcome.fits
+                self._estimate.finish(task, outcome.seconds)
+            self._last_result = time.perf_counter()
+
+    def _save(self) -> None:
+        fits, self._unsaved = self._unsaved, []
+        if fits:
+            self._writer.save(fits)
+            n_failed = sum(bool(fit.failure) for fit in fits)
+            self._failed += n_failed
+            self._saved += len(fits) - n_failed
+            self._work_left = self._estimate.seconds_left()
+
+    def progress(self, n_workers: int) -> Progress:
+        # The clock runs on while long tasks are under way, though never down to nothing.
+        seconds, waited = self._work_left / n_workers, time.perf_counter() - self._last_result
+        seconds_left = max(seconds - waited, 0.2 * seconds) if self._running else seconds
+        return Progress(self._saved, self._total, self._failed, seconds_left)

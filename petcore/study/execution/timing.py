@@ -1,0 +1,113 @@
+"""How long work will take: a guess from its size, a trial where the data is large or odd, and then experience."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from petcore.data.dataset import Dataset
+from petcore.learners.meta.recalibration import FOLDS
+from petcore.learners.training import Execution
+from petcore.learners.variants import Variant
+from petcore.study.execution.tasks import Task, run_tasks
+from petcore.trees.randomness import permutation
+
+LONG_SECONDS = 15 * 60  # a plan that takes longer is warned of
+_TRIAL_SECONDS = 0.25
+
+Kind = tuple[str, tuple[str, ...], float]  # tasks that differ only in their repeat
+
+
+def in_words(seconds: float) -> str:
+    """
+    >>> [in_words(seconds) for seconds in (0.2, 47, 400, 30_000)]
+    ['1 s', '45 s', '7 min', '8.3 h']
+    """
+    if seconds < 88:
+        return f"{max(1, round(seconds)) if seconds < 20 else 5 * round(seconds / 5)} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+def _kind(task: Task) -> Kind:
+    return task.dataset, tuple(variant.name for variant in task.variants), task.train_percent
+
+
+def _cost(variant: Variant) -> float:
+    settings, defaults = variant.settings, variant.learner.defaults
+    trees = float(settings.get("trees") or 1) / float(defaults.get("trees") or 1)
+    return variant.learner.cost * trees * (1 if settings["recalibrate"] == "none" else FOLDS)
+
+
+def _guess(task: Task, data: Dataset) -> float:
+    cells = data.values.size * (0.15 + task.train_percent / 100)  # predicting costs something too
+    costs = [_cost(variant) for variant in task.variants]
+    return (max(costs) + 0.2 * (sum(costs) - max(costs))) * (cells + 8000) / 1e6 + 3e-4 * len(costs)
+
+
+def _needs_trial(data: Dataset) -> bool:
+    """Size alone misleads where CFT's rows × leaves takes over, or where missing values multiply rows."""
+    if len(data) < 5000:
+        return False
+    return data.values.size > 1e6 or data.n_categories.max() > 1000 or np.isnan(data.values[::7]).mean() > 0.15
+
+
+def _trial(task: Task, data: Dataset, execution: Execution) -> float:
+    """Time the task on ever larger samples, and carry the trend on to all the rows."""
+    order = permutation(len(data), 0)
+    order = order[
+        np.argsort(~np.isin(order, [order[data.labels[order] == label][:2] for label in (0, 1)]), kind="stable")
+    ]
+    sizes, times = [250], []
+    while True:
+        sample = replace(data.take(order[: sizes[-1]]), groups=None)
+        times += [outcome.seconds for outcome in run_tasks([task], {task.dataset: sample}, execution)]
+        if execution.cancel[0]:
+            return _guess(task, data)
+        if len(times) >= 3 and (times[-1] > _TRIAL_SECONDS or 16 * sizes[-1] > len(data)):
+            break
+        sizes.append(2 * sizes[-1])
+    power = min(2.0, max(1.1, math.log(times[-1] / times[-2], 2)))
+    return times[-1] * (len(data) / sizes[-1]) ** power
+
+
+class TimeEstimate:
+    """The seconds of one thread that each task is expected to take, corrected as tasks end."""
+
+    def __init__(self, tasks: Iterable[Task], datasets: Mapping[str, Dataset], execution: Execution) -> None:
+        self._left: Counter[Kind] = Counter()
+        examples: dict[tuple[str, tuple[str, ...]], dict[Kind, Task]] = defaultdict(dict)
+        for task in tasks:
+            kind = _kind(task)
+            self._left[kind] += 1
+            examples[kind[:2]][kind] = task
+        odd = {name for name, data in datasets.items() if _needs_trial(data)}
+        self._expected: dict[Kind, float] = {}
+        for (name, _), sizes in examples.items():
+            data, middle = datasets[name], list(sizes.values())[len(sizes) // 2]
+            scale = _trial(middle, data, execution) / _guess(middle, data) if name in odd else 1.0
+            self._expected |= {kind: scale * _guess(task, data) for kind, task in sizes.items()}
+        # Seconds taken, and expected, by a kind of task, by its learners on its data set, and by all tasks.
+        self._record: dict[Sequence[object], list[float]] = defaultdict(lambda: [0.0, 0.0])
+
+    def seconds(self, task: Task) -> float:
+        return self._seconds(_kind(task))
+
+    def _seconds(self, kind: Kind) -> float:
+        for like in (kind, kind[:2], ()):
+            if like in self._record:
+                taken, expected = self._record[like]
+                ease = 0.0 if like else 2.0  # a few tiny tasks say little about the large ones
+                return self._expected[kind] * (taken + ease) / (expected + ease)
+        return self._expected[kind]
+
+    def finish(self, task: Task, seconds: float) -> None:
+        kind = _kind(task)
+        self._left[kind] -= 1
+        for like in (kind, kind[:2], ()):
+            self._record[like][0] += seconds
+            self._record[like][1] += self._expected[kind]
+
+    def seconds_left(self) -> float:
+        return sum(self._seconds(kind) * count for kind, count in self._left.items() if count)

@@ -1,0 +1,1 @@
+"""The threads and child processes that keep work off the GUI thread."""

@@ -1,0 +1,151 @@
+"""A child process for work that holds the GIL, which would stall the window even from a thread."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from petgui.background.child_main import receive_reply, serve
+
+
+@dataclass(frozen=True)
+class _Call:
+    function: Callable[..., Any] | str
+    arguments: tuple[Any, ...]
+    done: Callable[[Any], None]
+    failed: Callable[[str], None]
+    progress: Callable[[int, int], None] | None
+
+
+class _PipeThread(QThread):
+    """Starts the process, carries calls to it and waits for its replies, so that the GUI thread never does."""
+
+    replied = Signal(object, str, object)  # the call, the kind of reply, its content
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls: SimpleQueue[_Call | None] = SimpleQueue()
+        self._process: Any = None
+        self._ended = False
+        self._lock = threading.Lock()
+
+    def end(self) -> None:
+        with self._lock:
+            self._ended = True
+            self.calls.put(None)
+            if self._process:
+                self._process.terminate()
+
+    def run(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        pipe, far_end = context.Pipe()
+        process = context.Process(target=serve, args=(far_end,), daemon=True)
+        process.start()
+        far_end.close()
+        with self._lock:
+            self._process = process
+        while (call := self.calls.get()) and not self._ended:
+            try:
+                pipe.send((call.function, call.arguments, call.progress is not None))
+                while not self._ended:
+                    if pipe.poll(0.1):
+                        kind, content = receive_reply(pipe)
+                        self.replied.emit(call, kind, content)
+                        if kind != "progress":
+                            break
+            except (EOFError, OSError):
+                self.replied.emit(call, "died", "The work ended without an answer, perhaps for lack of memory.")
+                break
+        process.terminate()
+        process.join(0.5)  # time to remove a half-written file
+        process.kill()
+        process.join()
+        pipe.close()
+
+
+_retired: list[_PipeThread] = []  # kept until they end, since dropping a running QThread aborts the program
+
+
+def await_children() -> None:
+    """For the program's end. Until then nobody waits for a closed child."""
+    while _retired:
+        _retired.pop().wait()
+
+
+class Child(QObject):
+    """Runs one call at a time. The process stays, so what a function caches is there for the next call."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._thread: _PipeThread | None = None
+        self._running: _Call | None = None
+        self._waiting: dict[object, _Call] = {}
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None
+
+    def call(
+        self,
+        function: Callable[..., Any] | str,
+        *arguments: Any,
+        done: Callable[[Any], None],
+        failed: Callable[[str], None],
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`function` is module-level, or named as "module:function" to spare this process its imports.
+
+        A call replaces a waiting one of the same function. With `progress`, the function gets a keyword of that name.
+        """
+        self._waiting[function] = _Call(function, arguments, done, failed, progress)
+        self._start_next()
+
+    def cancel(self) -> None:
+        """Drop all calls, killing the process if it is at work."""
+        self._waiting.clear()
+        if self._running:
+            self._retire()
+
+    def close(self) -> None:
+        self._waiting.clear()
+        self._retire()
+
+    def _retire(self) -> None:
+        _retired[:] = [thread for thread in _retired if not thread.wait(0)]
+        if self._thread:
+            self._thread.end()
+            _retired.append(self._thread)
+        self._thread = self._running = None
+
+    def _start_next(self) -> None:
+        if self._running or not self._waiting:
+            return
+        if self._thread is None:
+            self._thread = _PipeThread()
+            self._thread.replied.connect(self._on_reply)
+            self._thread.start()
+        self._running = self._waiting.pop(next(iter(self._waiting)))
+        self._thread.calls.put(self._running)
+
+    def _on_reply(self, call: _Call, kind: str, content: Any) -> None:
+        if call is not self._running:
+            return
+        if kind == "progress":
+            if call.progress:
+                call.progress(*content)
+            return
+        if kind == "died":
+            self._retire()
+        self._running = None
+        self._start_next()
+        if kind == "done":
+            call.done(content)
+        elif kind == "bug":
+            call.failed("Something unexpected went wrong.")
+            raise RuntimeError(f"In a child process:\n{content}")
+        else:
+            call.failed(content)

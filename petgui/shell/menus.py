@@ -1,0 +1,108 @@
+"""The menus and their shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from petcore.study.presets import PRESETS
+from petcore.version import VERSION
+from petgui.common.theme import THEMES
+from petgui.common.widgets import plain_caption
+from petgui.dialogs.common import message_box
+from petgui.shell.welcome import labelled
+from petgui.state.recovery import recent_studies
+from petgui.views.tabs import TABS
+
+if TYPE_CHECKING:
+    from petgui.shell.window import Window
+
+_Keys = QKeySequence.StandardKey
+_TIPS = """Charts
+Point at a mark for its numbers, and click it to go deeper. Click a panel to enlarge it.
+By keyboard: Tab to the chart; 1 to 9 enlarge a panel and Esc goes back; ← and → step through the marks, and Enter \
+opens one.
+
+Legend
+Point at a learner to highlight it, and untick it to hide it. Right-click to show it alone.
+By keyboard: ↑ and ↓ highlight, and Space hides.
+
+Tables
+Click a heading to sort, or point at it to see what it means. Ctrl+C copies for a spreadsheet."""
+_ABOUT = f"""PET Lab {VERSION}
+
+Learning curves and reliability diagrams for probability estimation trees. Free software under the MIT licence.
+
+Built on Qt for Python (LGPL 3), pyqtgraph, numba, NumPy, pandas, SciPy, scikit-learn and matplotlib. The bundled \
+data sets come from the UCI Machine Learning Repository (CC BY 4.0); point at one to see who made it."""
+
+
+def _add(menu: QMenu, text: str, keys: _Keys | str, act: Callable[[], object]) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def add_menus(window: "Window") -> None:
+    session, views = window.session, window.views
+    file, study, view, help_menu = map(window.menuBar().addMenu, ("&File", "&Study", "&View", "&Help"))
+    _add(file, "&New Study", _Keys.New, session.new)
+    _add(file, "Open My &Data…", "Ctrl+I", window.choose_data)
+    _add(file, "&Open Study…", _Keys.Open, window.choose_study)
+    recent = file.addMenu("Open &Recent")
+    recent.aboutToShow.connect(partial(_list_recent, window, recent))
+    file.addSeparator()
+    save = _add(file, "Save &As…", _Keys.Save, window.save_as)
+    discard = _add(file, "Discard Unsaved Study…", "", window.discard)
+    file.addSeparator()
+    exports = [
+        _add(file, "&Export This View…", "Ctrl+E", window.export),
+        _add(file, "Export E&verything…", "Ctrl+Shift+E", partial(window.export, everything=True)),
+    ]
+    file.addSeparator()
+    _add(file, "&Quit", "Ctrl+Q", window.close)
+
+    _add(study, "&Run", "Ctrl+R", window.setup.start)
+    stop = _add(study, "&Stop", "Ctrl+.", session.stop)
+    presets = study.addMenu("Run a &Preset")
+    presets.setToolTipsVisible(True)
+    for name, preset in PRESETS.items():
+        _add(presets, preset.label, "", partial(window.run_preset, name)).setToolTip(preset.description)
+    study.addSeparator()
+    score = _add(study, "Score &New Rows…", "Ctrl+P", window.score_rows)
+
+    tabs = [_add(view, tab, f"Ctrl+{number}", partial(views.go_to_tab, tab)) for number, tab in enumerate(TABS, 1)]
+    view.addSeparator()
+    tabs.append(_add(view, "&Numbers or Chart", "Ctrl+T", views.numbers.click))
+    _add(view, "Show or Hide the &Setup", "F9", lambda: window.setup.setVisible(window.setup.isHidden()))
+    themes, group = view.addMenu("&Theme"), QActionGroup(window)
+    for theme in THEMES:
+        action = group.addAction(_add(themes, f"&{theme.title()}", "", partial(window.set_theme, theme)))
+        action.setCheckable(True)
+        action.setChecked(theme == window.preferences.theme)
+
+    for label, keys, text in (("&Mouse and Keyboard", "F1", _TIPS), ("&About PET Lab", "", _ABOUT)):
+        _add(help_menu, label, keys, lambda text=text: message_box(window, QMessageBox.Icon.NoIcon, text).open())  # type: ignore[misc]
+
+    def enable() -> None:
+        for action in (save, score, *tabs):
+            action.setEnabled(session.study is not None)
+        for action in exports:
+            action.setEnabled(views.shown is not None)
+        discard.setEnabled(session.unsaved)
+        stop.setEnabled(session.running)
+
+    for signal in (session.replaced, session.updated, session.running_changed, views.displayed):
+        signal.connect(enable)
+    enable()
+
+
+def _list_recent(window: "Window", menu: QMenu) -> None:
+    menu.clear()
+    for path, label in labelled(recent_studies(window.preferences)).items():
+        _add(menu, plain_caption(label), "", partial(window.session.open, path))
+    if menu.isEmpty():
+        menu.addAction("None yet").setEnabled(False)

@@ -1,0 +1,73 @@
+"""What the centre shows while no study is open."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QCommandLinkButton,
+    QFrame,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from petcore.study.presets import PRESETS
+from petgui.common.widgets import plain_label, plain_tip
+from petgui.state.recovery import unsaved_studies
+
+
+class Welcome(QWidget):
+    preset_wanted = Signal(str)
+    data_wanted = Signal()
+    study_wanted = Signal(Path)
+
+    def __init__(self) -> None:
+        super().__init__(autoFillBackground=True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.data = QCommandLinkButton("Open my data", "A table with a yes/no outcome. You can also drop it here.")
+        self.quick = QCommandLinkButton("Quick look", PRESETS["quick"].description)
+        self.paper = QCommandLinkButton("Reproduce the paper", PRESETS["paper"].description)
+        self.data.clicked.connect(self.data_wanted)
+        self.quick.clicked.connect(lambda: self.preset_wanted.emit("quick"))
+        self.paper.clicked.connect(lambda: self.preset_wanted.emit("paper"))
+        self._heading, self.recent = plain_label("Recent studies", bold=True), QListWidget(spacing=2, maximumHeight=170)
+        self.recent.setFrameShape(QFrame.Shape.NoFrame)
+        self.recent.setAccessibleName("Recent studies")
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: self.study_wanted.emit(item.data(Qt.ItemDataRole.UserRole)))
+
+        question = "Whose probabilities can I trust with the data I have, and would more data help?"
+        middle = QWidget(maximumWidth=600)
+        column = QVBoxLayout(middle, spacing=8)
+        column.addStretch(2)
+        column.addWidget(plain_label("PET Lab", bold=True, scale=2.4))
+        column.addWidget(plain_label(question, muted=True, scale=1.15))
+        column.addSpacing(14)
+        for button in (self.data, self.quick, self.paper):
+            column.addWidget(button)
+            button.setMaximumHeight(66)
+        column.addSpacing(10)
+        column.addWidget(self._heading)
+        column.addWidget(self.recent)
+        column.addStretch(3)
+        QHBoxLayout(self).addWidget(middle)
+
+    def show_recent(self, studies: list[Path]) -> None:
+        self.recent.clear()
+        for path, label in labelled(studies).items():
+            item = QListWidgetItem(label, self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, path)
+            item.setToolTip(plain_tip(str(path)))
+            item.setForeground(self.palette().link())
+        for widget in (self._heading, self.recent):
+            widget.setVisible(bool(studies))
+
+
+def labelled(studies: list[Path]) -> dict[Path, str]:
+    unsaved = unsaved_studies()
+    return {path: f"{path.stem} ({'not saved' if path in unsaved else f'in {path.parent.name}'})" for path in studies}

@@ -1,0 +1,241 @@
+"""The main window, which joins the setup, the session and the views."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSize, QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from petcore.data.dataset import Dataset
+from petcore.study.plan import Plan
+from petcore.study.presets import PRESETS
+from petgui.background.child import Child, await_children
+from petgui.background.kernel_loader import KernelLoader
+from petgui.background.threads import Jobs
+from petgui.common.theme import apply_theme
+from petgui.dialogs.common import STUDIES, ask, choose_data, choose_file, choose_name, tell
+from petgui.dialogs.export import ExportDialog
+from petgui.dialogs.scoring import ScoringDialog
+from petgui.importing.dialog import ImportDialog
+from petgui.setup.panel import SetupPanel
+from petgui.shell.menus import add_menus
+from petgui.shell.status import Banner, Status
+from petgui.shell.welcome import Welcome
+from petgui.state.preferences import Preferences
+from petgui.state.recovery import interrupted_studies, recent_studies
+from petgui.state.session import Session
+from petgui.views.tabs import Views
+
+_OF_THE_PAPER = {*PRESETS["paper"].plan.datasets, *PRESETS["noise"].plan.datasets}
+_WAITING = "The study starts as soon as the engine is ready."
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.preferences, trouble = Preferences.load()
+        self.set_theme(self.preferences.theme)
+        self.jobs, self.viewer = Jobs(self), Child(self)
+        self.kernels = KernelLoader(self.jobs)
+        self.session = Session(self.jobs, self.kernels)
+        self.setup = SetupPanel(self.session, self.kernels, self.jobs, self.preferences)
+        self.welcome, self.views = Welcome(), Views(self.viewer)
+        self.banner, self.status, self.centre = Banner(), Status(self.session), QStackedWidget()
+        self._closing = self._viewer_is_warm = False
+        self._lay_out()
+        self._connect()
+        add_menus(self)
+        self._on_replaced()
+        if trouble:
+            self.banner.announce(trouble)
+        for path in interrupted_studies():
+            text = f"PET Lab ended unexpectedly while {path.stem} was open. Its finished fits are safe."
+            self.banner.announce(text, {"Reopen It": partial(self.session.open, path)})
+        QTimer.singleShot(50, self, self._get_ready)  # once the window has been painted
+
+    def _lay_out(self) -> None:
+        self.centre.addWidget(self.welcome)
+        self.centre.addWidget(self.views)
+        right = QWidget()
+        column = QVBoxLayout(right, spacing=0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.banner)
+        column.addWidget(self.centre, 1)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.setup)
+        splitter.addWidget(right)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([290, 990])
+        self.setCentralWidget(splitter)
+        self.setStatusBar(self.status)
+        if not self.restoreGeometry(QByteArray.fromHex(self.preferences.geometry.encode())):
+            self.resize((self.screen().availableSize() - QSize(4, 32)).boundedTo(QSize(1500, 920)))
+
+    def _connect(self) -> None:
+        self.session.replaced.connect(self._on_replaced)
+        self.session.updated.connect(self._on_updated)
+        self.session.running_changed.connect(self._on_running_changed)
+        self.session.progressed.connect(self.views.refresh)
+        self.session.ran.connect(self._on_ran)
+        self.session.refused.connect(partial(tell, self))
+        self.kernels.said.connect(self.status.show_activity)
+        self.kernels.loaded.connect(self._on_kernels_loaded)
+        self.setup.datasets.busy_with.connect(self.status.show_activity)
+        self.setup.file_wanted.connect(partial(self.choose_data, alone=False))
+        self.welcome.data_wanted.connect(self.choose_data)
+        self.welcome.preset_wanted.connect(self.run_preset)
+        self.welcome.study_wanted.connect(self.session.open)
+        self.views.displayed.connect(self._warm_viewer)
+        self.views.export.clicked.connect(lambda: self.export())
+        self.views.score.clicked.connect(self.score_rows)
+        self.jobs.idle.connect(lambda: self._closing and self.close())
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+
+    def _get_ready(self) -> None:
+        if not self._closing:
+            self.kernels.load()
+            self.viewer.call("petgui.background.study_calls:get_ready", done=lambda _: None, failed=lambda _: None)
+
+    def _on_kernels_loaded(self) -> None:
+        if self.banner.label.text() == _WAITING:
+            self.banner.hide()
+
+    def _warm_viewer(self) -> None:
+        """Load the kernels that the tree and held-out views need, at a moment when nothing waits for the child."""
+        if not (self._viewer_is_warm or self.session.running) and self.kernels.ready.is_set():
+            self._viewer_is_warm = True
+            self.viewer.call("petcore.study.execution.warmup:warm_up", done=lambda _: None, failed=lambda _: None)
+
+    def set_theme(self, theme: str) -> None:
+        self.preferences.theme = theme
+        app: Any = QApplication.instance()
+        apply_theme(app, theme)
+
+    def _follow_system_theme(self) -> None:
+        self.set_theme(self.preferences.theme)
+
+    def open_file(self, path: Path) -> None:
+        if path.suffix.lower() == ".petlab":
+            self.session.open(path)
+        else:
+            self.import_data(path)
+
+    def choose_study(self) -> None:
+        choose_file(self, self.preferences, "Open a Study", STUDIES, self.session.open)
+
+    def choose_data(self, *, alone: bool = True) -> None:
+        choose_data(self, self.preferences, partial(self.import_data, alone=alone))
+
+    def import_data(self, path: Path, *, alone: bool = True) -> None:
+        """The table joins the ticked data sets, or `alone` takes their place."""
+        dialog = ImportDialog(path, self)
+        dialog.imported.connect(partial(self._add_data, alone=alone))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _add_data(self, data: Dataset, run: bool, *, alone: bool) -> None:
+        self.setup.show()
+        self.setup.lists.setCurrentIndex(0)
+        self.setup.datasets.add(data, alone=alone)
+        self.setup.run.setFocus()
+        text = f"{data.name} is ready. Choose learners and sizes on the left, or run with those that are ticked."
+        self.banner.announce(text, {"Run": self.setup.start})
+        if run:
+            self.setup.start()
+
+    def run_preset(self, name: str, out: Path | None = None) -> None:
+        self.setup.show_plan(PRESETS[name].plan)
+        self.session.run(self.setup.draft(), out)
+        if absent := [name for name in PRESETS[name].plan.datasets if name not in self.setup.datasets.ticked()]:
+            offers = {f"Add {name}…": partial(self.setup.datasets.offer, name) for name in absent}
+            self.banner.announce(f"Going on without {' and '.join(absent)}, which PET Lab cannot include.", offers)
+
+    def save_as(self) -> None:
+        if self.session.study:
+            choose_name(self, self.preferences, self.session.study.path.stem, "petlab", self.session.save_as)
+
+    def discard(self) -> None:
+        ask(self, "Discard this study?", "Its results will be deleted.", {"Discard": self.session.discard})
+
+    def export(self, *, everything: bool = False) -> None:
+        if self.session.handle and self.views.shown:
+            dialog = ExportDialog(
+                self, self.preferences, self.viewer, self.session.handle, self.views.shown, self.views.selection
+            )
+            if everything:
+                dialog.choose_everything()
+            dialog.exported.connect(self._announce_file)
+            dialog.open()
+
+    def score_rows(self) -> None:
+        if self.session.study and self.session.handle:
+            dialog = ScoringDialog(self, self.preferences, self.viewer, self.session.study, self.session.handle)
+            dialog.datasets.setCurrentText(self.views.selection.dataset or "")
+            dialog.scored.connect(self._announce_file)
+            dialog.open()
+
+    def _announce_file(self, text: str, path: Path) -> None:
+        self.banner.announce(text, {"Open It": partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))})
+
+    def _on_replaced(self) -> None:
+        self.views.reset()
+        self._on_updated()
+        self.centre.setCurrentWidget(self.views if self.session.study else self.welcome)
+        if not self.session.running:
+            self.banner.hide()
+        if self.session.study:
+            self.views.go_to("curves" if self.session.running else "summary")
+        else:
+            self.welcome.show_recent(recent_studies(self.preferences))
+            self.welcome.data.setFocus()
+
+    def _on_updated(self) -> None:
+        study = self.session.study
+        name = f"{study.path.stem}{' (not saved)' * self.session.unsaved} – " if study else ""
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}PET Lab")
+        plan = study.plan if study else Plan()
+        self.views.show_study(self.session.handle, with_paper=not _OF_THE_PAPER.isdisjoint(plan.datasets))
+        if study:
+            self.preferences.remember(study.path)
+
+    def _on_running_changed(self) -> None:
+        if not self.session.running:
+            self.views.catch_up()
+        elif not self.session.stopping:
+            self.views.user_chose_view = False
+            self.banner.hide()
+            if not self.kernels.ready.is_set():
+                self.banner.announce(_WAITING)
+
+    def _on_ran(self, failures: list[str]) -> None:
+        if not self.views.user_chose_view:
+            self.views.go_to("summary")
+        if failures:
+            self.banner.announce(f"{len(failures):,} fits failed, and the others are saved. The first: {failures[0]}")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        event.setAccepted(len(urls) == 1 and urls[0].isLocalFile())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_file(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """While a run saves its last fits the window stays; it closes itself once every thread has ended."""
+        self._closing = True
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.session.close()
+        self.kernels.close()
+        self.setup.abandon_estimate()
+        if self.jobs.busy:
+            self.setEnabled(False)
+            event.ignore()
+            return
+        self.views.show_study(None)
+        self.viewer.close()
+        await_children()
+        self.preferences.geometry = bytes(self.saveGeometry().data()).hex()
+        self.preferences.save()

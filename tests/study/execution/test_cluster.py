@@ -1,0 +1,143 @@
+"""A real cluster of processes on loopback."""
+
+import os
+import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from petcore import PetError, load_dataset, open_study, run_study
+from petcore.learners.training import new_cancel_flag
+from petcore.learners.variants import parse_variant
+from petcore.study.execution.runner import run
+from petcore.study.plan import Request
+from petcore.study.storage.writer import open_writer
+
+distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
+from petcore.study.execution import cluster  # noqa: E402
+
+# Dask leaves the sockets of killed workers and unanswered connections to the garbage collector.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+LOOPBACK["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def silent():
+    """The address of a port that accepts connections and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+def test_scores_are_the_local_ones_and_data_travels_once(client, out, tmp_path):
+    def count_arrivals():
+        from petcore.data.dataset import Dataset
+
+        restore, Dataset.arrivals = Dataset.__setstate__, []
+        Dataset.__setstate__ = lambda data, state: Dataset.arrivals.append(state["name"]) or restore(data, state)
+
+    def arrivals_and_cargo(dask_worker):
+        from petcore.data.dataset import Dataset
+
+        return sorted(Dataset.arrivals), [name for name in dask_worker.plugins if "petlab" in name]
+
+    client.run(count_arrivals)
+    remote = run_study(["liver", "hepatitis"], out, repeats=3, scheduler=client.scheduler.address)
+    assert remote.scores().equals(run_study(["liver", "hepatitis"], tmp_path / "local", repeats=3).scores())
+    assert list(client.run(arrivals_and_cargo).values()) == [(["hepatitis", "liver"], [])] * 2
+
+
+def test_another_version_is_refused_at_the_start_or_when_it_joins(client, saved):
+    def claim(version):
+        import petcore.version
+
+        petcore.version.VERSION = version
+
+    address, worker = client.scheduler.address, list(client.nthreads())[:1]
+    try:
+        with open_writer(saved, Request(repeats=3)) as writer:
+            reports = run(writer, cluster.on_cluster(address), new_cancel_flag())
+            next(reports)
+            client.run(claim, "0.1")
+            with pytest.raises(PetError, match=r"has PET Lab 0\.1, and needs"):
+                list(reports)
+        client.run(claim, cluster.VERSION, workers=worker)
+        with pytest.raises(PetError, match=r"has PET Lab 0\.1, and needs"):
+            run_study([], saved, scheduler=address)
+    finally:
+        client.run(claim, cluster.VERSION)
+    assert open_study(saved).n_finished == 8
+
+
+def test_stop_ends_the_work_on_the_workers_too(client, out):
+    def busy():
+        return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+    cancel, request = new_cancel_flag(), Request((load_dataset("adult"),), (parse_variant("baggedC4.4[trees=10000]"),))
+    with open_writer(out, request) as writer:
+        for _ in run(writer, cluster.on_cluster(client.scheduler.address), cancel):
+            cancel[0] = cancel[0] or busy()
+    deadline = time.monotonic() + 10  # each task would take minutes
+    while busy():
+        assert time.monotonic() < deadline
+
+
+def test_a_killed_worker_costs_nothing(client, out, tmp_path):
+    psutil = pytest.importorskip("psutil")
+    workers, killed = client.run(os.getpid), False
+    with open_writer(out, Request((load_dataset("liver"),), repeats=40)) as writer:
+        for progress in run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag()):
+            if not killed and 0 < progress.saved < progress.total:
+                working = max(client.processing().items(), key=lambda item: len(item[1]))[0]
+                psutil.Process(workers[working]).kill()
+                killed = True
+    assert killed
+    assert open_study(out).scores().equals(run_study("liver", tmp_path / "local", repeats=40).scores())
+
+
+def test_an_unreachable_scheduler_is_refused_before_a_file_is_made(silent, out, monkeypatch):
+    monkeypatch.setattr(cluster, "SCHEDULER_TIMEOUT", 0.2)
+    with pytest.raises(PetError, match=f"No Dask scheduler answers at {silent}"):
+        run_study("liver", out, scheduler=silent)
+    assert not out.exists()
+
+
+def test_stop_cuts_connecting_short_and_leaves_no_thread(silent, saved, monkeypatch):
+    monkeypatch.setattr(cluster, "SCHEDULER_TIMEOUT", 60)
+    cancel = new_cancel_flag()
+    with open_writer(saved, Request(repeats=3)) as writer, ThreadPoolExecutor() as pool:
+        reports = pool.submit(list, run(writer, cluster.on_cluster(silent), cancel))
+        time.sleep(0.2)
+        cancel[0] = 1
+        assert [progress.saved for progress in reports.result(20)] == [8]
+    assert "cluster" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_scheduler_without_workers_is_named(out, monkeypatch):
+    monkeypatch.setattr(cluster, "WORKER_TIMEOUT", 0.1)
+    with distributed.LocalCluster(n_workers=0, **LOOPBACK) as local, pytest.raises(PetError, match="has no workers"):
+        run_study("liver", out, scheduler=local.scheduler_address)
+
+
+def test_a_lost_scheduler_keeps_the_finished_fits(client, out):
+    """This ends the shared cluster, so it comes last."""
+    with open_writer(out, Request((load_dataset("liver"),), repeats=1000)) as writer:
+        reports = run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag())
+        saved = next(progress.saved for progress in reports if progress.saved)
+        local = client.cluster
+        client.close()
+        local.close()
+        with pytest.raises(PetError, match="was lost"):
+            list(reports)
+    assert open_study(out).n_finished >= saved
