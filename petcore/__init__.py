@@ -3,28 +3,37 @@
 Each name is imported on first use, so `import petcore` loads neither numba nor pandas.
 """
 
-import pkgutil
-from typing import Any
+from typing import TYPE_CHECKING
 
 from petcore.errors import PetError
+from petcore.lazy import LazyFunction
 from petcore.version import VERSION as __version__
 
-_HOMES = {
-    "load_dataset": "importing.loading",
-    "fit": "models.model",
-    "score": "metrics.registry",
-    "run_study": "study.api",
-    "open_study": "study.storage.reader",
-    "analyse": "report.analyse",
-}
 __all__ = ["PetError", "__version__", "analyse", "fit", "load_dataset", "open_study", "run_study", "score"]
 
+_FUNCTIONS = (
+    LazyFunction("petcore.importing.loading", "load_dataset"),
+    LazyFunction("petcore.metrics.registry", "score"),
+    LazyFunction("petcore.models.model", "fit"),
+    LazyFunction("petcore.report.analyse", "analyse"),
+    LazyFunction("petcore.study.api", "run_study"),
+    LazyFunction("petcore.study.storage.reader", "open_study"),
+)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+if TYPE_CHECKING:
+    from petcore.importing.loading import load_dataset
+    from petcore.metrics.registry import score
+    from petcore.models.model import fit
+    from petcore.report.analyse import analyse
+    from petcore.study.api import run_study
+    from petcore.study.storage.reader import open_study
+else:
+
+    def __getattr__(name: str) -> object:
+        for function in _FUNCTIONS:
+            if function.name == name:
+                return globals().setdefault(name, function.resolve())
         raise AttributeError(f"module 'petcore' has no attribute '{name}'")
-    globals()[name] = pkgutil.resolve_name(f"petcore.{_HOMES[name]}:{name}")
-    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -30,7 +30,7 @@ def kernel_sources() -> list[Path]:
 
 def _cache_folder() -> Path:
     # numba checks only a kernel's own file, and would keep stale code after a change in one that it calls.
-    digest = hashlib.sha256(f"{Path(__file__).parent} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    digest = hashlib.sha256(f"{Path(__file__).parent} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
     for source in kernel_sources():
         digest.update(source.read_bytes())
     home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("petlab", appauthor=False) / "kernels"
@@ -60,18 +60,18 @@ class _OptionalCache(FunctionCache):
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
     # The folder is read here, once, so other users of numba in this process keep their own.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)  # type: ignore[attr-defined]
     with suppress(RuntimeError):  # no folder can be written: compile at every launch
         compiled._cache = _OptionalCache(function)
-    numba.config.CACHE_DIR = theirs
+    numba.config.CACHE_DIR = theirs  # type: ignore[attr-defined]
     return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)  # type: ignore[call-overload]
 
 
 @intrinsic

@@ -11,7 +11,8 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from petcore.data.dataset import UNSEEN, Dataset, Feature
+from petcore.data.dataset import Dataset
+from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant, variant_name
@@ -81,7 +82,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        learner = variant_name(named.learner.name, named.given | settings)
+        learner = variant_name(named.spec.name, named.given | settings)
         self._model = fit(learner, self._dataset(frame, labels), seed=int(seed))
         self.classes_ = classes
         return self
@@ -116,7 +117,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
                 values[:, place] = _numbers(column, self._kinds[place])
             except (TypeError, ValueError) as error:
                 raise PetError(f"The column '{name}' must hold {self._kinds[place]}, as it did in training.") from error
-        return Dataset("X", features, values, labels, "y", "1", "0", np.arange(1, len(frame) + 1))
+        return Dataset("X", Schema(features, "y", "1", "0"), values, labels, np.arange(1, len(frame) + 1))
 
 
 def _outcome(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -55,12 +55,12 @@ def launch() -> "tuple[QApplication, Window]":
 
     sys.setswitchinterval(0.0003)  # how long the GUI thread may wait for the GIL, each time that it needs it
     gc.set_threshold(2000, 10, 1000)  # a full collection holds up every thread for 70 ms, so make it rare
-    app = QApplication(["petlab"], applicationName="PET Lab", applicationVersion=VERSION, desktopFileName="petlab")
+    app = QApplication(["petlab"], applicationName="PET Lab", applicationVersion=VERSION, desktopFileName="petlab")  # type: ignore[call-overload]
     app.setWindowIcon(QIcon(str(files("pet_resources") / "icon.svg")))
     window = Window()
     sys.excepthook = ErrorDialog(window).report
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-    QTimer(window, interval=200, timeout=lambda: None).start()  # Python sees a signal only while it runs
+    QTimer(window, interval=200, timeout=lambda: None).start()  # type: ignore[call-arg]  # Python sees a signal only while it runs
     window.show()
     return app, window

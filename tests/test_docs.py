@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from petcore.cli import main
-from petcore.learners.registry import LEARNERS
+from petcore.learners.registry import BUILT_IN
 from petcore.learners.settings import SETTINGS
 from petcore.metrics.registry import METRICS
 from petcore.report.topics.registry import TOPICS
@@ -39,4 +39,4 @@ def test_links(page):
 
 def test_everything_that_can_be_named_is_in_the_manual():
     manual = "".join(PAGES.values())
-    assert [name for name in (*LEARNERS, *SETTINGS, *METRICS, *TOPICS) if f"`{name}`" not in manual] == []
+    assert [name for name in (*BUILT_IN, *SETTINGS, *METRICS, *TOPICS) if f"`{name}`" not in manual] == []

@@ -12,24 +12,27 @@ import petcore
 
 LEARNER = """
 import numpy as np
-from petcore.learners.training import Prediction
+from petcore.learners.training import Predictor
 
-class BaseRate:
+class BaseRate(Predictor):
     def __init__(self, training):
         self.share = training.labels.mean()
 
     def predict(self, values, execution):
-        return Prediction(np.full(len(values), self.share))
-
-    def leaves(self):
-        return 1
+        return np.full(len(values), self.share)
 """
 METRIC = """
 def boldest(counts):
     return counts.probabilities[-1]
 """
+SPEC = """
+LearnerSpec(
+    name="BaseRate", family="Naive",
+    description="One number.",
+    fit=LazyFunction("petcore.learners.builtin.added", "BaseRate")
+),"""
 ROWS = {
-    "learners": ("_LATER = (", 'Learner("BaseRate", "Naive", "One number for all.", "added:BaseRate", {}),'),
+    "learners": ("_LATER = (", SPEC),
     "metrics": ("\n)\nMETRICS", 'Metric("boldest", "Boldest", True, "The highest probability.", added.boldest),'),
 }
 SCRIPT = """

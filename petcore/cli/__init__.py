@@ -24,10 +24,10 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack ∞, or the user's own letters
-    args = _parse(sys.argv[1:] if arguments is None else arguments)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+            args = _parse(sys.argv[1:] if arguments is None else arguments)
             status = args.run(args) or 0
         sys.stdout.flush()
     except PetError as error:

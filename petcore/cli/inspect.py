@@ -62,7 +62,7 @@ def _as_lines(source: str, findings: "Findings") -> list[str]:
     lines = [f"{printable(source)}: {count(findings.n_rows, 'row')}, {count(n_features, 'feature')}"]
     if findings.target is not None:
         classes = [
-            f"{printable(label)} ({size:,}{', positive' * (label == findings.positive)})"
+            f"{printable(label)} ({size:,}{', positive' if label == findings.positive else ''})"
             for label, size in list(findings.classes.items())[:10]
         ]
         listed = f", with classes {joined(classes, len(findings.classes))}" if classes else ""
@@ -74,7 +74,7 @@ def _as_lines(source: str, findings: "Findings") -> list[str]:
         lines.append(f"{printable(column.name):{width}}  {facts}".rstrip())
     for level, heading in _HEADINGS.items():
         messages = [notice.message for notice in findings.notices if notice.level == level]
-        lines += ["", heading] * bool(messages)
+        lines += ["", heading] if messages else []
         for message in messages:
             lines += textwrap.wrap(message, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
     return lines

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError
-from petcore.learners.registry import LEARNERS
+from petcore.learners.registry import all_learners
 
 if TYPE_CHECKING:
     from petcore.data.dataset import Dataset
@@ -18,7 +18,7 @@ def add_parser(commands: Any) -> None:
         "run",
         help="run a study, or continue one",
         description="Run a study. An existing STUDY is continued and widened, never replaced.",
-        epilog="learners:\n" + "\n".join(f"  {name:<20}{row.description}" for name, row in LEARNERS.items()),
+        epilog="learners:\n" + "\n".join(f"  {name:<20}{row.description}" for name, row in all_learners().items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("data", nargs="*", metavar="DATA", help="bundled names or files")

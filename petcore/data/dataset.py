@@ -3,21 +3,13 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
-
-UNSEEN = -1  # the code of a category that the training table does not have
-
-
-@dataclass(frozen=True)
-class Feature:
-    name: str
-    kind: Literal["numeric", "nominal", "date"]  # a date is a number: days since 1970-01-01
-    categories: tuple[str, ...] = ()  # of a nominal feature, seen or not; a cell holds an index into them
 
 
 @dataclass(frozen=True)
@@ -35,12 +27,9 @@ class Dataset:
     """Rows with a yes/no outcome. Get one from `load_dataset`; `labels` is 1 for the class named `positive`."""
 
     name: str
-    features: tuple[Feature, ...]
-    values: np.ndarray  # (n_rows, n_features) float32; NaN is missing
+    schema: Schema
+    values: np.ndarray  # (n_rows, n_features) float32; NaN is missing, and a category is its code or UNSEEN
     labels: np.ndarray  # (n_rows,) int8
-    target: str
-    positive: str
-    negative: str
     row_numbers: np.ndarray  # (n_rows,) int32: each row's place among the source's data rows, from 1
     groups: np.ndarray | None = None  # (n_rows,) int32; rows with one number stay on one side of a split
     origin: Origin = field(default_factory=Origin)
@@ -84,12 +73,25 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {len(self)} rows, {len(self.features)} features, positive '{self.positive}'>"
 
-    @cached_property
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.schema.features
+
+    @property
+    def target(self) -> str:
+        return self.schema.target
+
+    @property
+    def positive(self) -> str:
+        return self.schema.positive
+
+    @property
+    def negative(self) -> str:
+        return self.schema.negative
+
+    @property
     def n_categories(self) -> np.ndarray:
-        """(n_features,) int32; 0 for a feature that is not nominal."""
-        counts = np.array([len(f.categories) if f.kind == "nominal" else 0 for f in self.features], dtype=np.int32)
-        counts.flags.writeable = False
-        return counts
+        return self.schema.n_categories
 
     @cached_property
     def fingerprint(self) -> str:

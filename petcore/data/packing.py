@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Feature, Origin
+from petcore.data.dataset import Dataset, Origin
 from petcore.data.limits import MAX_CELLS, MAX_ROWS
+from petcore.data.schema import Feature, Schema, Spellings
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,7 @@ class Description:
     """All of a data set but its cells."""
 
     name: str
-    features: tuple[Feature, ...]
-    target: str
-    positive: str
-    negative: str
+    schema: Schema
     origin: Origin
     n_rows: int
     n_positive: int
@@ -27,11 +25,13 @@ class Description:
 
     @classmethod
     def of(cls, data: Dataset) -> "Description":
-        names = (data.name, data.features, data.target, data.positive, data.negative, data.origin)
-        return cls(*names, len(data), int(data.labels.sum()), data.groups is not None)
+        return cls(data.name, data.schema, data.origin, len(data), int(data.labels.sum()), data.groups is not None)
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        fields = asdict(self)
+        schema = fields.pop("schema")
+        del schema["spellings"]  # they are among the origin's choices
+        return json.dumps(fields | schema)
 
     @classmethod
     def from_json(cls, text: str) -> "Description":
@@ -44,7 +44,8 @@ class Description:
         n_rows, n_positive = int(raw["n_rows"]), int(raw["n_positive"])
         if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_rows * len(features) > MAX_CELLS:
             raise ValueError("a data set's size is out of range")
-        return cls(name, features, target, positive, negative, origin, n_rows, n_positive, bool(raw["grouped"]))
+        schema = Schema(features, target, positive, negative, Spellings.of(origin.choices))
+        return cls(name, schema, origin, n_rows, n_positive, bool(raw["grouped"]))
 
 
 def pack(data: Dataset) -> bytes:
@@ -57,7 +58,7 @@ def pack(data: Dataset) -> bytes:
 
 def unpack(about: Description, blob: bytes) -> Dataset:
     """Raises ValueError where the blob does not hold what `about` describes."""
-    n_rows, n_features = about.n_rows, len(about.features)
+    n_rows, n_features = about.n_rows, len(about.schema.features)
     ends = np.cumsum([4 * n_features, 1, 4, 4 * about.grouped]) * n_rows
     raw = np.frombuffer(inflate(blob, int(ends[-1])), np.uint8)
     if len(raw) != ends[-1]:
@@ -65,12 +66,9 @@ def unpack(about: Description, blob: bytes) -> Dataset:
     values, labels, row_numbers, groups = np.split(raw, ends[:-1])
     return Dataset(
         about.name,
-        about.features,
+        about.schema,
         values.view("<f4").reshape(n_features, n_rows).T,
         labels,
-        about.target,
-        about.positive,
-        about.negative,
         row_numbers.view("<i4"),
         groups.view("<i4") if about.grouped else None,
         about.origin,

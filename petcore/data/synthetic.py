@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Feature, Origin
+from petcore.data.dataset import Dataset, Origin
+from petcore.data.schema import Feature, Schema
 
 N_ROWS, N_FEATURES = 5000, 8
 
@@ -28,6 +29,5 @@ def noisy_dataset(percent: float) -> Dataset:
     rule = f"yes where x1 + x2 + x3·x4 > 1.35, with each label then flipped with a chance of {percent:g}%"
     origin = Origin(name, credit=f"Synthetic: {N_FEATURES} columns uniform on 0 to 1; the outcome is {rule}.")
     features = tuple(Feature(f"x{number}", "numeric") for number in range(1, N_FEATURES + 1))
-    return Dataset(
-        name, features, np.transpose(x), labels, "outcome", "yes", "no", np.arange(1, N_ROWS + 1), None, origin
-    )
+    schema = Schema(features, "outcome", "yes", "no")
+    return Dataset(name, schema, np.transpose(x), labels, np.arange(1, N_ROWS + 1), origin=origin)

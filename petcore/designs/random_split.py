@@ -1,50 +1,66 @@
 """Training and test rows: stratified, nested within a repeat, and the same for every learner."""
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from petcore.data.dataset import Dataset
+from petcore.designs.design import Design, Split, check_percent, shuffled
 from petcore.errors import PetError
 from petcore.learners.training import derive_seed
-from petcore.trees.randomness import permutation
 
 
-class Split(NamedTuple):
-    train: np.ndarray  # uint32 row positions, ascending
-    test: np.ndarray
+@dataclass(frozen=True)
+class RandomSplit(Design):
+    test_percent: float | None = None  # of one fixed test set for each repeat; None tests on all the other rows
 
-
-def check_splittable(data: Dataset) -> None:
-    for label, name in ((1, data.positive), (0, data.negative)):
-        rows = data.labels == label
-        if rows.sum() < 2:
-            raise PetError(
-                f"{data.name}: the class '{name}' has {rows.sum()} row(s), and a split needs two: "
-                "one to train on and one to test."
-            )
-        if data.groups is not None and np.ptp(data.groups[rows]) == 0:
-            raise PetError(
-                f"{data.name}: all rows of the class '{name}' are in one group, so it cannot be on both sides "
-                "of a split. Choose another group column, or none."
-            )
-
-
-def split(data: Dataset, seed: int, repeat: int, train_percent: float, test_percent: float | None) -> Split:
-    shuffle_seed = derive_seed(seed, data.fingerprint, repeat, "split")
-    train, test = np.zeros((2, len(data)), bool)
-    if data.groups is None:
-        shuffled = permutation(len(data), shuffle_seed)
-        positive = data.labels[shuffled] == 1
-        for rows in (shuffled[positive], shuffled[~positive]):
+    def split(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> Split:
+        shuffle_seed = derive_seed(seed, data.fingerprint, repeat, "split")
+        if data.groups is not None:
+            return Split.of(*_split_groups(data, data.groups, shuffle_seed, train_percent, self.test_percent))
+        train, test = np.zeros((2, len(data)), bool)
+        order = shuffled(len(data), shuffle_seed)
+        positive = data.labels[order] == 1
+        for rows in (order[positive], order[~positive]):
             n_train = _share(len(rows), train_percent)
-            n_test = len(rows) - n_train if test_percent is None else _share(len(rows), test_percent)
+            n_test = len(rows) - n_train if self.test_percent is None else _share(len(rows), self.test_percent)
             train[rows[: min(n_train, len(rows) - n_test)]] = test[rows[-n_test:]] = True
-    else:
-        train, test = _split_groups(data, data.groups, shuffle_seed, train_percent, test_percent)
-    return Split(np.flatnonzero(train).astype(np.uint32), np.flatnonzero(test).astype(np.uint32))
+        return Split.of(train, test)
+
+    def check_sizes(self, train_percents: tuple[float, ...]) -> None:
+        for percent in train_percents:
+            check_percent("training size", percent)
+        if self.test_percent is not None:
+            check_percent("test size", self.test_percent)
+            if max(train_percents) + self.test_percent > 100 + 1e-9:
+                raise PetError(
+                    f"A training size of {max(train_percents):g}% does not fit beside a fixed test set of "
+                    f"{self.test_percent:g}%. Lower one of them."
+                )
+
+    def check_data(self, data: Dataset) -> None:
+        for label, name in ((1, data.positive), (0, data.negative)):
+            rows = data.labels == label
+            if rows.sum() < 2:
+                raise PetError(
+                    f"{data.name}: the class '{name}' has {rows.sum()} row(s), and a split needs two: "
+                    "one to train on and one to test."
+                )
+            if data.groups is not None and np.ptp(data.groups[rows]) == 0:
+                raise PetError(
+                    f"{data.name}: all rows of the class '{name}' are in one group, so it cannot be on both sides "
+                    "of a split. Choose another group column, or none."
+                )
+
+    @property
+    def tested_on(self) -> str:
+        return "all the other rows" if self.test_percent is None else f"a fixed {self.test_percent:g}% of the rows"
+
+    @property
+    def flags(self) -> list[str]:
+        return [] if self.test_percent is None else ["--test-size", f"{self.test_percent:.15g}"]
 
 
 def _share(n_rows: int, percent: float) -> int:
@@ -60,13 +76,13 @@ def _split_groups(
     sizes = np.bincount(group)
     share = np.bincount(group, data.labels) / sizes
     stratum = np.where(share == 1, 5, np.ceil(4 * share))
-    shuffled, place = permutation(len(sizes), seed), np.empty(len(sizes))
+    drawn, place = shuffled(len(sizes), seed), np.empty(len(sizes))
     for level in np.unique(stratum):
-        members = shuffled[stratum[shuffled] == level]
+        members = drawn[stratum[drawn] == level]
         place[members] = (np.cumsum(sizes[members]) - sizes[members] / 2) / sizes[members].sum()
-    first, last = _with_both_classes(shuffled, share[shuffled])
+    first, last = _with_both_classes(drawn, share[drawn])
     place[first], place[last] = -1, 2
-    order = shuffled[np.argsort(place[shuffled], kind="stable")]
+    order = drawn[np.argsort(place[drawn], kind="stable")]
     rank, rows_up_to = np.argsort(order)[group], np.cumsum(sizes[order])
 
     def cut(percent: float) -> int:

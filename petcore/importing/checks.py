@@ -70,8 +70,9 @@ def _repeats(data: Dataset) -> Iterator[Notice]:
     apart = len(data) if data.groups is None else len(np.unique(same << 32 | data.groups))
     n_repeats = apart - int(same.max(initial=-1)) - 1
     if n_repeats:
+        verb = "repeats" if n_repeats == 1 else "repeat"
         text = (
-            f"{count(n_repeats, 'row')} repeat{'s' * (n_repeats == 1)} an earlier row, so test rows will turn up in "
+            f"{count(n_repeats, 'row')} {verb} an earlier row, so test rows will turn up in "
             "training. If they are copies, not separate cases, keep identical rows together."
         )
         yield Notice("repeated-rows", text, "warning", (Fix("Keep together", {"group_identical": True}),))

@@ -94,7 +94,8 @@ def find_table(grid: CellGrid, header: int | None, expected: Collection[str] = (
     if names_at is None:
         line = int(grid.lines[rows[start]])
         text = f"There is no header: {grid.place(rows[start])} was read as data, unless it names the columns."
-        notices += [Notice("no-header", text, "note", (Fix("Use as header", {"header": line}),))] * (header is None)
+        if header is None:
+            notices.append(Notice("no-header", text, "note", (Fix("Use as header", {"header": line}),)))
     elif not expected and sample.holds_units(start):
         notices.append(Notice("units", f"Left out {grid.quote(rows[start])}, which seems to hold units."))
         start += 1

@@ -142,7 +142,8 @@ def _with_class_chosen(data: Dataset, choices: Choices) -> Dataset | None:
     if not swapped:
         return data if choices.positive in (None, data.positive) else None
     origin = replace(data.origin, choices={"positive": data.negative})
-    return replace(data, labels=1 - data.labels, positive=data.negative, negative=data.positive, origin=origin)
+    schema = replace(data.schema, positive=data.negative, negative=data.positive)
+    return replace(data, schema=schema, labels=1 - data.labels, origin=origin)
 
 
 def _in_catalogue(source: object) -> bool:

@@ -3,14 +3,15 @@
 import csv
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from petcore.data.dataset import UNSEEN, Dataset, Feature, Origin
+from petcore.data.dataset import Dataset, Origin
+from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 from petcore.files import spreadsheet_text, writing
 from petcore.importing.choices import Choices
@@ -39,39 +40,38 @@ class NewRows:
         return next(name for name in names if name not in taken)
 
 
-def read_new_rows(path: str | os.PathLike[str], like: Dataset, **layout: Any) -> NewRows:
-    """Read a file under the column kinds and spellings of `like`. Columns are matched by name; no outcome is needed.
+def read_new_rows(path: str | os.PathLike[str], schema: Schema, **layout: Any) -> NewRows:
+    """Read a file under the column kinds and spellings of `schema`. Columns are matched by name; no outcome is needed.
 
     `layout` takes `load_dataset`'s sheet, separator, header, encoding, decimal, date_order and missing, for this file.
     """
-    trained = Choices.of(like.origin.choices)
+    trained = Choices.of(asdict(schema.spellings))
     given = Choices.of(layout)
     choices = replace(
         given, missing=trained.missing + given.missing, exact_labels=trained.exact_labels, skip_test_file=True
     )
     with naming(path):
-        table = read_file(Path(path), choices, [feature.name for feature in like.features])
+        table = read_file(Path(path), choices, [feature.name for feature in schema.features])
         if table.layout.get("separator") == "," and trained.decimal == ",":
             trained = replace(trained, decimal=None)  # this file was saved with other habits
-        names = _match_columns(table, like)
-        kinds = {name: feature.kind for name, feature in zip(names, like.features, strict=True)}
+        names = _match_columns(table, schema)
+        kinds = {name: feature.kind for name, feature in zip(names, schema.features, strict=True)}
         columns = ColumnReader(table).all(kinds, choices, trained)
         notices = [notice for notice in table.notices if notice.name != "no-header"]
         values = np.empty((len(table), len(names)), dtype=np.float32)
-        for index, (name, feature) in enumerate(zip(names, like.features, strict=True)):
+        for index, (name, feature) in enumerate(zip(names, schema.features, strict=True)):
             column = columns[name]
             if feature.kind == "nominal":
                 values[:, index] = _recoded(column, feature, choices, notices)
             else:
                 values[:, index] = column.values
                 notices += _checked(column)
-    data = replace(
-        like,
+    data = Dataset(
         name=Path(path).stem,
+        schema=schema,
         values=values,
         labels=np.zeros(len(table), dtype=np.int8),
         row_numbers=np.arange(1, len(table) + 1),
-        groups=None,
         origin=Origin(str(path)),
     )
     rows = NewRows(data, tuple(notice.sentence for notice in gathered(notices)), table)
@@ -98,10 +98,10 @@ def write_scored(rows: NewRows, probabilities: ArrayLike, out: Path, *, overwrit
             writer.writerows(zip(*texts, scores[batch].tolist(), strict=True))
 
 
-def _match_columns(table: RawTable, like: Dataset) -> list[str]:
+def _match_columns(table: RawTable, schema: Schema) -> list[str]:
     """The table's name for each feature."""
-    wanted = [feature.name for feature in like.features]
-    numbers = [re.fullmatch(r"column (\d+)", name) for name in (*wanted, like.target)]
+    wanted = [feature.name for feature in schema.features]
+    numbers = [re.fullmatch(r"column (\d+)", name) for name in (*wanted, schema.target)]
     if table.layout.get("header") == 0 and all(numbers):
         # Neither file names its columns, so leaving the outcome out moves those after it.
         *positions, target = (int(number[1]) - 1 for number in numbers if number)
@@ -111,7 +111,8 @@ def _match_columns(table: RawTable, like: Dataset) -> list[str]:
     absent = [name for name in wanted if lookup.get(name) is None]
     if absent:
         hint = " The file needs a header that names them." if table.layout.get("header") == 0 else ""
-        raise PetError(f"It lacks the column{'s' * (len(absent) > 1)} {listing(absent, 10)}, used in training.{hint}")
+        noun = "columns" if len(absent) > 1 else "column"
+        raise PetError(f"It lacks the {noun} {listing(absent, 10)}, used in training.{hint}")
     names = [lookup.find("column", name) for name in wanted]
     twice = [name for name in names if f"{name} (2)" in table.columns and f"{name} (2)" not in names]
     if twice and any(notice.name == "repeated-names" for notice in table.notices):
@@ -152,7 +153,7 @@ def _number(label: str) -> float | None:
 def _checked(column: Column) -> list[Notice]:
     for notice in column.notices:
         if notice.name == "stray-words":
-            cells = notice.sentence.removesuffix(" Counted as missing.")
+            cells = replace(notice, advice="").sentence
             raise PetError(f"{cells} Correct or empty those cells, or count a word as missing (--missing WORD).")
         if notice.level in ("fault", "question"):
             raise PetError(replace(notice, fixes=notice.fixes[: 1 if notice.level == "fault" else None]).message)

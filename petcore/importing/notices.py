@@ -28,13 +28,15 @@ class Notice:
     fixes: tuple[Fix, ...] = ()
     flag: str = ""  # the way out on the command line, where no fix spells it out
     columns: tuple[str, ...] = ()  # what the text is about
+    advice: str = ""  # follows the text: what was done about it
 
     @property
     def sentence(self) -> str:
         """The notice for a window, which offers the fixes as buttons."""
+        text = f"{self.text} {self.advice}".strip()
         if not self.columns:
-            return self.text
-        return f"Column{'s' * (len(self.columns) > 1)} {listing(self.columns)}: {self.text}"
+            return text
+        return f"{'Columns' if len(self.columns) > 1 else 'Column'} {listing(self.columns)}: {text}"
 
     @property
     def message(self) -> str:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from petcore.data import groups
-from petcore.data.dataset import Dataset, Feature, Origin
+from petcore.data.dataset import Dataset, Origin
 from petcore.data.limits import MAX_CATEGORIES
+from petcore.data.schema import Feature, Schema, Spellings
 from petcore.errors import PetError
 from petcore.importing.choices import KINDS, Choices
 from petcore.importing.findings import ColumnFacts, Findings, Role
@@ -116,8 +117,8 @@ class Reading:
             together = identical if together is None else groups.merged(together, identical)
         notes = tuple(notice.message for notice in self.findings.notices)
         origin = Origin(source, self._choices_to_store(), "", notes)
-        classes = (self._target, outcome.positive, outcome.negative)
-        return Dataset(name, tuple(features), by_column.T, labels, *classes, np.flatnonzero(kept) + 1, together, origin)
+        schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, Spellings.of(origin.choices))
+        return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin)
 
     def _read_columns(self) -> dict[str, Column]:
         kinds: dict[str, Any] = dict.fromkeys(self._table.columns)

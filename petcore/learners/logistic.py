@@ -34,9 +34,11 @@ def fit_logistic(
     weights = prior if start is None else start
     best, logits = loss(weights)
     for _ in range(_MOST_STEPS):
-        said = expit(logits)
+        predicted = expit(logits)
         step, curvature = pull * (weights - prior), np.diag(pull)
-        _add_derivatives(terms, said - labels, said * (1 - said), np.empty(len(step), np.uint32), step, curvature)
+        _add_derivatives(
+            terms, predicted - labels, predicted * (1 - predicted), np.empty(len(step), np.uint32), step, curvature
+        )
         _solve(curvature, step)
         while np.abs(step).max() > _SETTLED and (trial := loss(weights - step))[0] > best:
             step /= 2

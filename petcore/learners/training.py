@@ -3,11 +3,12 @@
 import hashlib
 import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Execution:
     cancel: np.ndarray = field(default_factory=new_cancel_flag)
     threads: int = 1
 
-    def spread(self, work: Callable[[range], T], n: int, most: int | None = None) -> list[T]:
+    def map_ranges(self, work: Callable[[range], T], n: int, most: int | None = None) -> list[T]:
         """Do `work` on consecutive parts of range(n), each of at most `most` items."""
         step = max(1, min(math.ceil(n / self.threads), most or n))
         parts = [range(start, min(n, start + step)) for start in range(0, max(1, n), step)]
@@ -85,14 +86,17 @@ class Training:
         return np.unique(self.data.groups[self.rows], return_inverse=True)[1]
 
 
-class Prediction(NamedTuple):
-    probabilities: np.ndarray
-    unreached_share: float = math.nan  # the mean share of weight from leaves that a row does not reach
+class Predictor(ABC):
+    """What a learner has learned."""
 
+    @abstractmethod
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+        """Each row's probability (float64). `values` is laid out, and has been checked, as a `Dataset`'s."""
 
-class Predictor(Protocol):
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
-        """`values` is laid out as the training data's, and has been checked as a Dataset checks it."""
+    def predict_with_share(self, values: np.ndarray, execution: Execution) -> tuple[np.ndarray, float]:
+        """The probabilities, and a CFT's mean share of weight from leaves that a row does not reach."""
+        return self.predict(values, execution), math.nan
 
     def leaves(self) -> float:
         """The mean number in a tree; NaN if that has no meaning."""
+        return math.nan

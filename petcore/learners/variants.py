@@ -6,20 +6,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from petcore.errors import PetError, unknown
-from petcore.learners.registry import LEARNERS, Learner
+from petcore.lazy import LazyFunction
+from petcore.learners.plugins import is_classifier
+from petcore.learners.registry import all_learners, find_learner
 from petcore.learners.settings import SETTINGS, Value
+from petcore.learners.spec import Ability, LearnerSpec
+
+_FIT_OUTSIDE = LazyFunction("petcore.learners.builtin.sklearn_adapters", "fit_outside")
 
 
 @dataclass(frozen=True)
 class Variant:
     name: str
-    learner: Learner
+    spec: LearnerSpec
     given: dict[str, Value]  # the settings in the name
     definition: str  # the learner and its sorted settings; for a user's classifier, a hash of its parameters
 
     @property
     def settings(self) -> dict[str, Value]:
-        return {**self.learner.defaults, "recalibrate": "none", **self.given}
+        return {**self.spec.defaults, "recalibrate": "none", **self.given}
 
 
 def parse_variant(text: str) -> Variant:
@@ -30,9 +35,9 @@ def parse_variant(text: str) -> Variant:
     match = re.fullmatch(r"\s*([^\[\]]*?)\s*(?:\[([^\[\]]*)\])?\s*", text)
     if not match:
         raise PetError(f"'{text}' is not a learner. Write its settings as in RDTF[trees=100;depth=8].")
-    learner = next((row for name, row in LEARNERS.items() if name.casefold() == match[1].casefold()), None)
+    learner = find_learner(match[1])
     if learner is None:
-        raise unknown("learner", match[1], LEARNERS)
+        raise unknown("learner", match[1], all_learners())
     allowed, given = [*learner.defaults, "recalibrate"], {}
     for item in filter(str.strip, re.split("[;,]", match[2] or "")):
         key, _, value = (part.strip() for part in item.partition("="))
@@ -70,10 +75,20 @@ def outside_variant(name: str, estimator: Any) -> Variant:
     """A user's scikit-learn classifier. A study keeps only a hash of its parameters."""
     if not isinstance(name, str) or not name.strip():
         raise PetError("A classifier needs a name: give it as ('name', classifier).")
-    if name.partition("[")[0].strip().casefold() in map(str.casefold, LEARNERS):
+    if (namesake := find_variant(name)) and namesake.spec.source == "built-in":
         raise PetError(f"'{name}' is the name of a built-in learner. Give your classifier another.")
-    if isinstance(estimator, type) or not (hasattr(estimator, "get_params") and hasattr(estimator, "predict_proba")):
+    if not is_classifier(estimator):
         raise PetError(f"'{name}' must be a scikit-learn classifier object that has predict_proba.")
     described = re.sub(" at 0x[0-9a-fA-F]+", "", f"{type(estimator).__name__} {sorted(estimator.get_params().items())}")
-    learner = Learner(name, "", "", "sklearn_adapters:fit_outside", {}, {"estimator": estimator}, cost=5.0)
+    learner = LearnerSpec(
+        name=name,
+        family="Your own",
+        description="A classifier given in Python.",
+        fit=_FIT_OUTSIDE,
+        fixed={"estimator": estimator},
+        abilities=Ability.NONE,
+        cost=5.0,
+        revision="2",
+        source="python",
+    )
     return Variant(name, learner, {}, f"outside {hashlib.sha256(described.encode()).hexdigest()[:16]}")

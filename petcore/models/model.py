@@ -1,49 +1,50 @@
 """Fitting a learner, and the fitted model."""
 
+from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from numbers import Integral
 
 import numpy as np
 
 from petcore.data.dataset import Dataset
+from petcore.data.schema import Schema
 from petcore.errors import PetError
-from petcore.learners.meta.recalibration import Recalibrated, fit_mapping
+from petcore.learners.meta.recalibration import recalibrate
+from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.learners.variants import Variant, parse_variant
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """A fitted learner. Get one from `fit`."""
 
-    def __init__(self, variant: Variant, training: Training) -> None:
-        module, _, function = variant.learner.fit.partition(":")
-        settings = variant.settings
-        method = str(settings.pop("recalibrate"))
-        fit_plain = partial(
-            getattr(import_module(f"petcore.learners.builtin.{module}"), function), **variant.learner.fixed, **settings
-        )
-        plain = fit_plain(training)
-        mapping = None if method == "none" else fit_mapping(training, fit_plain, method)
-
-        self.name = variant.name
-        self.positive = training.data.positive
-        self.features = training.data.features
-        self.predictor: Predictor = plain if mapping is None else Recalibrated(plain, mapping)
-        self.fell_back = method != "none" and mapping is None  # too few rows to recalibrate
+    name: str  # the learner's
+    schema: Schema
+    predictor: Predictor
+    fell_back: bool = False  # it was to be recalibrated, but the rows were too few
 
     def __repr__(self) -> str:
-        return f"<Model {self.name}: the probability of '{self.positive}'>"
+        return f"<Model {self.name}: the probability of '{self.schema.positive}'>"
 
     def predict(self, data: Dataset) -> np.ndarray:
         """For each row, the probability (float64) of the class that was positive in training."""
         _require_dataset(data)
-        if data.features != self.features:
+        if data.features != self.schema.features:
             raise PetError(
                 f"{data.name} does not have the columns and categories that {self.name} was trained on. "
                 "Take both parts from one data set with `take`."
             )
-        return self.predictor.predict(data.values, Execution()).probabilities
+        return self.predictor.predict(data.values, Execution())
+
+
+def train(variant: Variant, training: Training) -> Model:
+    settings = variant.settings
+    method = str(settings.pop("recalibrate"))
+    fit_plain = partial(variant.spec.fit, **variant.spec.fixed, **settings)
+    plain = fit_plain(training)
+    predictor = plain if method == "none" else recalibrate(plain, training, fit_plain, method)
+    return Model(variant.name, training.data.schema, predictor or plain, fell_back=predictor is None)
 
 
 def _require_dataset(data: object) -> None:
@@ -61,4 +62,7 @@ def fit(learner: str, data: Dataset, *, seed: int = 0) -> Model:
     if not len(data):
         raise PetError(f"{data.name} has no rows to train on.")
     training = Training(data, np.arange(len(data), dtype=np.uint32), int(seed), Execution())
-    return Model(parse_variant(learner), training)
+    variant = parse_variant(learner)
+    if problem := why_broken(variant.spec):
+        raise PetError(problem)
+    return train(variant, training)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.data.dataset import Feature
+from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.meta.recalibration import Recalibrated
@@ -30,7 +30,7 @@ def outline(model: Model) -> list[OutlineNode]:
     trees = model.predictor.plain if isinstance(model.predictor, Recalibrated) else model.predictor
     if not isinstance(trees, Trees) or trees.n_trees != 1:
         raise PetError(f"{model.name} is not a single tree.")
-    nodes, estimates = trees.batches[0].nodes.tolist(), trees.estimates[0].tolist()
+    nodes, estimates = trees.batches[0].nodes, trees.estimates[0].tolist()
     listed: list[OutlineNode] = []
     waiting: list[tuple[int | None, int, int, str]] = [(0, -1, 0, "")]
     while waiting:
@@ -38,12 +38,14 @@ def outline(model: Model) -> list[OutlineNode]:
         if index is None:
             listed.append(OutlineNode(parent, depth, test, "", 0.0, 0.0, listed[parent].estimate))
             continue
-        column, threshold, _, first, n_children, _, positives, negatives = nodes[index]
+        node = nodes[index]
+        column, first = int(node["feature"]), int(node["first_child"])
         if column != LEAF:
-            children = {nodes[child][5]: child for child in range(first, first + n_children)}
-            branches = _branches(model.features[column], threshold, children)
+            children = {int(nodes[child]["branch"]): child for child in range(first, first + int(node["n_children"]))}
+            branches = _branches(model.schema.features[column], float(node["threshold"]), children)
             waiting += [(child, len(listed), depth + 1, text) for child, text in reversed(branches)]
-        name = "" if column == LEAF else model.features[column].name
+        name = "" if column == LEAF else model.schema.features[column].name
+        positives, negatives = float(node["positive"]), float(node["negative"])
         listed.append(OutlineNode(parent, depth, test, name, positives, negatives, estimates[index]))
     return listed
 

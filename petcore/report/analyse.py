@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from typing import Any
+from collections.abc import Collection
+from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
@@ -18,7 +19,23 @@ from petcore.study.storage.reader import Study
 _ONLY_DRAWN = ("bands", "node")  # controls that change a chart, and not its table
 
 
-def analyse(study: Study, topic: str, **selection: Any) -> pd.DataFrame:
+class Keywords(TypedDict, total=False):
+    """The keywords of `analyse`. None is the same as leaving one out."""
+
+    dataset: str | None
+    train_percent: float | None
+    learner: str | None
+    learners: Collection[str] | None
+    metric: str | None
+    binning: str | None
+    bins: int | None
+    target_score: float | None
+    false_positive_cost: float | None
+    false_negative_cost: float | None
+    repeat: int | None
+
+
+def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataFrame:
     """The table behind a view, such as `analyse(study, "comparison", dataset="wdbc", metric="auc")`.
 
     Without `dataset` or `train_percent` it spans all of them. A topic that cannot needs `dataset` if the study has
@@ -29,7 +46,7 @@ def analyse(study: Study, topic: str, **selection: Any) -> pd.DataFrame:
         raise PetError("The first argument must be a study. Get one from open_study or run_study.")
     if topic not in TOPICS:
         raise unknown("topic", str(topic), TOPICS)
-    asked = {keyword: value for keyword, value in selection.items() if value is not None}
+    asked: dict[str, Any] = {keyword: value for keyword, value in selection.items() if value is not None}
     _check_keywords(TOPICS[topic], asked)
     if "dataset" in TOPICS[topic].needs and "dataset" not in asked and len(study.plan.datasets) > 1:
         raise PetError(f"'{topic}' is about one data set. Name it, as in dataset='{study.plan.datasets[0]}'.")

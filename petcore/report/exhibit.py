@@ -1,9 +1,10 @@
 """What the user asks to see, and what is shown in answer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from petcore.lazy import LazyFunction
+from petcore.learners.spec import Ability
 from petcore.report.chart import Chart
 
 if TYPE_CHECKING:
@@ -61,14 +62,36 @@ class Exhibit:
 Tab = Literal["Summary", "Curves", "Reliability", "Results", "Decisions", "Trees", "Paper"]
 
 
-@dataclass(frozen=True)
+Control = Literal[  # the fields of Selection
+    "dataset",
+    "train_percent",
+    "learner",
+    "hidden",
+    "metric",
+    "binning",
+    "bins",
+    "bands",
+    "target_score",
+    "false_positive_cost",
+    "false_negative_cost",
+    "repeat",
+    "node",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Topic:
-    """A row of the table of topics: one question that can be put to a study."""
+    """One question that can be put to a study. The window shows each as a view."""
 
     name: str  # also the stem of its exported files
     tab: Tab
     label: str
     question: str  # one line
-    build: Callable[..., Exhibit]  # (study, selection)
-    controls: tuple[str, ...] = ()  # the fields of Selection that it reads
-    needs: tuple[str, ...] = ()  # those of them that may not be None
+    build: LazyFunction  # from a study and a `Selection` to an `Exhibit`
+    needs: tuple[Control, ...] = ()  # the choices that it cannot do without; they are filled in before it is built
+    takes: tuple[Control, ...] = ()  # the other choices that it reads
+    learner_can: Ability = Ability.NONE  # what its `learner` must be able to do
+
+    @property
+    def controls(self) -> tuple[Control, ...]:
+        return self.needs + self.takes

@@ -1,10 +1,11 @@
 """One colour, marker and line for each learner, wherever it is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import product
 from typing import get_args
 
 from petcore.report.chart import Marker, Style
+from petcore.study.records import StoredLearner
 
 _DASHES: tuple[tuple[float, ...], ...] = ((), (4, 1.6), (1, 1.4), (5, 1.4, 1, 1.4), (8, 2.5))
 
@@ -29,20 +30,24 @@ _BUILT_IN = {
     "RandomForest": Style("#24272b", "#e6e8eb", "X"),
     "GradientBoosting": Style("#565c64", "#bcc1c8", "D", _DASHES[1]),
     "LogisticRegression": Style("#858b94", "#969ca5", "o", _DASHES[2]),
+    "LightGBM": Style("#00838f", "#4fd8e6", "^"),
+    "XGBoost": Style("#6d4c41", "#c9a79a", "v", _DASHES[2]),
+    "CatBoost": Style("#4b3bb0", "#a79cf5", "D"),
 }
 _OUTSIDE = (Style("#4b3bb0", "#a79cf5"), Style("#00838f", "#4fd8e6"), Style("#6d4c41", "#c9a79a"))
 _TAKEN = {(style.marker, style.dashes) for style in _BUILT_IN.values()}
 _SPARE = [(m, d) for d, m in product(_DASHES[::-1], get_args(Marker)) if m and (m, d) not in _TAKEN]
 
 
-def learner_style(name: str, learners: Sequence[str]) -> Style:
+def learner_style(name: str, learners: Mapping[str, StoredLearner]) -> Style:
     """A built-in learner always looks the same. A variant keeps its colour, and an outside classifier gets its own.
 
     Both take a spare marker and line by their place among `learners`, so adding a learner changes no other.
     """
     if name in _BUILT_IN:
         return _BUILT_IN[name]
-    others = [other for other in (*learners, name) if other not in _BUILT_IN]
+    others = [other for other in learners if other not in _BUILT_IN]
     place = others.index(name)
-    hue = _BUILT_IN.get(name.partition("[")[0], _OUTSIDE[place % len(_OUTSIDE)])
+    variant = learners[name].variant
+    hue = _BUILT_IN.get(variant.spec.name if variant else "", _OUTSIDE[place % len(_OUTSIDE)])
     return Style(hue.colour, hue.dark_colour, *_SPARE[place * 5 % len(_SPARE)])  # in strides, so that both change

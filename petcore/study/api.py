@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from petcore.data.dataset import Dataset
 from petcore.importing.loading import load_dataset
@@ -14,11 +14,14 @@ from petcore.study.options import Learners, Sizes, choose_workers, make_request
 from petcore.study.storage.reader import Study
 from petcore.study.storage.writer import open_writer
 
-Source = str | os.PathLike[str] | Dataset
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "str | os.PathLike[str] | Dataset | pd.DataFrame"
 
 
 def run_study(
-    data: Source | Iterable[Source],
+    data: "Source | Iterable[Source]",
     out: str | os.PathLike[str],
     *,
     preset: str | None = None,

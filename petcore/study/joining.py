@@ -2,45 +2,63 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from petcore.data.dataset import Dataset
 from petcore.errors import PetError
-from petcore.learners.variants import Variant, find_variant
+from petcore.learners.plugins import why_broken
+from petcore.learners.variants import Variant, parse_variant
 from petcore.study.plan import Conflict
 from petcore.study.records import StoredLearner
 
 
-def join_learners(
-    stored: Sequence[StoredLearner], asked: Sequence[Variant]
-) -> tuple[dict[str, StoredLearner], dict[str, Variant]]:
-    """By name: every learner of the study, stored ones first; and those that can be run."""
-    continued = [
-        variant
-        for learner in stored
-        if (variant := find_variant(learner.name)) and variant.definition == learner.definition
-    ]
-    today = {(variant.name, variant.definition): StoredLearner.of(variant) for variant in (*continued, *asked)}
-    learners: dict[str, StoredLearner] = {}
-    for learner in stored:
-        if today.get((learner.name, learner.definition), learner) != learner:  # its output has changed since
-            learner = replace(learner, name=f"{learner.name} (revision {learner.revision})")
-        if learner.name in learners:
-            raise Conflict(f"The study holds two learners that would both be named '{learner.name}'. Start a new one.")
-        learners[learner.name] = learner
+class JoinedLearners(NamedTuple):
+    stored: dict[str, StoredLearner]  # every learner of the study, the earlier ones first
+    runnable: dict[str, Variant]
+    notes: list[str]  # on those that cannot be run
 
-    runnable: dict[str, Variant] = {}
-    for variant in (*continued, *asked):
+
+def join_learners(stored: Sequence[StoredLearner], asked: Sequence[Variant]) -> JoinedLearners:
+    named = {variant.name for variant in asked}
+    continued = [parse_variant(old.name) for old in stored if old.runs_by_name and old.name not in named]
+    broken = {variant.name: problem for variant in (*continued, *asked) if (problem := why_broken(variant.spec))}
+    variants = [variant for variant in (*continued, *asked) if variant.name not in broken]
+    if broken and not (variants or stored):
+        raise PetError(next(iter(broken.values())))
+
+    learners, runnable = _set_old_revisions_apart(stored, variants), {}
+    for variant in variants:
         learner = StoredLearner.of(variant)
-        known = {other.identity for other in learners.values()}
-        is_ours = bool(variant.learner.family)
-        if is_ours and learner.name not in learners and learner.identity in known:
+        is_known = learner.identity in {other.identity for other in learners.values()}
+        if is_known and learner.name not in learners and variant.spec.source != "python":
             continue  # the same settings, spelled another way
         if learners.setdefault(learner.name, learner) != learner:
             raise Conflict(
                 f"The study already has another classifier named '{variant.name}'. Give this one a new name."
             )
         runnable[variant.name] = variant
-    return learners, runnable
+
+    idle = [name for name in learners if name not in runnable and name not in broken]
+    notes = [f"{problem} Going on without it." for problem in broken.values()]
+    if idle:
+        notes.append(
+            f"These keep their fits and get no new ones: {', '.join(idle)}. Each is an earlier revision, a plug-in "
+            "that is not installed, or a classifier from Python that was not given again."
+        )
+    return JoinedLearners(learners, runnable, notes)
+
+
+def _set_old_revisions_apart(stored: Sequence[StoredLearner], variants: Sequence[Variant]) -> dict[str, StoredLearner]:
+    """The stored learners by name, with those renamed whose output has changed since."""
+    revisions = {(variant.name, variant.definition): variant.spec.revision for variant in variants}
+    learners: dict[str, StoredLearner] = {}
+    for learner in stored:
+        if revisions.get((learner.name, learner.definition), learner.revision) != learner.revision:
+            learner = replace(learner, name=f"{learner.name} (revision {learner.revision})")
+        if learner.name in learners:
+            raise Conflict(f"The study holds two learners that would both be named '{learner.name}'. Start a new one.")
+        learners[learner.name] = learner
+    return learners
 
 
 def join_datasets(stored: Mapping[str, str], asked: Sequence[Dataset]) -> dict[str, Dataset]:

@@ -6,13 +6,15 @@ from typing import Any
 
 from petcore.data.catalogue import CATALOGUE, absent, is_available
 from petcore.data.dataset import Dataset
+from petcore.designs.design import Design, check_percent
+from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError, unknown
 from petcore.files import reporting
 from petcore.importing.loading import load_dataset
 from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import Variant, outside_variant, parse_variant, split_names
 from petcore.study.execution.runner import WorkerFactory, all_cores, on_threads
-from petcore.study.plan import Request, check_percent, check_whole, parse_percents
+from petcore.study.plan import Request, check_whole, parse_percents
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import open_study
 
@@ -36,6 +38,7 @@ def make_request(
     with reporting(out, "written"):
         continuing = out.exists()
     notes: list[str] = []
+    design: Design | None = None
     if preset is not None:
         if preset not in PRESETS:
             raise unknown("preset", str(preset), PRESETS)
@@ -46,7 +49,7 @@ def make_request(
         learners = plan.learners if learners is None else learners
         train_sizes = plan.train_percents if train_sizes is None else train_sizes
         repeats = plan.repeats if repeats is None else repeats
-        test_size = plan.test_percent if test_size is None else test_size
+        design = plan.design if plan.design != RandomSplit() else None
     if not datasets and not continuing:
         raise PetError(f"There is no study at {out} to continue. Name a data set or a preset to start one.")
 
@@ -56,7 +59,7 @@ def make_request(
         notes.append(f"Training sizes are percentages: {max(percents):g} is less than one row in a hundred.")
     if test_size is not None:
         check_percent("test size", test_size)
-    design = None if test_size is None else (float(test_size),)
+        design = RandomSplit(float(test_size))
     return Request(tuple(datasets), variants, percents, repeats, seed, design, tuple(notes))
 
 

@@ -2,9 +2,11 @@
 
 import numbers
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from petcore.data.dataset import Dataset
+from petcore.designs.design import Design, check_percent
+from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.variants import Variant
@@ -23,7 +25,7 @@ class Plan:
     train_percents: tuple[float, ...] = (10.0, 20.0, 40.0, 60.0, 80.0)
     repeats: int = 20
     seed: int = 0
-    test_percent: float | None = None  # of one fixed test set for each repeat; None tests on all the other rows
+    design: Design = field(default_factory=RandomSplit)
 
     @property
     def n_fits(self) -> int:
@@ -40,25 +42,11 @@ class Plan:
         for name in (*self.datasets, *self.learners):
             if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
                 raise PetError(f"{name!r} cannot be the name of a data set or learner. Rename it in plain text.")
-        for percent in self.train_percents:
-            check_percent("training size", percent)
-        if self.test_percent is not None:
-            check_percent("test size", self.test_percent)
-            if max(self.train_percents) + self.test_percent > 100 + 1e-9:
-                raise PetError(
-                    f"A training size of {max(self.train_percents):g}% does not fit beside a fixed test set of "
-                    f"{self.test_percent:g}%. Lower one of them."
-                )
+        self.design.check_sizes(self.train_percents)
         check_whole("The number of repeats", self.repeats, 1, MAX_REPEATS)
         check_whole("The seed", self.seed, 0, MAX_SEED)
         if self.n_fits > MAX_FITS:
             raise PetError(f"That is {self.n_fits:,} fits, and a study holds at most {MAX_FITS:,}.")
-
-
-def check_percent(what: str, percent: float) -> None:
-    if not isinstance(percent, numbers.Real) or not 0 < percent < 100:
-        shown = f"{percent:g}" if isinstance(percent, float) else repr(percent)
-        raise PetError(f"A {what} is a percentage of the rows, above 0 and below 100; {shown} is not.")
 
 
 def check_whole(what: str, value: int, low: int, high: int) -> None:
@@ -97,29 +85,27 @@ class Request:
     train_percents: tuple[float, ...] = ()
     repeats: int | None = None
     seed: int | None = None
-    test_design: tuple[float | None] | None = None  # a `Plan.test_percent`, wrapped since None is one of them
+    design: Design | None = None
     notes: tuple[str, ...] = ()  # to tell the user
 
     def widen(self, stored: Plan | None, learners: tuple[str, ...]) -> Plan:
         """The plan that results. `learners` names the stored learners and the new ones together."""
         base = stored or Plan()
-        (test_percent,) = self.test_design or (base.test_percent,)
         plan = Plan(
             datasets=tuple(dict.fromkeys([*base.datasets, *(data.name for data in self.datasets)])),
             learners=learners,
             train_percents=tuple(sorted(set(self.train_percents))) or base.train_percents,
             repeats=base.repeats if self.repeats is None else self.repeats,
             seed=base.seed if self.seed is None else self.seed,
-            test_percent=test_percent,
+            design=self.design or base.design,
         )
         plan.check()
         if stored is None:
             return plan
         if plan.seed != stored.seed:
             raise Conflict(f"The study was run with seed {stored.seed}, not {plan.seed}. Start a new study for that.")
-        if plan.test_percent != stored.test_percent:
-            had = f"a fixed {stored.test_percent:g}%" if stored.test_percent else "all the other rows"
-            raise Conflict(f"The study tests on {had}. Start a new study for another test design.")
+        if plan.design != stored.design:
+            raise Conflict(f"The study tests on {stored.design.tested_on}. Start a new study for another test design.")
         percents = tuple(sorted({*stored.train_percents, *plan.train_percents}))
         plan = replace(plan, train_percents=percents, repeats=max(stored.repeats, plan.repeats))
         plan.check()

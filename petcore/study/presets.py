@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
+from petcore.designs.random_split import RandomSplit
 from petcore.study.plan import Plan
 
 
@@ -22,6 +23,7 @@ def _read() -> dict[str, Preset]:
         label, description = table.pop("label"), table.pop("description")
         if "datasets_of" in table:
             table["datasets"] = presets[table.pop("datasets_of")].plan.datasets
+        table["design"] = RandomSplit(table.pop("test_percent", None))
         fields: dict[str, Any] = {
             key: tuple(value) if isinstance(value, list) else value for key, value in table.items()
         }

@@ -1,9 +1,27 @@
 """The records that a study holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from petcore.learners.spec import Ability
 from petcore.learners.variants import Variant, find_variant
+
+
+class FitKey(NamedTuple):
+    dataset: str
+    learner: str
+    train_percent: float
+    repeat: int  # from 1
+    fold: int = 1
+
+
+@dataclass(frozen=True)
+class FitResult:
+    key: FitKey
+    numbers: dict[str, float] = field(default_factory=dict)  # its sizes, scores and details, by column
+    counts: bytes = b""  # see `packed_counts`
+    failure: str = ""  # why there is nothing else
 
 
 @dataclass(frozen=True)
@@ -16,7 +34,7 @@ class StoredLearner:
 
     @classmethod
     def of(cls, variant: Variant) -> "StoredLearner":
-        return cls(variant.name, variant.definition, str(variant.learner.revision))
+        return cls(variant.name, variant.definition, variant.spec.revision)
 
     @classmethod
     def from_identity(cls, name: str, identity: str) -> "StoredLearner":
@@ -31,3 +49,12 @@ class StoredLearner:
     def variant(self) -> Variant | None:
         """Today's revision of it; None for a user's classifier, or a learner that is not installed."""
         return find_variant(self.definition)
+
+    @property
+    def runs_by_name(self) -> bool:
+        """Whether its name still means it. A curve that was set apart as an old revision has a name that does not."""
+        named = find_variant(self.name) if self.variant else None
+        return named is not None and named.definition == self.definition
+
+    def can(self, ability: Ability) -> bool:
+        return ability in (self.variant.spec.abilities if self.variant else Ability.NONE)

@@ -44,11 +44,11 @@ def all_leaves(
         return np.repeat([[estimates[0]], [1.0]], len(values), axis=1)
     shape = (values.shape[1], _BLOCK)
     block = _Block(
-        np.empty(shape, np.float32),
-        np.empty(shape, np.uint32),
-        np.ones((walk[:, 2].max() + 1, _BLOCK)),
-        np.empty((2, _BLOCK)),
-        np.empty((max(2, n_categories.max()) + 1, 2)),
+        values=np.empty(shape, np.float32),
+        codes=np.empty(shape, np.uint32),
+        weights=np.ones((walk[:, 2].max() + 1, _BLOCK)),
+        sums=np.empty((2, _BLOCK)),
+        by_branch=np.empty((max(2, n_categories.max()) + 1, 2)),
     )
     out = np.empty((2, len(values)))
     _sum_leaves(nodes, walk, estimates, leaks, by_share, values, n_categories, block, out, cancel)
@@ -120,7 +120,7 @@ def _fold_leaves(
     for branch in range(n_branches + 1):
         table[branch, 0] = leaked_sum + (1 - leak) * table[branch, 0]
         table[branch, 1] = leaked + (1 - leak) * table[branch, 1]
-    return n_leaves > 0
+    return n_leaves > 0  # type: ignore[return-value]
 
 
 @inlined

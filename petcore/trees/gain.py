@@ -44,16 +44,16 @@ def _n_log_n(bits: int) -> np.ndarray:
 def new_split_scores(ranks: Ranks, n_rows: int, n_used: int) -> SplitScores:
     n_features, n_codes = len(ranks.n_levels), int(ranks.n_levels.max()) + 2
     return SplitScores(
-        np.empty(n_features, SCORE),
-        np.empty(n_used, np.uint32),
-        np.empty((2, n_features), np.uint32),
-        np.zeros(2 * n_features * min(n_codes, NARROW + 1)),
-        np.empty(n_codes),
-        np.empty(n_codes),
-        np.empty(n_codes, np.uint32),
-        np.zeros((n_features, n_codes // 32 + 2), np.uint32),
-        _n_log_n(max(16, n_rows.bit_length())),
-        np.empty(1, np.uint64),
+        scores=np.empty(n_features, SCORE),
+        order=np.empty(n_used, np.uint32),
+        dense=np.empty((2, n_features), np.uint32),
+        tallies=np.zeros(2 * n_features * min(n_codes, NARROW + 1)),
+        positives=np.empty(n_codes),
+        negatives=np.empty(n_codes),
+        cuts=np.empty(n_codes, np.uint32),
+        trained_on=np.zeros((n_features, n_codes // 32 + 2), np.uint32),
+        n_log_n=_n_log_n(max(16, n_rows.bit_length())),
+        generator=np.empty(1, np.uint64),
     )
 
 
@@ -124,7 +124,7 @@ def _keep_promising(board: SplitScores, n_cuts: int, positive: float, negative: 
         strong = (p * negative - n * positive) ** 2 >= bar * (p + n) * (known - p - n)
         cuts[n_kept] = before = place
         n_kept += np.uint64(strong & (boundary | (index == 0) | (index == n_cuts - 1)))
-    return np.int64(n_kept)
+    return np.int64(n_kept)  # type: ignore[return-value]
 
 
 @inlined
@@ -164,7 +164,7 @@ def score_best_cut(
     for place in cuts[:n_kept]:
         entropy = _entropy_after(board, place, positive, negative)
         if entropy < best - tie:
-            best, best_place = entropy, np.int64(place)
+            best, best_place = entropy, np.int64(place)  # type: ignore[assignment]
     if best_place >= 0:
         _record_cut(work, board, score, best_place, to_beat - best, known, missing)
 

@@ -59,11 +59,11 @@ def child_on(nodes: np.ndarray, node: Any, branch: int) -> int:
     """The index of the node's child on a branch, or -1 for an empty leaf."""
     first = np.int64(node["first_child"])
     left = min(branch + 1, np.int64(node["n_children"]))
-    while left > 1:
-        half = left >> 1
+    while left > 1:  # type: ignore[operator]
+        half = left >> 1  # type: ignore[operator]
         first += half * (nodes[first + half]["branch"] <= branch)
-        left -= half
-    return first if nodes[first]["branch"] == branch else np.int64(-1)
+        left -= half  # type: ignore[operator]
+    return first if nodes[first]["branch"] == branch else np.int64(-1)  # type: ignore[return-value]
 
 
 @inlined
@@ -92,5 +92,5 @@ def count_leaves(nodes: np.ndarray, n_categories: np.ndarray) -> int:
         if node["feature"] == LEAF:
             leaves += 1
         else:
-            leaves += max(2, n_categories[node["feature"]]) - np.int64(node["n_children"])
+            leaves += max(2, n_categories[node["feature"]]) - np.int64(node["n_children"])  # type: ignore[assignment]
     return leaves

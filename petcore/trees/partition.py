@@ -50,7 +50,7 @@ def _bring_forward(
         front_negative += negative - negative * back
     middle = start + np.int64(n_front)
     copy_cases(work.spare_cases[: end - middle], work.spare_weights, work.cases[middle:], work.weights[middle:])
-    return middle, front_positive, front_negative, back_positive, back_negative
+    return middle, front_positive, front_negative, back_positive, back_negative  # type: ignore[return-value]
 
 
 @inlined

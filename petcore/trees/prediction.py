@@ -71,7 +71,7 @@ def _advance(nodes: np.ndarray, walk: _Walk, start: int, end: int) -> None:
             branch = np.uint64(walk.branches[cell]) | np.uint64(walk.values[cell] > node["threshold"])
             later = node["listed"] >> branch
             goes_on = later & np.uint64(1)
-            child = node["first_child"] + count_bits(node["listed"]) - count_bits(later)
+            child = node["first_child"] + count_bits(node["listed"]) - count_bits(later)  # type: ignore[call-arg]
             walker["node"] = here + goes_on * (child - here)
             moving[n_left] = place
             n_left += goes_on

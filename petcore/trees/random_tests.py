@@ -20,7 +20,7 @@ def _varies(codes: np.ndarray, missing: int, cases: np.ndarray) -> bool:
         if code != first and code != missing:
             if first != missing:
                 return True
-            first = code
+            first = code  # type: ignore[assignment]
     return False
 
 
@@ -29,7 +29,7 @@ def _draw_code(generator: np.ndarray, codes: np.ndarray, cases: np.ndarray, miss
     while True:
         code = np.int64(codes[cases[below(generator, len(cases))] >> 1])
         if code != missing and code != taken:
-            return code
+            return code  # type: ignore[return-value]
 
 
 @inlined
@@ -45,11 +45,11 @@ def choose_at_random(work: Workspace, board: SplitScores, ranks: Ranks, visit: A
             order[index], order[n_constant] = order[n_constant], feature
             visit["n_constant"] += 1
         elif ranks.n_categories[feature]:
-            return feature, 0, np.float32(np.nan)
+            return feature, 0, np.float32(np.nan)  # type: ignore[return-value]
         else:
             one = _draw_code(board.generator, codes, cases, missing, missing)
             other = _draw_code(board.generator, codes, cases, missing, one)
             low, high, levels = min(one, other), max(one, other), ranks.levels[feature]
             threshold = midpoint(levels[low], levels[high])
-            return feature, rank_up_to(levels, threshold, low, high), threshold
+            return feature, rank_up_to(levels, threshold, low, high), threshold  # type: ignore[return-value]
     return LEAF, 0, np.float32(np.nan)

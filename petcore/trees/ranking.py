@@ -40,13 +40,13 @@ def ranks_of(data: Dataset) -> Ranks:
 def _rank(data: Dataset) -> Ranks:
     n_rows, n_features = data.values.shape
     ranks = Ranks(
-        np.empty((n_features, n_rows), np.uint32),
-        np.empty((n_rows, n_features), np.uint8),
-        np.empty((n_features, n_rows), np.float32),
-        data.n_categories.astype(np.int64),
-        data.n_categories,
-        np.zeros(n_features, np.bool_),
-        data.labels,
+        codes=np.empty((n_features, n_rows), np.uint32),
+        narrow=np.empty((n_rows, n_features), np.uint8),
+        levels=np.empty((n_features, n_rows), np.float32),
+        n_levels=data.n_categories.astype(np.int64),
+        n_categories=data.n_categories,
+        gaps=np.zeros(n_features, np.bool_),
+        labels=data.labels,
     )
     _code_categories(data.values, ranks)
     numeric = np.flatnonzero(data.n_categories == 0)
@@ -96,14 +96,14 @@ def _code_numbers(keys: np.ndarray, features: np.ndarray, ranks: Ranks) -> None:
         for packed in keys[column]:
             key, row = np.int64(packed >> np.uint64(32)), np.uint32(packed)
             code += key != previous
-            previous = key
+            previous = key  # type: ignore[assignment]
             ranks.codes[feature, row] = code
             bits = np.uint32(key ^ (0x80000000 if key >> 31 else 0xFFFFFFFF))
             ranks.levels[feature, np.uint64(code)] = bits.view(np.float32)
         ranks.gaps[feature] = previous == _MISSING_KEY
         ranks.n_levels[feature] = code + 1 - ranks.gaps[feature]
         if ranks.n_levels[feature] <= NARROW:
-            for row in range(keys.shape[1]):
+            for row in range(keys.shape[1]):  # type: ignore[assignment]
                 ranks.narrow[row, feature] = ranks.codes[feature, row]
 
 

@@ -63,7 +63,7 @@ def _collect_dense(work: Workspace, board: SplitScores, tallies: np.ndarray, n_l
         n_seen += np.uint64(p + n > 0)
     missing = tallies[2 * n_levels] + tallies[2 * n_levels + 1]
     tallies[2 * n_levels] = tallies[2 * n_levels + 1] = 0
-    return np.int64(n_seen), missing
+    return np.int64(n_seen), missing  # type: ignore[return-value]
 
 
 @inlined
@@ -98,12 +98,12 @@ def _score_features(
     while done < len(order) and done - n_constant < rule.n_tried and not work.cancel[0]:
         end = min(len(order), n_constant + rule.n_tried)
         if rule.kind == FOREST:
-            for index in range(done, end):
+            for index in range(done, end):  # type: ignore[call-overload]
                 other = index + below(board.generator, len(order) - index)
                 order[index], order[other] = order[other], order[index]
         _tally_dense(board, ranks, order[done:end], cases, weights)
         place = 0
-        for index in range(done, end):
+        for index in range(done, end):  # type: ignore[call-overload]
             feature = order[index]
             n_levels, score = ranks.n_levels[feature], board.scores[feature]
             score["gain"] = NO_CANDIDATE
@@ -124,9 +124,9 @@ def _score_features(
                 score_random_cut(work, board, score, levels, n_seen, missing, rule.min_cases)
             else:
                 score_best_cut(work, board, score, levels, n_seen, missing, rule.min_cases, rule.min_gap, is_c45)
-        done = end
+        done = end  # type: ignore[assignment]
     visit["n_constant"] = n_constant
-    return done
+    return done  # type: ignore[return-value]
 
 
 @inlined
@@ -154,7 +154,7 @@ def _best_ratio(board: SplitScores, ranks: Ranks, features: np.ndarray, many_val
             ratio = score["gain"] / score["info"]
             # `features` is in no order, yet in C4.5 the first column wins a tie.
             if ratio > best + TIE or (in_order and feature < chosen and ratio >= best - TIE):
-                chosen, best = np.int64(feature), ratio
+                chosen, best = np.int64(feature), ratio  # type: ignore[assignment]
     return chosen
 
 

@@ -46,18 +46,18 @@ def run_with_room(attempt: Callable[[Workspace, int], int], ranks: Ranks, n_rows
     room = 1
     while True:
         work = Workspace(
-            np.empty(room * copies * n_rows, np.uint32),
-            np.empty(room * copies * n_rows),
-            np.empty(n_rows + 1, np.uint32),
-            np.empty(n_rows + 1),
-            np.empty(room * (n_rows + 8), VISIT),
-            np.empty(n_branches, VISIT),
-            np.zeros(2 * n_codes),
-            np.zeros(n_codes, np.uint32),
-            np.zeros(n_codes // 64 + 1, np.uint64),
-            np.zeros(n_codes // 4096 + 1, np.uint64),
-            np.empty(n_codes, np.uint32),
-            cancel,
+            cases=np.empty(room * copies * n_rows, np.uint32),
+            weights=np.empty(room * copies * n_rows),
+            spare_cases=np.empty(n_rows + 1, np.uint32),
+            spare_weights=np.empty(n_rows + 1),
+            stack=np.empty(room * (n_rows + 8), VISIT),
+            branches=np.empty(n_branches, VISIT),
+            histogram=np.zeros(2 * n_codes),
+            sizes=np.zeros(n_codes, np.uint32),
+            marks=np.zeros(n_codes // 64 + 1, np.uint64),
+            marked_words=np.zeros(n_codes // 4096 + 1, np.uint64),
+            seen=np.empty(n_codes, np.uint32),
+            cancel=cancel,
         )
         result = attempt(work, room)
         if result == CANCELLED:
@@ -99,7 +99,7 @@ def list_marked(work: Workspace, n_levels: int) -> int:
         words = work.marked_words[group]
         work.marked_words[group] = 0
         while words:
-            word = np.uint64(64 * group) + trailing_zeros(words)
+            word = np.uint64(64 * group) + trailing_zeros(words)  # type: ignore[call-arg]
             words &= words - np.uint64(1)
             bits = work.marks[word]
             work.marks[word] = 0
@@ -107,4 +107,4 @@ def list_marked(work: Workspace, n_levels: int) -> int:
                 work.seen[n_seen] = np.uint64(64) * word + trailing_zeros(bits)
                 n_seen += np.uint64(1)
                 bits &= bits - np.uint64(1)
-    return np.int64(n_seen)
+    return np.int64(n_seen)  # type: ignore[return-value]

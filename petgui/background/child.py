@@ -14,7 +14,7 @@ from petgui.background.child_main import receive_reply, serve
 
 @dataclass(frozen=True)
 class _Call:
-    function: Callable[..., Any] | str
+    function: Callable[..., Any]
     arguments: tuple[Any, ...]
     done: Callable[[Any], None]
     failed: Callable[[str], None]
@@ -91,13 +91,13 @@ class Child(QObject):
 
     def call(
         self,
-        function: Callable[..., Any] | str,
+        function: Callable[..., Any],
         *arguments: Any,
         done: Callable[[Any], None],
         failed: Callable[[str], None],
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        """`function` is module-level, or named as "module:function" to spare this process its imports.
+        """`function` is module-level, and usually one of `calls`.
 
         A call replaces a waiting one of the same function. With `progress`, the function gets a keyword of that name.
         """

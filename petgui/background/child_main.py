@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import pickle
-import pkgutil
 import signal
 import sys
 import threading
@@ -27,7 +26,6 @@ def serve(pipe: Any) -> None:
             function, arguments, reports = pipe.recv()
             keywords = {"progress": lambda *state: _reply(pipe, "progress", state)} if reports else {}
             try:
-                function = pkgutil.resolve_name(function) if isinstance(function, str) else function
                 _reply(pipe, "done", function(*arguments, **keywords))
             except PetError as error:
                 _reply(pipe, "refused", str(error))

@@ -4,6 +4,7 @@ import threading
 
 from PySide6.QtCore import QObject, Signal
 
+from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.threads import Jobs
 
@@ -30,9 +31,7 @@ class KernelLoader(QObject):
             self._load_kernels()
         elif not self._closed:
             self.said.emit(message)
-            self._compiler.call(
-                "petcore.study.execution.warmup:warm_up", done=self._load_kernels, failed=self._load_kernels
-            )
+            self._compiler.call(calls.WARM_UP, done=self._load_kernels, failed=self._load_kernels)
 
     def _load_kernels(self, *_: object) -> None:
         self._compiler.close()

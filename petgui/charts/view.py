@@ -28,7 +28,7 @@ class ChartView(pg.GraphicsView):
         self._highlighted = ""
         self._pressed, self._spot_number = QPoint(), -1
         self._pending: list[tuple[int, QRectF]] = []
-        self._ticker = QTimer(self, interval=2, timeout=self._draw_next)
+        self._ticker = QTimer(self, interval=2, timeout=self._draw_next)  # type: ignore[call-arg]
         self._ring = self.scene().addEllipse(-7, -7, 14, 14)
         self._ring.setZValue(10)
         self._ring.hide()

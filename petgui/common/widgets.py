@@ -1,10 +1,13 @@
 """Small widgets that several parts of the window use."""
 
 import html
+from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
+
+Margins = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 def plain_label(text: str = "", *, muted: bool = False, bold: bool = False, scale: float = 1.0) -> QLabel:
@@ -28,3 +31,32 @@ def plain_tip(text: str) -> str:
 def plain_caption(text: str) -> str:
     """For a button, tab or menu, where & would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def push_button(label: str, act: Callable[[], object] | None = None, tip: str = "") -> QPushButton:
+    button = QPushButton(label)
+    button.setToolTip(tip)
+    if act:
+        button.clicked.connect(lambda: act())
+    return button
+
+
+def one_shot_timer(parent: QObject, act: Callable[[], object], milliseconds: int = 0) -> QTimer:
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(act)
+    return timer
+
+
+def vertical(parent: QWidget | None = None, *, spacing: int, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parent, spacing, margins)
+
+
+def horizontal(parent: QWidget | None = None, *, spacing: int, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parent, spacing, margins)
+
+
+def _box(direction: QBoxLayout.Direction, parent: QWidget | None, spacing: int, margins: Margins) -> QBoxLayout:
+    layout = QBoxLayout(direction, parent)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    return layout

@@ -31,7 +31,7 @@ def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Calla
     box = message_box(parent, QMessageBox.Icon.Question, f"{question}\n\n{detail}")
     actions = {box.addButton(label, QMessageBox.ButtonRole.AcceptRole): act for label, act in answers.items()}
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.finished.connect(lambda: actions.get(box.clickedButton(), lambda: None)())
+    box.finished.connect(lambda: actions.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
     box.open()
     return box
 

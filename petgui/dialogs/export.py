@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from petcore.report.exhibit import Selection
+from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.messages import StudyHandle, ViewData
 from petgui.common.widgets import plain_label
@@ -68,7 +69,7 @@ class ExportDialog(QDialog):
         chosen: Selection,
     ) -> None:
         """`chosen` holds what the user has set in any view."""
-        super().__init__(parent, windowTitle="Export")
+        super().__init__(parent, windowTitle="Export")  # type: ignore[call-arg]
         self._preferences, self._viewer, self._handle, self._shown = preferences, viewer, handle, shown
         self._chosen = chosen
         self._writer = Child(self)  # of its own, so that Cancel can end it
@@ -76,7 +77,7 @@ class ExportDialog(QDialog):
         kinds = (_FIGURES if shown.chart else {}) | (_TABLES if shown.table else {})
         kinds |= {"txt": "Plain text"} if shown.has_text else {}
         self._suffixes = [*kinds, ""]
-        self.kinds, self.widths = QListWidget(spacing=2, accessibleName="What to export"), QComboBox()
+        self.kinds, self.widths = QListWidget(spacing=2, accessibleName="What to export"), QComboBox()  # type: ignore[call-arg]
         self.kinds.addItems([*kinds.values(), "Everything, with a report"])
         self.kinds.setCurrentRow(0)
         self.widths.addItems(list(_WIDTHS.values()))
@@ -90,8 +91,8 @@ class ExportDialog(QDialog):
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.preview, self._progress = QStackedWidget(), QProgressBar(maximum=0, visible=False)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self._choose)
+        self.preview, self._progress = QStackedWidget(), QProgressBar(maximum=0, visible=False)  # type: ignore[call-arg]
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self._choose)  # type: ignore[call-overload]
         self.save = buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.save.setProperty("primary", True)
         self.save.setDefault(True)
@@ -151,7 +152,7 @@ class ExportDialog(QDialog):
                 if self._open and order == self._order():
                     self._show_preview(content)
 
-            self._viewer.call("petgui.background.study_calls:preview", *order, _PREVIEW_DPI, done=show, failed=show)
+            self._viewer.call(calls.PREVIEW, *order, _PREVIEW_DPI, done=show, failed=show)
 
     def _say(self, note: str) -> None:
         self.note.setText(note)
@@ -175,7 +176,7 @@ class ExportDialog(QDialog):
     def _save_file(self, path: Path) -> None:
         self._set_busy(True)
         self._viewer.call(
-            "petgui.background.study_calls:save",
+            calls.SAVE,
             *(*self._order(), self.dpi.value(), path),
             done=lambda _: self._succeed(f"Saved {path}", path),
             failed=self._fail,
@@ -192,15 +193,13 @@ class ExportDialog(QDialog):
 
         self._set_busy(True)
         dataset = self.datasets.currentData()
-        self._writer.call(
-            "petgui.background.study_calls:clashes", self._handle, folder, dataset, done=decide, failed=self._fail
-        )
+        self._writer.call(calls.CLASHES, self._handle, folder, dataset, done=decide, failed=self._fail)
 
     def _save_all(self, folder: Path, overwrite: bool) -> None:
         self._set_busy(True)
         selection = replace(self._chosen, dataset=self.datasets.currentData())
         self._writer.call(
-            "petgui.background.study_calls:export_all",
+            calls.EXPORT_ALL,
             *(self._handle, folder, selection, self._width, self.dpi.value(), overwrite),
             done=lambda n_files: self._succeed(f"Wrote {n_files:,} files to {folder}", folder / "report.html"),
             failed=self._fail,

@@ -14,8 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from petcore.learners.registry import LEARNERS
+from petcore.learners.variants import parse_variant
 from petcore.study.storage.reader import Study
+from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.messages import StudyHandle
 from petgui.common.widgets import plain_caption, plain_label
@@ -29,7 +30,7 @@ class ScoringDialog(QDialog):
     def __init__(
         self, parent: QWidget, preferences: Preferences, viewer: Child, study: Study, handle: StudyHandle
     ) -> None:
-        super().__init__(parent, windowTitle="Score New Rows")
+        super().__init__(parent, windowTitle="Score New Rows")  # type: ignore[call-arg]
         self._preferences, self._viewer, self._study, self._handle = preferences, viewer, study, handle
         self._trainer = Child(self)
         self._open = True
@@ -39,8 +40,8 @@ class ScoringDialog(QDialog):
         self.datasets.addItems(study.plan.datasets)
         self.meaning, self.record, self._about = plain_label(bold=True), plain_label(), plain_label(muted=True)
         self.file = QPushButton("Choose a File…", autoDefault=False)
-        self._progress = QProgressBar(maximum=0, visible=False)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self._choose)
+        self._progress = QProgressBar(maximum=0, visible=False)  # type: ignore[call-arg]
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self._choose)  # type: ignore[call-overload]
         self.save = buttons.addButton("Score and Save…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.save.setProperty("primary", True)
         self.save.setDefault(True)
@@ -77,7 +78,9 @@ class ScoringDialog(QDialog):
     def _ask_for_records(self) -> None:
         dataset = self.datasets.currentText()
         about = self._study.descriptions[dataset]
-        self.meaning.setText(f"The column 'probability' will give the chance that {about.target} is {about.positive}.")
+        self.meaning.setText(
+            f"The column 'probability' will give the chance that {about.schema.target} is {about.schema.positive}."
+        )
         self.learners.clear()
         self._describe()
 
@@ -87,11 +90,11 @@ class ScoringDialog(QDialog):
                 self.learners.clear()
                 self.learners.addItems(list(records))
 
-        self._viewer.call("petgui.background.study_calls:records", self._handle, dataset, done=show, failed=self._fail)
+        self._viewer.call(calls.RECORDS, self._handle, dataset, done=show, failed=self._fail)
 
     def _describe(self) -> None:
         name = self.learners.currentText()
-        self._about.setText(LEARNERS[name.partition("[")[0]].description if name else "")
+        self._about.setText(parse_variant(name).spec.description if name else "")
         self.record.setText(self._records.get(name, "Looking it up…"))
         self.save.setEnabled(bool(name and self._new_rows) and not self._trainer.busy)
         self._progress.setVisible(self._trainer.busy)
@@ -106,7 +109,7 @@ class ScoringDialog(QDialog):
             self.accept()
 
         order = (self._handle, self.datasets.currentText(), self.learners.currentText(), self._new_rows, out)
-        self._trainer.call("petgui.background.study_calls:score_rows", *order, done=succeed, failed=self._fail)
+        self._trainer.call(calls.SCORE_ROWS, *order, done=succeed, failed=self._fail)
         self._describe()
 
     def _fail(self, message: str) -> None:

@@ -25,8 +25,9 @@ from petcore.errors import PetError
 from petcore.importing.choices import LAYOUT, Choices
 from petcore.importing.findings import Findings
 from petcore.importing.notices import count
+from petgui.background import calls
 from petgui.background.child import Child
-from petgui.common.widgets import plain_label
+from petgui.common.widgets import plain_label, push_button
 from petgui.importing.columns import ColumnList
 from petgui.importing.notices import NoticeList
 from petgui.importing.options import OptionsForm
@@ -90,7 +91,7 @@ class ImportDialog(QDialog):
         self.status = plain_label()
         self.status.setForegroundRole(QPalette.ColorRole.BrightText)
         self.cancel_button = QPushButton("Cancel")
-        self.run_button = QPushButton("Use and ru&n", toolTip="Start at once, with the learners that are ticked.")
+        self.run_button = push_button("Use and ru&n", tip="Start at once, with the learners that are ticked.")
         self.accept_button = QPushButton("&Use this data", default=True)
         self.accept_button.setProperty("primary", True)
 
@@ -138,8 +139,8 @@ class ImportDialog(QDialog):
         self.undo_button.clicked.connect(self._undo)
         self.again_button.clicked.connect(self._read_again)
         self.cancel_button.clicked.connect(self.reject)
-        self.accept_button.clicked.connect(lambda: self._call("dataset", partial(self._on_dataset, run=False)))
-        self.run_button.clicked.connect(lambda: self._call("dataset", partial(self._on_dataset, run=True)))
+        self.accept_button.clicked.connect(lambda: self._call(calls.IMPORT_FILE, partial(self._on_dataset, run=False)))
+        self.run_button.clicked.connect(lambda: self._call(calls.IMPORT_FILE, partial(self._on_dataset, run=True)))
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         choices = self._history[-1]
@@ -182,13 +183,13 @@ class ImportDialog(QDialog):
         self._look()
 
     def _look(self) -> None:
-        self._call("look", self._on_look)
+        self._call(calls.INSPECT_FILE, self._on_look)
         if not self._findings:
             self.message.setText("Reading the file…")
 
-    def _call(self, function: str, done: Callable[[Any], None]) -> None:
+    def _call(self, function: Callable[..., Any], done: Callable[[Any], None]) -> None:
         arguments = (self._path, self._history[-1], self._attempt)
-        self._child.call(f"petgui.background.import_calls:{function}", *arguments, done=done, failed=self._on_refusal)
+        self._child.call(function, *arguments, done=done, failed=self._on_refusal)
         self.status.clear()
         self._show_state()
 

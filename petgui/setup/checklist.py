@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
-from petgui.common.widgets import plain_tip
+from petgui.common.widgets import one_shot_timer, plain_tip
 
 _LINE = Qt.ItemDataRole.UserRole
 _INDENT, _BOX = 12, 26  # pixels
@@ -24,14 +24,14 @@ class Checklist(QTreeWidget):
     changed = Signal()  # by the user
 
     def __init__(self, name: str) -> None:
-        super().__init__(headerHidden=True, rootIsDecorated=False, itemsExpandable=False, indentation=_INDENT)
+        super().__init__(headerHidden=True, rootIsDecorated=False, itemsExpandable=False, indentation=_INDENT)  # type: ignore[call-arg]
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setItemDelegate(_TwoLines(self))
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        settle = QTimer(self, singleShot=True, timeout=self.changed.emit)  # ticking a group changes many rows
+        settle = one_shot_timer(self, self.changed.emit)  # ticking a group changes many rows
         self.itemChanged.connect(lambda: settle.start(0))
 
     def fill(self, rows: list[Row], ticked: Collection[str]) -> None:

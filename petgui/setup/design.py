@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QToolButton, QWidget
 
+from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.study.plan import MAX_REPEATS, Plan, parse_percents
 
@@ -21,7 +22,7 @@ class DesignForm(QWidget):
         self.test_size.setSpecialValueText("all the other rows")
         self.jobs = QSpinBox(minimum=1, maximum=1024, value=os.cpu_count() or 1)
         self.scheduler = QLineEdit(placeholderText="none: this computer")
-        self.more = QToolButton(text="More settings", checkable=True, autoRaise=True)
+        self.more = QToolButton(text="More settings", checkable=True, autoRaise=True)  # type: ignore[call-arg]
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._test_percent: float | None = None
 
@@ -53,10 +54,10 @@ class DesignForm(QWidget):
             self._form.setRowVisible(field, unfolded)
 
     def show_plan(self, plan: Plan) -> None:
-        self._test_percent = plan.test_percent
+        self._test_percent = plan.design.test_percent if isinstance(plan.design, RandomSplit) else None
         self.sizes.setText(", ".join(repr(float(size)).removesuffix(".0") for size in plan.train_percents))
         self.repeats.setValue(plan.repeats)
-        self.test_size.setValue(plan.test_percent or 0)
+        self.test_size.setValue(self._test_percent or 0)
         self.seed.setText(str(plan.seed))
 
     def fill_in(self, plan: Plan) -> Plan:
@@ -68,4 +69,5 @@ class DesignForm(QWidget):
         if self._test_percent and test_percent == round(self._test_percent, 1):
             test_percent = self._test_percent  # a stored one may have more decimals than are shown
         sizes = parse_percents(self.sizes.text())
-        return replace(plan, train_percents=sizes, repeats=self.repeats.value(), seed=seed, test_percent=test_percent)
+        design = RandomSplit(test_percent)
+        return replace(plan, train_percents=sizes, repeats=self.repeats.value(), seed=seed, design=design)

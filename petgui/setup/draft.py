@@ -1,7 +1,6 @@
 """What the setup panel holds, as plain data."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -10,10 +9,9 @@ import numpy as np
 from petcore.data.catalogue import CATALOGUE, is_available
 from petcore.data.dataset import Dataset
 from petcore.data.packing import Description
-from petcore.errors import PetError
 from petcore.importing.loading import load_dataset
 from petcore.learners.training import Execution
-from petcore.learners.variants import Variant, parse_variant
+from petcore.learners.variants import Variant, find_variant
 from petcore.study.plan import Plan, Request
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
@@ -35,9 +33,11 @@ def _line(n_rows: int, n_features: int, positive: str, n_positive: int) -> str:
 
 
 def described(about: Description, load: Callable[[], Dataset]) -> Source:
-    outcome = f"Positive: {about.target} is {about.positive}."
+    outcome = f"Positive: {about.schema.target} is {about.schema.positive}."
     hint = "\n".join(filter(None, (outcome, *about.origin.notes[:8], about.origin.credit)))
-    return Source(about.name, _line(about.n_rows, len(about.features), about.positive, about.n_positive), hint, load)
+    return Source(
+        about.name, _line(about.n_rows, len(about.schema.features), about.schema.positive, about.n_positive), hint, load
+    )
 
 
 def stored_sources(study: Study) -> list[Source]:
@@ -73,7 +73,7 @@ class Draft:
             alike = set(preset.plan.learners) == set(self.plan.learners) and set(datasets) <= set(preset.plan.datasets)
             if alike and all(name in datasets or not is_bundled(name) for name in preset.plan.datasets):
                 return preset.label
-        return datasets[0] + f" and {len(datasets) - 1} more" * (len(datasets) > 1)
+        return f"{datasets[0]} and {len(datasets) - 1} more" if len(datasets) > 1 else datasets[0]
 
     def drawn_from(self, study: Study) -> "Draft":
         """With its stored data sets read from this study, since the file that they came from may have moved."""
@@ -85,7 +85,7 @@ class Draft:
         ours, its = self.plan, study.plan
         if ours.seed != its.seed:
             return "has another seed"
-        if ours.test_percent != its.test_percent:
+        if ours.design != its.design:
             return "has another test design"
         if any(study.fingerprints.get(s.name, s.fingerprint) != s.fingerprint for s in self.sources):
             return "has other data under one of its names"
@@ -101,15 +101,11 @@ class Draft:
 
     def variants(self) -> tuple[Variant, ...]:
         """Those that can be run here: a study may also list outside classifiers."""
-        found = []
-        for name in self.plan.learners:
-            with suppress(PetError):
-                found.append(parse_variant(name))
-        return tuple(found)
+        return tuple(filter(None, map(find_variant, self.plan.learners)))
 
     def request(self) -> Request:
         plan, datasets = self.plan, tuple(source.load() for source in self.sources if source.load)
-        return Request(datasets, self.variants(), plan.train_percents, plan.repeats, plan.seed, (plan.test_percent,))
+        return Request(datasets, self.variants(), plan.train_percents, plan.repeats, plan.seed, plan.design)
 
     def seconds(self, study: Study | None, cancel: np.ndarray) -> float:
         """About how long the missing fits will take on this computer. Slow, so not for the GUI thread."""

@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
 from petcore.errors import PetError
-from petcore.learners.registry import LEARNERS
+from petcore.learners.registry import all_learners
 from petcore.learners.settings import SETTINGS
-from petcore.learners.variants import parse_variant, variant_name
+from petcore.learners.variants import find_variant, parse_variant, variant_name
 from petgui.common.widgets import plain_label
 from petgui.setup.checklist import Checklist, Row
 
@@ -16,13 +16,13 @@ from petgui.setup.checklist import Checklist, Row
 class LearnerList(Checklist):
     def __init__(self) -> None:
         super().__init__("Learners")
-        self._names = list(LEARNERS)
+        self._names = list(all_learners())
 
     def tick(self, names: Collection[str]) -> None:
         """Variants stay on offer once made; a study's outside classifiers go with the study."""
-        self._names = list(dict.fromkeys([*filter(_can_run, self._names), *names]))
-        places = {name: place for place, name in enumerate(LEARNERS)}
-        self._names.sort(key=lambda name: places.get(name.partition("[")[0], len(places)))
+        self._names = list(dict.fromkeys([*filter(find_variant, self._names), *names]))
+        places = {name: place for place, name in enumerate(all_learners())}
+        self._names.sort(key=lambda name: places.get(_learner_of(name), len(places)))
         self.fill([_row(name) for name in self._names], names)
 
     def add(self, name: str) -> None:
@@ -32,38 +32,35 @@ class LearnerList(Checklist):
 
     def make_variant(self) -> "VariantDialog":
         current = self.currentItem()
-        dialog = VariantDialog(self, current.text(0).partition("[")[0] if current else "")
+        dialog = VariantDialog(self, _learner_of(current.text(0)) if current else "")
         dialog.made.connect(self.add)
         dialog.open()
         return dialog
 
 
-def _can_run(name: str) -> bool:
-    try:
-        parse_variant(name)
-    except PetError:
-        return False
-    return True
+def _learner_of(name: str) -> str:
+    """The name without its settings; empty for what cannot be run here."""
+    variant = find_variant(name)
+    return variant.spec.name if variant else ""
 
 
 def _row(name: str) -> Row:
-    if not _can_run(name):
-        return Row("Scores only", name, "Fitted outside this version of PET Lab, so it cannot be run here.")
-    variant = parse_variant(name)
+    if (variant := find_variant(name)) is None:
+        return Row("Scores only", name, "An earlier revision, a plug-in that is absent, or a classifier from Python.")
     given = "; ".join(f"{SETTINGS[key].label.lower()} {value}" for key, value in variant.given.items())
-    line = f"{variant.learner.name} with {given}." if given else variant.learner.description
-    return Row(f"{variant.learner.family} learners", name, line)
+    line = f"{variant.spec.name} with {given}." if given else variant.spec.description
+    return Row(f"{variant.spec.family} learners", name, line)
 
 
 class VariantDialog(QDialog):
     made = Signal(str)
 
     def __init__(self, parent: QWidget, learner: str) -> None:
-        super().__init__(parent, windowTitle="Add a Variant")
+        super().__init__(parent, windowTitle="Add a Variant")  # type: ignore[call-arg]
         self.finished.connect(self.deleteLater)
         self.learner, self._about, self.outcome = QComboBox(), plain_label(muted=True), plain_label(bold=True)
-        self.learner.addItems(list(LEARNERS))
-        self.learner.setMaxVisibleItems(len(LEARNERS))
+        self.learner.addItems(list(all_learners()))
+        self.learner.setMaxVisibleItems(len(all_learners()))
         self.learner.setCurrentText(learner)
         self.fields: dict[str, QLineEdit | QComboBox] = {}
         self._form = QFormLayout(verticalSpacing=3)
@@ -78,7 +75,7 @@ class VariantDialog(QDialog):
                 field.textChanged.connect(self._check)
             self._form.addRow(setting.label, field)
             self._form.addRow("", plain_label(setting.description, muted=True, scale=0.92))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self.accept)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self.accept)  # type: ignore[call-overload]
         self.add = buttons.addButton("Add", QDialogButtonBox.ButtonRole.AcceptRole)
         self.accepted.connect(lambda: self.made.emit(self._name()))
         column = QVBoxLayout(self)
@@ -94,13 +91,14 @@ class VariantDialog(QDialog):
         return parse_variant(self.learner.currentText()).settings
 
     def _show_settings(self) -> None:
-        self._about.setText(LEARNERS[self.learner.currentText()].description)
+        self._about.setText(all_learners()[self.learner.currentText()].description)
         for place, (name, field) in enumerate(self.fields.items(), 1):
             for row in (2 * place, 2 * place + 1):
                 self._form.setRowVisible(row, name in self._defaults())
             if isinstance(field, QLineEdit):
                 field.clear()
-                field.setPlaceholderText(str(self._defaults().get(name) or "the learner's own"))
+                default = self._defaults().get(name)
+                field.setPlaceholderText("the learner's own" if default is None else f"{default:g}")
         self._check()
 
     def _name(self) -> str:

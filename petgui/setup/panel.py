@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from petcore.errors import PetError
 from petcore.learners.training import new_cancel_flag
 from petcore.study.plan import Plan
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
-from petgui.common.widgets import plain_label
+from petgui.common.widgets import one_shot_timer, plain_label, push_button, vertical
 from petgui.setup.checklist import Checklist
 from petgui.setup.datasets import DatasetList
 from petgui.setup.design import DesignForm
@@ -32,10 +32,10 @@ class SetupPanel(QWidget):
         self.lists, self.outlook = QTabWidget(), plain_label()
         self.outlook.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.outlook.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        self.run = QPushButton(clicked=self.start)
+        self.run = push_button("Run", self.start)
         self.run.setProperty("primary", True)
         self._cancel_estimate = new_cancel_flag()
-        self._pause = QTimer(self, singleShot=True, interval=300, timeout=self._estimate)
+        self._pause = one_shot_timer(self, self._estimate, 300)
 
         self._add_list(self.datasets, "Add a File…", self.file_wanted.emit)
         self._add_list(self.learners, "Add a Variant…", self.learners.make_variant)
@@ -56,12 +56,11 @@ class SetupPanel(QWidget):
         buttons = QHBoxLayout()
         buttons.setContentsMargins(4, 0, 4, 4)
         page = QWidget()
-        column = QVBoxLayout(page, spacing=4)
-        column.setContentsMargins(0, 0, 0, 0)
+        column = vertical(page, spacing=4)
         column.addWidget(checklist)
         column.addLayout(buttons)
-        buttons.addWidget(QPushButton(label, clicked=lambda: add()))
-        buttons.addWidget(QPushButton("Untick All", clicked=checklist.untick_all))
+        buttons.addWidget(push_button(label, add))
+        buttons.addWidget(push_button("Untick All", checklist.untick_all))
         self.lists.addTab(page, "")
 
     def _show_study(self) -> None:
@@ -140,7 +139,7 @@ class SetupPanel(QWidget):
 
             if not cancel[0]:
                 long = seconds > LONG_SECONDS
-                advice = " That is long; fewer repeats or learners would be quicker." * long
+                advice = " That is long; fewer repeats or learners would be quicker." if long else ""
                 self._say(f"{self.outlook.text()} About {in_words(seconds)}.{advice}", long)
 
         # What keeps a plan from being timed is reported when it is run.

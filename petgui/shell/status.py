@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QStatusBar
 
-from petgui.common.widgets import plain_caption, plain_label
+from petgui.common.widgets import plain_caption, plain_label, push_button
 from petgui.state.session import Session
 
 if TYPE_CHECKING:
@@ -16,11 +16,11 @@ class Status(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session, self._activity, self._run = session, "", ""
-        self.label, self.bar = plain_label(), QProgressBar(maximumWidth=260, maximumHeight=16, textVisible=False)
+        self.label, self.bar = plain_label(), QProgressBar(maximumWidth=260, maximumHeight=16, textVisible=False)  # type: ignore[call-arg]
         self.label.setWordWrap(False)
         self.label.setIndent(6)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.stop = QPushButton("Stop", clicked=session.stop, toolTip="Stop the run. What is done is kept.")
+        self.stop = push_button("Stop", session.stop, "Stop the run. What is done is kept.")
         self.addWidget(self.label, 1)
         self.addPermanentWidget(self.bar)
         self.addPermanentWidget(self.stop)
@@ -38,7 +38,7 @@ class Status(QStatusBar):
     def _on_progress(self, progress: "Progress") -> None:
         from petcore.study.execution.timing import in_words
 
-        failed = f", {progress.failed:,} failed" * bool(progress.failed)
+        failed = f", {progress.failed:,} failed" if progress.failed else ""
         left = in_words(progress.seconds_left)
         self._run = f"{progress.saved:,} of {progress.total:,} fits saved{failed}; about {left} left"
         self.bar.setMaximum(progress.total)
@@ -50,7 +50,8 @@ class Status(QStatusBar):
         if not session.running:
             self._run = ""
             self.bar.setMaximum(0)
-        text = "Stopping…" if session.stopping else self._activity or self._run or "Starting…" * session.running
+        starting = "Starting…" if session.running else ""
+        text = "Stopping…" if session.stopping else self._activity or self._run or starting
         if study and not text:
             where = "kept among the recent studies until you choose Save As" if session.unsaved else f"in {study.path}"
             text = f"{study.n_finished:,} of {study.plan.n_fits:,} fits, {where}"
@@ -62,13 +63,13 @@ class Status(QStatusBar):
 
 class Banner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner", visible=False)
+        super().__init__(objectName="banner", visible=False)  # type: ignore[call-arg]
         self.label = plain_label()
         self.buttons: list[QPushButton] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 4, 6, 4)
         self._row.addWidget(self.label, 1)
-        self._row.addWidget(QPushButton("Dismiss", clicked=self.hide))
+        self._row.addWidget(push_button("Dismiss", self.hide))
 
     def announce(self, text: str, offers: Mapping[str, Callable[[], object]] | None = None) -> None:
         while self.buttons:

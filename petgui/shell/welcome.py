@@ -10,12 +10,11 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from petcore.study.presets import PRESETS
-from petgui.common.widgets import plain_label, plain_tip
+from petgui.common.widgets import plain_label, plain_tip, vertical
 from petgui.state.recovery import unsaved_studies
 
 
@@ -33,7 +32,7 @@ class Welcome(QWidget):
         self.data.clicked.connect(self.data_wanted)
         self.quick.clicked.connect(lambda: self.preset_wanted.emit("quick"))
         self.paper.clicked.connect(lambda: self.preset_wanted.emit("paper"))
-        self._heading, self.recent = plain_label("Recent studies", bold=True), QListWidget(spacing=2, maximumHeight=170)
+        self._heading, self.recent = plain_label("Recent studies", bold=True), QListWidget(spacing=2, maximumHeight=170)  # type: ignore[call-arg]
         self.recent.setFrameShape(QFrame.Shape.NoFrame)
         self.recent.setAccessibleName("Recent studies")
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,7 +42,7 @@ class Welcome(QWidget):
 
         question = "Whose probabilities can I trust with the data I have, and would more data help?"
         middle = QWidget(maximumWidth=600)
-        column = QVBoxLayout(middle, spacing=8)
+        column = vertical(middle, spacing=8)
         column.addStretch(2)
         column.addWidget(plain_label("PET Lab", bold=True, scale=2.4))
         column.addWidget(plain_label(question, muted=True, scale=1.15))

@@ -6,15 +6,17 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, QTimer, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from petcore.data.dataset import Dataset
 from petcore.study.plan import Plan
 from petcore.study.presets import PRESETS
+from petgui.background import calls
 from petgui.background.child import Child, await_children
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
 from petgui.common.theme import apply_theme
+from petgui.common.widgets import vertical
 from petgui.dialogs.common import STUDIES, ask, choose_data, choose_file, choose_name, tell
 from petgui.dialogs.export import ExportDialog
 from petgui.dialogs.scoring import ScoringDialog
@@ -34,7 +36,7 @@ _WAITING = "The study starts as soon as the engine is ready."
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__(acceptDrops=True)  # type: ignore[call-arg]
         self.preferences, trouble = Preferences.load()
         self.set_theme(self.preferences.theme)
         self.jobs, self.viewer = Jobs(self), Child(self)
@@ -59,8 +61,7 @@ class Window(QMainWindow):
         self.centre.addWidget(self.welcome)
         self.centre.addWidget(self.views)
         right = QWidget()
-        column = QVBoxLayout(right, spacing=0)
-        column.setContentsMargins(0, 0, 0, 0)
+        column = vertical(right, spacing=0)
         column.addWidget(self.banner)
         column.addWidget(self.centre, 1)
         splitter = QSplitter(childrenCollapsible=False)
@@ -79,6 +80,7 @@ class Window(QMainWindow):
         self.session.running_changed.connect(self._on_running_changed)
         self.session.progressed.connect(self.views.refresh)
         self.session.ran.connect(self._on_ran)
+        self.session.noted.connect(self.banner.announce)
         self.session.refused.connect(partial(tell, self))
         self.kernels.said.connect(self.status.show_activity)
         self.kernels.loaded.connect(self._on_kernels_loaded)
@@ -96,7 +98,7 @@ class Window(QMainWindow):
     def _get_ready(self) -> None:
         if not self._closing:
             self.kernels.load()
-            self.viewer.call("petgui.background.study_calls:get_ready", done=lambda _: None, failed=lambda _: None)
+            self.viewer.call(calls.GET_READY, done=lambda _: None, failed=lambda _: None)
 
     def _on_kernels_loaded(self) -> None:
         if self.banner.label.text() == _WAITING:
@@ -106,7 +108,7 @@ class Window(QMainWindow):
         """Load the kernels that the tree and held-out views need, at a moment when nothing waits for the child."""
         if not (self._viewer_is_warm or self.session.running) and self.kernels.ready.is_set():
             self._viewer_is_warm = True
-            self.viewer.call("petcore.study.execution.warmup:warm_up", done=lambda _: None, failed=lambda _: None)
+            self.viewer.call(calls.WARM_UP, done=lambda _: None, failed=lambda _: None)
 
     def set_theme(self, theme: str) -> None:
         self.preferences.theme = theme
@@ -193,7 +195,7 @@ class Window(QMainWindow):
 
     def _on_updated(self) -> None:
         study = self.session.study
-        name = f"{study.path.stem}{' (not saved)' * self.session.unsaved} – " if study else ""
+        name = f"{study.path.stem}{' (not saved)' if self.session.unsaved else ''} – " if study else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}PET Lab")
         plan = study.plan if study else Plan()
         self.views.show_study(self.session.handle, with_paper=not _OF_THE_PAPER.isdisjoint(plan.datasets))

@@ -21,7 +21,7 @@ def new_unsaved_path(name: str) -> Path:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise PetError(f"There is nowhere to keep the study: {error}.") from error
-    paths = (folder / f"{stem}{f' ({number})' * (number > 1)}.petlab" for number in count(1))
+    paths = (folder / (f"{stem} ({number}).petlab" if number > 1 else f"{stem}.petlab") for number in count(1))
     return next(path for path in paths if not path.exists())
 
 

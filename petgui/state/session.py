@@ -28,6 +28,7 @@ class Session(QObject):
     progressed = Signal(object)  # a runner.Progress
     ran = Signal(object)  # a run has reached its end, with these failures
     refused = Signal(str)
+    noted = Signal(str)  # something about a run that the user should know
     _began = Signal(object)
 
     def __init__(self, jobs: Jobs, kernels: KernelLoader) -> None:
@@ -144,6 +145,8 @@ class Session(QObject):
             open_workers = on_cluster(draft.scheduler)
         with open_writer(path or new_unsaved_path(draft.name), draft.request()) as writer:
             self._began.emit(writer.study)
+            if writer.notes:
+                self.noted.emit(" ".join(writer.notes))
             try:
                 with closing(run(writer, open_workers, cancel)) as reports:
                     for progress in reports:

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
 
 from petgui.background.messages import Option, ViewData
-from petgui.common.widgets import plain_tip
+from petgui.common.widgets import horizontal, plain_tip
 
 
 class _Choice(QComboBox):
@@ -40,7 +40,7 @@ class _Size(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._options: list[Option] = []
-        self.slider, self._label = QSlider(Qt.Orientation.Horizontal, pageStep=1), QLabel()
+        self.slider, self._label = QSlider(Qt.Orientation.Horizontal, pageStep=1), QLabel()  # type: ignore[call-overload]
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.slider.setFixedWidth(100)
         self.slider.setAccessibleName("Training size")
@@ -69,7 +69,7 @@ class _Bins(QSpinBox):
     edited = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(minimum=1, maximum=1000, keyboardTracking=False)
+        super().__init__(minimum=1, maximum=1000, keyboardTracking=False)  # type: ignore[call-arg]
         self.valueChanged.connect(self.edited)
 
     def display(self, value: int, _: list[Option]) -> None:
@@ -141,11 +141,10 @@ class Controls(QWidget):
         super().__init__()
         self.fields: dict[str, Any] = {}
         self._labels: dict[str, QLabel] = {}
-        row = QHBoxLayout(self, spacing=5)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = horizontal(self, spacing=5)
         for name, (text, make, hint) in _FIELDS.items():
             field = self.fields[name] = make()
-            label = self._labels[name] = QLabel(text, toolTip=hint, indent=0 if name == "dataset" else 8)
+            label = self._labels[name] = QLabel(text, toolTip=hint, indent=0 if name == "dataset" else 8)  # type: ignore[call-overload]
             label.setBuddy(field)
             field.setToolTip(hint)
             field.setAccessibleName(text or hint)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem
 
-from petcore.learners.registry import LEARNERS
+from petcore.learners.variants import find_variant
 from petcore.report.chart import Box, Chart, Line, Style
 from petgui.charts.pens import Pens
 
@@ -18,15 +18,15 @@ class Legend(QListWidget):
     hidden_changed = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(mouseTracking=True, wordWrap=True, iconSize=_ICON, spacing=1)
+        super().__init__(mouseTracking=True, wordWrap=True, iconSize=_ICON, spacing=1)  # type: ignore[call-arg]
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setAccessibleName("Legend")
         self._entries: list[_Entry] = []
-        self.addAction(QAction("Show Only This Learner", self, triggered=self._hide_others))
-        self.addAction(QAction("Show All Learners", self, triggered=lambda: self.hidden_changed.emit(frozenset())))
+        self.addAction(QAction("Show Only This Learner", self, triggered=self._hide_others))  # type: ignore[call-overload]
+        self.addAction(QAction("Show All Learners", self, triggered=lambda: self.hidden_changed.emit(frozenset())))  # type: ignore[call-overload]
         self.itemEntered.connect(self._highlight)
         self.currentItemChanged.connect(self._highlight)
         self.viewportEntered.connect(self._highlight)
@@ -51,11 +51,11 @@ class Legend(QListWidget):
             self.takeItem(self.count() - 1)
         for row, (name, style, kind, tick) in enumerate(self._entries):
             item = self.item(row) or QListWidgetItem(self)
-            learner = LEARNERS.get(name.partition("[")[0])
+            variant = find_variant(name)
             item.setText(name)
             item.setIcon(_icon(pens, style, kind, self.devicePixelRatioF()))
             # A tooltip would cover the chart.
-            item.setStatusTip(f" {name}: {learner.description}" if learner else f" {name}")
+            item.setStatusTip(f" {name}: {variant.spec.description}" if variant else f" {name}")
             item.setData(Qt.ItemDataRole.CheckStateRole, tick)
         self.blockSignals(False)
         words = [word for name, _, _, tick in self._entries for word in ([name] if tick is not None else name.split())]

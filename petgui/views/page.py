@@ -1,39 +1,38 @@
 """One exhibit on the screen: the answer first, then its chart or table, then how to read it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from petcore.report.chart import Chart
 from petgui.background.messages import ViewData
 from petgui.charts.view import ChartView
-from petgui.common.widgets import plain_label
+from petgui.common.widgets import horizontal, plain_label, vertical
 from petgui.views.legend import Legend
 from petgui.views.table import TableView
 
 
 class Page(QScrollArea):
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)  # type: ignore[call-arg]
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.title, self.caption = plain_label(bold=True, scale=1.1), plain_label(muted=True, scale=0.92)
         self.chart, self.table, self.detail, self.legend = ChartView(), TableView(), TableView(), Legend()
-        self._paragraphs = QVBoxLayout(spacing=5)
+        self._paragraphs = vertical(spacing=5)
+        self._answer_labels: list[QLabel] = []
         self._caption_text = ""
         self.table.setMinimumHeight(140)
         self.chart.enlarged_changed.connect(self._write_caption)
         self.legend.highlighted.connect(self.chart.highlight)
 
         self._middle = QWidget()
-        row = QHBoxLayout(self._middle, spacing=4)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = horizontal(self._middle, spacing=4)
         for widget in (self.chart, self.table):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             row.addWidget(widget, 1)
         self.legend.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         row.addWidget(self.legend)
-        paper = QWidget(objectName="paper")
-        column = QVBoxLayout(paper, spacing=5)
-        column.setContentsMargins(10, 8, 10, 6)
+        paper = QWidget(objectName="paper")  # type: ignore[call-arg]
+        column = vertical(paper, spacing=5, margins=(10, 8, 10, 6))
         column.addWidget(self.title)
         column.addLayout(self._paragraphs)
         column.addWidget(self._middle, 1)
@@ -44,7 +43,7 @@ class Page(QScrollArea):
 
     @property
     def answer(self) -> str:
-        return "\n".join(label.text() for label in self._answer_labels() if not label.isHidden())
+        return "\n".join(label.text() for label in self._answer_labels if not label.isHidden())
 
     def show_message(self, title: str, *paragraphs: str) -> None:
         self._write(title, paragraphs, "")
@@ -74,17 +73,15 @@ class Page(QScrollArea):
         self.legend.setVisible(self.legend.count() > 0)
         self._write_caption()
 
-    def _answer_labels(self) -> list:
-        return [self._paragraphs.itemAt(place).widget() for place in range(self._paragraphs.count())]
-
     def _write(self, title: str, paragraphs: tuple[str, ...], caption: str) -> None:
         self.title.setText(title)
         self._caption_text = caption
-        while self._paragraphs.count() < len(paragraphs):
+        while len(self._answer_labels) < len(paragraphs):
             label = plain_label()
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             self._paragraphs.addWidget(label)
-        for place, label in enumerate(self._answer_labels()):
+            self._answer_labels.append(label)
+        for place, label in enumerate(self._answer_labels):
             label.setText(paragraphs[place] if place < len(paragraphs) else "")
             label.setVisible(place < len(paragraphs))
 

@@ -81,7 +81,7 @@ class TableModel(QAbstractTableModel):
 
 class TableView(QTableView):
     def __init__(self) -> None:
-        super().__init__(objectName="results", sortingEnabled=True, tabKeyNavigation=False)
+        super().__init__(objectName="results", sortingEnabled=True, tabKeyNavigation=False)  # type: ignore[call-arg]
         self.table = TableModel()
         self.setModel(self.table)
         self.verticalHeader().hide()
@@ -90,7 +90,7 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.table.modelReset.connect(self._wrap)
-        copy = QAction("Copy", self, shortcut=QKeySequence.StandardKey.Copy, triggered=self.copy)
+        copy = QAction("Copy", self, shortcut=QKeySequence.StandardKey.Copy, triggered=self.copy)  # type: ignore[call-overload]
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.addAction(copy)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -110,7 +110,8 @@ class TableView(QTableView):
             texts = [longest, *_two_lines(column.heading).split("\n")]
             width = int(1.1 * max(map(metrics.horizontalAdvance, texts))) + 18
             self.setColumnWidth(place, width)
-            self._prose += [place] * (width > _WIDEST)
+            if width > _WIDEST:
+                self._prose.append(place)
         self._wrap()
 
     def _wrap(self) -> None:
@@ -136,7 +137,7 @@ class TableView(QTableView):
 
     def copy(self) -> None:
         """The selected block, or else the whole table, with its headings and at full precision."""
-        blocks = list(self.selectionModel().selection())
+        blocks = list(self.selectionModel().selection())  # type: ignore[call-overload]
         if len(blocks) == 1 and blocks[0].width() * blocks[0].height() == 1:
             blocks = []
         rows = sorted({row for block in blocks for row in range(block.top(), block.bottom() + 1)})

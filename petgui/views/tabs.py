@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QWidget
 
 from petcore.report.exhibit import Selection
 from petcore.report.topics.registry import TOPICS
+from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.messages import StudyHandle, ViewData
+from petgui.common.widgets import one_shot_timer, push_button, vertical
 from petgui.views.controls import Controls
 from petgui.views.page import Page
 
@@ -35,8 +37,8 @@ class Views(QWidget):
         self._asked: tuple[StudyHandle, str, Selection] | None = None
         self._asked_at, self._stale = 0.0, False
         self._least_rest = _FIRST_REST
-        self._rest = QTimer(self, singleShot=True, timeout=self._refresh_if_stale)
-        self._slow = QTimer(self, singleShot=True, interval=1000, timeout=self._say_working)
+        self._rest = one_shot_timer(self, self._refresh_if_stale)
+        self._slow = one_shot_timer(self, self._say_working, 1000)
 
         self.tabs, self.topics = QTabBar(expanding=False, drawBase=False), QTabBar(expanding=False, drawBase=False)
         self.tabs.setObjectName("tabs")
@@ -44,11 +46,9 @@ class Views(QWidget):
         for tab in TABS:
             self.tabs.addTab(tab)
         self.controls, self.page = Controls(), Page()
-        self.numbers = QPushButton("Numbers", checkable=True, toolTip="Show the table behind the chart.")
-        self.score = QPushButton(
-            "Score Rows…", toolTip="Train a learner on all the rows, and score a file of new ones."
-        )
-        self.export = QPushButton("Export…", toolTip="Save this figure or table, or everything.")
+        self.numbers = QPushButton("Numbers", checkable=True, toolTip="Show the table behind the chart.")  # type: ignore[call-overload]
+        self.score = push_button("Score Rows…", tip="Train a learner on all the rows, and score a file of new ones.")
+        self.export = push_button("Export…", tip="Save this figure or table, or everything.")
         self.tabs.currentChanged.connect(lambda index: self.go_to_tab(TABS[index]))
         self.topics.currentChanged.connect(lambda index: self._follow({"topic": self.topics.tabData(index)}))
         self.controls.edited.connect(self._edit)
@@ -63,13 +63,11 @@ class Views(QWidget):
         top.addWidget(self.numbers)
         top.addWidget(self.score)
         top.addWidget(self.export)
-        head = QVBoxLayout(spacing=5)
-        head.setContentsMargins(8, 2, 8, 6)
+        head = vertical(spacing=5, margins=(8, 2, 8, 6))
         head.addLayout(top)
         head.addWidget(self.topics)
         head.addWidget(self.controls)
-        column = QVBoxLayout(self, spacing=0)
-        column.setContentsMargins(0, 0, 0, 0)
+        column = vertical(self, spacing=0)
         column.addLayout(head)
         column.addWidget(self.page, 1)
 
@@ -158,7 +156,7 @@ class Views(QWidget):
         asked = self._asked = (self._handle, self.topic, self.selection)
         self._asked_at, self._stale = time.perf_counter(), False
         self._child.call(
-            "petgui.background.study_calls:look",
+            calls.LOOK,
             *asked,
             done=partial(self._arrive, asked),
             failed=partial(self._arrive, asked),

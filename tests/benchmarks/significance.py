@@ -11,7 +11,8 @@ from scipy.stats import ttest_rel
 import petcore
 from petcore.analysis.comparison import across_datasets, against_leader
 from petcore.analysis.grid import Grid
-from petcore.data.dataset import Dataset, Feature
+from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature, Schema
 
 N_ROWS, REPEATS, N_DATASETS = 300, 10, 300
 PER_STUDY = 10  # data sets in a comparison across data sets
@@ -34,7 +35,9 @@ def scores(random, weights, learners, train_percent):
     values = random.normal(size=(N_ROWS, 3 * len(weights)))
     labels = random.random(N_ROWS) < expit(values @ np.repeat(weights, 3))
     features = tuple(Feature(f"x{i}", "numeric") for i in range(values.shape[1]))
-    views = [Dataset("", features[b], values[:, b], labels, "y", "1", "0", np.arange(N_ROWS)) for _, b in learners]
+    views = [
+        Dataset("", Schema(features[b], "y", "1", "0"), values[:, b], labels, np.arange(N_ROWS)) for _, b in learners
+    ]
     found = np.empty((len(learners), REPEATS))
     for repeat in range(REPEATS):
         train = np.zeros(N_ROWS, bool)

@@ -10,6 +10,7 @@ import pytest
 
 from petcore import open_study, run_study
 from petcore.cli import main, progress
+from petcore.designs.random_split import RandomSplit
 from petcore.study.execution import tasks
 from tests.benchmarks.common import PETCORE
 from tests.benchmarks.kills import check_killed, reported, running, wait_until
@@ -99,8 +100,8 @@ def test_a_long_plan_is_warned_of(monkeypatch, capsys):
 
 
 def test_failed_fits_are_listed_beside_the_others_results(monkeypatch, capsys):
-    model = tasks.Model
-    monkeypatch.setattr(tasks, "Model", lambda variant, rows: model(variant, rows) if variant.given else 1 / 0)
+    model = tasks.train
+    monkeypatch.setattr(tasks, "train", lambda variant, rows: model(variant, rows) if variant.given else 1 / 0)
     assert petcore(f"run liver --out s.petlab {SMALL}") == 1
     printed = capsys.readouterr()
     assert "4 fits failed, such as:\n  C4.4 on liver at 2.5%, repeat 1: ZeroDivisionError" in printed.err
@@ -108,12 +109,12 @@ def test_failed_fits_are_listed_beside_the_others_results(monkeypatch, capsys):
 
 
 def test_running_out_of_memory_keeps_what_was_done(monkeypatch, capsys):
-    def split_or_fail(data, seed, repeat, *sizes, split=tasks.split):
+    def split_or_fail(design, data, seed, repeat, *sizes, split=RandomSplit.split):
         if repeat == 20:
             raise MemoryError
-        return split(data, seed, repeat, *sizes)
+        return split(design, data, seed, repeat, *sizes)
 
-    monkeypatch.setattr(tasks, "split", split_or_fail)
+    monkeypatch.setattr(RandomSplit, "split", split_or_fail)
     assert petcore("run liver --out s.petlab --learners baggedC4.4 --jobs 1") == 1
     assert "out of memory" in capsys.readouterr().err
     assert 0 < open_study("s.petlab").n_finished <= 95

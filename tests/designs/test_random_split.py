@@ -7,8 +7,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from petcore import PetError, load_dataset
-from petcore.data.dataset import Dataset, Feature
-from petcore.designs.random_split import check_splittable, split
+from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature, Schema
+from petcore.designs.random_split import RandomSplit
 
 SIZES = (0.5, 2.5, 10, 33.3, 50, 80)
 seeds, designs = st.integers(0, 2**63 - 1), st.sampled_from([None, 20.0, 1.0])
@@ -16,7 +17,17 @@ seeds, designs = st.integers(0, 2**63 - 1), st.sampled_from([None, 20.0, 1.0])
 
 def table(labels, groups=None):
     rows = np.arange(len(labels))
-    return Dataset("t", (Feature("x", "numeric"),), rows[:, None], np.array(labels), "y", "1", "0", rows, groups)
+    return Dataset(
+        "t", Schema((Feature("x", "numeric"),), "y", "1", "0"), rows[:, None], np.array(labels), rows, groups
+    )
+
+
+def split(data, seed, repeat, train_percent, test_percent):
+    return RandomSplit(test_percent).split(data, seed, repeat, 1, train_percent)
+
+
+def check_splittable(data):
+    RandomSplit().check_data(data)
 
 
 def checked_splits(data, seed, test_percent):

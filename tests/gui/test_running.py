@@ -63,7 +63,7 @@ def test_a_learner_ticked_during_a_run_can_join_it(user):
     user.tick(user.setup.learners, "ShrunkTree")
     assert (user.setup.run.text(), user.setup.outlook.text()) == ("Add to the Run", "5,000 more fits.")
     user.click(user.setup.run)
-    user.wait(lambda: ("liver", "ShrunkTree", 80, 1) in open_study(path).finished())
+    user.wait(lambda: ("liver", "ShrunkTree", 80, 1, 1) in open_study(path).finished())
 
 
 def test_closing_during_a_run_loses_nothing(launch):
@@ -154,3 +154,18 @@ def test_a_study_runs_on_the_cluster_that_is_typed_in(user, tmp_path):
         user.settle()
         assert cluster.scheduler.n_tasks > 0
     assert user.session.study.scores().equals(run_study("hepatitis", tmp_path / "local", repeats=2).scores())
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_plug_in_is_ticked_and_run_like_any_learner(install, launch, broken):
+    install("raise ImportError") if broken else install()
+    user = launch()
+    user.tick(user.setup.datasets, "liver")
+    user.setup.learners.untick_all()
+    user.tick(user.setup.learners, "Bayes", "C4.4")
+    user.setup.design.repeats.setValue(2)
+    user.click(user.setup.run)
+    user.wait(lambda: user.session.study)
+    user.settle()
+    assert set(user.session.study.scores().learner) == ({"C4.4"} if broken else {"Bayes", "C4.4"})
+    assert ("The plug-in Bayes cannot be run" in user.window.banner.label.text()) == broken

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from petcore import analyse
 from petcore.report.topics.registry import TOPICS
+from tests.report.contents import CONTENTS
 
 
 def lines(user, panel=0):
@@ -15,13 +16,16 @@ def lines(user, panel=0):
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_every_view_is_drawn_or_says_why_not(user, finished, theme):
+def test_what_each_view_shows(user, finished, theme):
     user.window.set_theme(theme)
     user.open(finished.path)
     for topic in TOPICS:
         user.look_at(topic)
         user.window.grab()
-        assert user.page.chart.isVisible() or user.page.table.isVisible() or user.page.answer, topic
+        page, expected = user.page, CONTENTS[topic]
+        assert page.title.text().startswith(expected.title) and expected.words in page.answer, topic
+        assert (len(page.chart.chart.panels) if page.chart.isVisible() else 0) == expected.panels, topic
+        assert page.table.isVisible() == bool(expected.column and not expected.panels), topic
     assert (user.window.palette().base().color().lightness() < 128) == (theme == "dark")
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Feature
+from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature, Schema
 from petcore.learners.training import Execution, Training
 
 
@@ -14,7 +15,9 @@ def dataset(values, labels, n_categories=None, groups=None):
         else Feature(f"x{column}", "numeric")
         for column, n in enumerate(n_categories or [0] * values.shape[1])
     )
-    return Dataset("made-up", features, values, np.array(labels), "y", "yes", "no", np.arange(len(labels)), groups)
+    return Dataset(
+        "made-up", Schema(features, "y", "yes", "no"), values, np.array(labels), np.arange(len(labels)), groups
+    )
 
 
 def mixed(n_rows, seed=0, gaps=0.1):

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from petcore.learners.builtin import linear
 from petcore.learners.builtin.linear import choose_terms, fit_linear
 from petcore.learners.logistic import fit_logistic
-from petcore.learners.meta.recalibration import deal_folds
+from petcore.learners.meta.out_of_fold import deal_folds
 from tests.learners.made_up import dataset, mixed, training_on, twins
 
 

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 import petcore
 from petcore.errors import Cancelled
 from petcore.learners.registry import PAPER_LEARNERS
+from petcore.learners.spec import Ability
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import parse_variant
-from petcore.models.model import Model
+from petcore.models.model import train as train_model
 from petcore.models.outline import outline
 from tests.learners.made_up import dataset
 from tests.trees.helpers import awkward
@@ -55,15 +56,15 @@ def test_sharing_trees_and_threads_changes_no_bit(name, threads):
     data = petcore.load_dataset(name)
     training = training_on(data, Execution(threads=threads))
     for learner in PAPER_LEARNERS:
-        shared = Model(parse_variant(learner), training).predictor.predict(data.values, training.execution)
-        assert shared.probabilities.tolist() == predict(learner, data).tolist()
+        shared = train_model(parse_variant(learner), training).predictor.predict(data.values, training.execution)
+        assert shared.tolist() == predict(learner, data).tolist()
 
 
 @pytest.mark.parametrize("learner", PAPER_LEARNERS)
 def test_only_ensembles_depend_on_the_seed(learner):
     data = petcore.load_dataset("hepatitis")
     same = np.array_equal(predict(learner, data, seed=1), predict(learner, data, seed=2))
-    assert same == parse_variant(learner).learner.single_tree
+    assert same == (Ability.SINGLE_TREE in parse_variant(learner).spec.abilities)
 
 
 @pytest.mark.parametrize(("learner", "leaves"), [("baggedC4.4", 4344), ("RDTH", 7547), ("RDTF", 17396)])
@@ -87,17 +88,17 @@ def test_the_cancel_flag_stops_fitting_and_predicting(learner):
     data, execution = petcore.load_dataset("hepatitis"), Execution()
     execution.cancel[0] = 1
     with pytest.raises(Cancelled):
-        Model(parse_variant(learner), training_on(data, execution))
+        train_model(parse_variant(learner), training_on(data, execution))
     with pytest.raises(Cancelled):
         petcore.fit(learner, data).predictor.predict(data.values, execution)
 
 
 def test_the_cancel_flag_stops_pruning():
     training = training_on(petcore.load_dataset("hepatitis"), Execution())
-    Model(parse_variant("C4.5UP"), training)
+    train_model(parse_variant("C4.5UP"), training)
     training.execution.cancel[0] = 1
     with pytest.raises(Cancelled):
-        Model(parse_variant("C4.5P"), training)
+        train_model(parse_variant("C4.5P"), training)
 
 
 def test_a_model_can_be_pickled():

@@ -9,11 +9,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import petcore
 from petcore.cli import main
-from petcore.data.dataset import UNSEEN
-from petcore.learners.registry import LEARNERS
+from petcore.data.schema import UNSEEN
+from petcore.learners.registry import BUILT_IN
 from tests.learners.made_up import dataset, mixed
 
-EVERY_LEARNER = [f"{name}[trees=12]" if "trees" in learner.defaults else name for name, learner in LEARNERS.items()]
+EVERY_LEARNER = [f"{name}[trees=12]" if "trees" in learner.defaults else name for name, learner in BUILT_IN.items()]
 every_learner = pytest.mark.parametrize("learner", EVERY_LEARNER)
 
 

@@ -5,7 +5,8 @@ from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 
 import petcore
-from petcore.learners.meta.recalibration import deal_folds, fit_isotonic, fit_sigmoid
+from petcore.learners.meta.out_of_fold import deal_folds
+from petcore.learners.meta.recalibration import fit_isotonic, fit_sigmoid
 from tests.learners.made_up import dataset, mixed, training_on, twins
 
 

@@ -12,7 +12,7 @@ from petcore.learners.builtin.pet_forest import draw_whole_groups, grow_forest
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.training import Execution, derive_seed
 from petcore.learners.variants import parse_variant
-from petcore.models.model import Model
+from petcore.models.model import train as train_model
 from petcore.trees.nodes import LEAF
 from tests.learners.made_up import dataset, mixed, training_on, twins
 
@@ -76,7 +76,7 @@ def test_pet_forest_is_recalibrated_on_rows_that_each_tree_did_not_see():
         ):
             assert batch.nodes[root]["positive"] == bag @ train.labels.astype(int)  # this is the tree's own bag
             tree = Trees([batch._replace(roots=np.array([root]))], [estimates])
-            said.append([tree.predict(data.values, Execution()).probabilities for data in (train, test)])
+            said.append([tree.predict(data.values, Execution()) for data in (train, test)])
             unseen.append(bag == 0)
     judged = np.any(unseen, axis=0)
     assert not judged.all()
@@ -109,11 +109,11 @@ def test_the_linear_model_gets_the_say_that_it_earns():
 
 def test_pet_forest_is_the_same_on_any_threads_and_batches(monkeypatch):
     data, variant = mixed(200), parse_variant("PETForest[trees=11]")
-    expected = Model(variant, training_on(data)).predict(data)
-    assert_array_equal(Model(variant, training_on(data, threads=3)).predict(data), expected)
+    expected = train_model(variant, training_on(data)).predict(data)
+    assert_array_equal(train_model(variant, training_on(data, threads=3)).predict(data), expected)
     monkeypatch.setattr(ensembles, "_ROWS_PER_CALL", 400)
-    assert_array_equal(Model(variant, training_on(data)).predict(data), expected)
-    assert not np.array_equal(Model(variant, training_on(data, seed=1)).predict(data), expected)
+    assert_array_equal(train_model(variant, training_on(data)).predict(data), expected)
+    assert not np.array_equal(train_model(variant, training_on(data, seed=1)).predict(data), expected)
 
 
 @pytest.mark.parametrize("trees", [1, 2, 3, 100])
@@ -135,4 +135,4 @@ def test_stop(name):
     training = training_on(mixed(100))
     training.execution.cancel[0] = 1
     with pytest.raises(Cancelled):
-        Model(parse_variant(name), training)
+        train_model(parse_variant(name), training)

@@ -1,7 +1,7 @@
 import pytest
 
 from petcore import PetError
-from petcore.learners.registry import LEARNERS
+from petcore.learners.registry import BUILT_IN
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant
 from petcore.study.presets import PRESETS
@@ -43,11 +43,11 @@ def test_a_bad_name_says_what_is_wrong(text, message):
 
 
 def test_every_default_is_an_allowed_value():
-    for learner in LEARNERS.values():
+    for learner in BUILT_IN.values():
         for name, value in learner.defaults.items():
             assert value is None or SETTINGS[name].parse(name, str(value)) == value
 
 
 def test_the_modern_preset_holds_every_later_learner():
     chosen = {parse_variant(name).name for name in PRESETS["modern"].plan.learners}
-    assert set(LEARNERS) - set(PRESETS["paper"].plan.learners) < chosen
+    assert set(BUILT_IN) - set(PRESETS["paper"].plan.learners) < chosen

@@ -12,6 +12,7 @@ from petcore.report.chart import Box, Label, Line
 from petcore.report.exhibit import Selection
 from petcore.report.topics.registry import TOPICS, show
 from petcore.study.api import run_study
+from tests.report.contents import CONTENTS
 
 
 class Part:
@@ -57,6 +58,15 @@ def test_every_topic_shows_something_or_says_why_not(study, state):
             for panel in exhibit.chart.panels if exhibit.chart else []:
                 assert np.isfinite([panel.x.limits, panel.y.limits]).all(), name
                 assert all(len(m.tips) in (0, len(m.x)) for m in panel.marks if isinstance(m, Line)), name
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_what_each_topic_shows(study, topic):
+    expected, (_, exhibit) = CONTENTS[topic], show(study, topic, Selection())
+    assert exhibit.title.startswith(expected.title)
+    assert expected.words in " ".join(exhibit.answer)
+    assert (len(exhibit.chart.panels) if exhibit.chart else 0) == expected.panels
+    assert expected.column in (exhibit.table.frame if exhibit.table else [""])
 
 
 def test_the_smallest_study(tmp_path):
@@ -158,5 +168,6 @@ def test_impossible_costs_are_explained(study, costs):
 
 
 def test_the_table_of_topics_is_light_to_import():
-    code = "import sys, petcore.report.topics.registry; print({'pandas', 'scipy', 'numba', 'matplotlib'} & set(sys.modules))"
+    heavy = {"pandas", "scipy", "numba", "matplotlib"}
+    code = f"import sys, petcore.report.topics.registry; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

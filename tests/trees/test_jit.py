@@ -20,10 +20,10 @@ print(sorted(permutation(3, 0).tolist()), "loaded" if _shuffle.stats.cache_hits 
 EVERY_LEARNER = """
 import numpy as np, petcore
 from numba.core.event import install_recorder
-from petcore.learners.registry import LEARNERS
+from petcore.learners.registry import BUILT_IN
 data = petcore.load_dataset("hepatitis")
 with install_recorder("numba:compile") as compiled:
-    for name, learner in LEARNERS.items():
+    for name, learner in BUILT_IN.items():
         if learner.family != "scikit-learn":
             petcore.score(data.labels, petcore.fit(name, data.take(np.arange(99))).predict(data))
 print([event.data["dispatcher"].__name__ for _, event in compiled.buffer])

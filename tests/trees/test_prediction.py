@@ -74,17 +74,17 @@ def test_a_row_gets_the_same_bits_whatever_rows_are_beside_it(learner, seed):
     model, some = petcore.fit(learner, train), np.arange(1499, 0, -37)
     together = model.predict(test)
     assert together[some].tolist() == [model.predict(test.take([row]))[0] for row in some]
-    assert together.tolist() == model.predictor.predict(test.values, Execution(threads=3)).probabilities.tolist()
+    assert together.tolist() == model.predictor.predict(test.values, Execution(threads=3)).tolist()
 
 
 def test_cft_worked_by_hand():
     # Leaves: c0 with 4 of 4 positive, c1 with 0 of 12, and the empty c2, which takes the root's 4 of 16.
     train = dataset([0] * 4 + [1] * 12, [1] * 4 + [0] * 12, [3])
     test = dataset([0, 1, 2, np.nan], [0] * 4, [3])
-    prediction = petcore.fit("CFT.FE.UP", train).predictor.predict(test.values, Execution())
+    probabilities, share = petcore.fit("CFT.FE.UP", train).predictor.predict_with_share(test.values, Execution())
     sums = [1 + 0.3 / 4, 0.3 + 0.3 / 4, 0.3 + 1 / 4, (0.25 + 0.3 * 0.75) + 0.3 / 4]
-    assert prediction.probabilities == pytest.approx(np.array(sums) / 1.6)
-    assert prediction.unreached_share == pytest.approx(0.6 / 1.6)
+    assert probabilities == pytest.approx(np.array(sums) / 1.6)
+    assert share == pytest.approx(0.6 / 1.6)
 
 
 def test_shrinkage_worked_by_hand():

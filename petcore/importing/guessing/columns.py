@@ -211,15 +211,15 @@ class _TextReader:
         return bool(few)
 
     def _name_strays(self, stray: np.ndarray, noun: str) -> None:
-        text = f"not a {noun}: {self._cells(stray)}."
+        text, about = f"not a {noun}: {self._cells(stray)}.", (self.name,)
         if self.kind:
-            self._say("stray-words", f"{text} Counted as missing.", "warning")
+            self.notices.append(Notice("stray-words", text, "warning", columns=about, advice="Counted as missing."))
             return
         words = self.texts.filter(stray).unique().to_pylist()
         accept = Fix("Keep as missing", {"missing": words})
-        text += " Counted as missing; correct the file, or read the column as nominal."
-        fixes = (Fix("Read as nominal", {"nominal": [self.name]}), *[accept] * (len(words) <= 3))
-        self.notices.append(Notice("stray-words", text, "warning", fixes, columns=(self.name,)))
+        advice = "Counted as missing; correct the file, or read the column as nominal."
+        fixes = (Fix("Read as nominal", {"nominal": [self.name]}), *([accept] if len(words) <= 3 else []))
+        self.notices.append(Notice("stray-words", text, "warning", fixes, columns=about, advice=advice))
 
     def _cells(self, which: np.ndarray, most: int = 5) -> str:
         rows = np.flatnonzero(which[self.codes])

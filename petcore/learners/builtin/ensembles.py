@@ -23,7 +23,7 @@ def grow_batches(
     ranks, rows, execution = ranks_of(training.data), training.rows, training.execution
     return training.shared(
         (rule, n_trees, seed),
-        lambda: execution.spread(
+        lambda: execution.map_ranges(
             lambda trees: grow(ranks, rows, training.columns, bags(trees), rule, seed, trees.start, execution.cancel),
             n_trees,
             max(1, _ROWS_PER_CALL // len(rows)),

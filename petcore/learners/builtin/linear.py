@@ -10,7 +10,7 @@ import numpy as np
 
 from petcore.errors import Cancelled
 from petcore.learners.logistic import fit_logistic, weighted_sums
-from petcore.learners.meta.recalibration import FOLDS, deal_folds
+from petcore.learners.meta.out_of_fold import FOLDS, deal_folds
 from petcore.learners.meta.unseen import is_among
 from petcore.learners.training import Training, derive_seed
 from petcore.trees.randomness import permutation

@@ -1,19 +1,17 @@
-"""Our three learners, each of which mends a fault that the paper found in its own."""
+"""PETForest: varied trees and a linear model, weighted by how they do on rows that they did not see."""
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from petcore.learners.builtin.ensembles import grow_batches, mean_of
 from petcore.learners.builtin.linear import Linear, fit_linear
-from petcore.learners.builtin.single_trees import NO_LIMIT, c45_tree
-from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
+from petcore.learners.builtin.single_trees import NO_LIMIT
+from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.logistic import expit
 from petcore.learners.meta.recalibration import fit_slopes, logit
-from petcore.learners.training import Execution, Prediction, Training, derive_seed
-from petcore.trees.estimates import shrunk, smoothed
+from petcore.learners.training import Execution, Predictor, Training, derive_seed
 from petcore.trees.prediction import add_predictions
 from petcore.trees.randomness import draw_bags
 from petcore.trees.splitting import FOREST, Rule
@@ -22,19 +20,8 @@ from petcore.trees.splitting import FOREST, Rule
 _SLOPE_ALONE, _SLOPES_BLENDED, _PULL = 1.2, [1.1, 0.1], 10.0
 
 
-def fit_shrunk_tree(training: Training, shrinkage: float, **growth: Any) -> Trees:
-    tree = c45_tree(training, "full", **growth)
-    return Trees([tree], [shrunk(tree.nodes, shrinkage)])
-
-
-def fit_calibrated_cft(training: Training, leak: float, **growth: Any) -> AllLeaves:
-    tree = c45_tree(training, "full", **growth)
-    leaks = leak / (leak + (tree.nodes["positive"] + tree.nodes["negative"]) ** 0.75)
-    return AllLeaves([tree], [smoothed(tree.nodes, False)], leaks, by_share=True)
-
-
 @dataclass(frozen=True)
-class Blend:
+class ForestWithLinear(Predictor):
     """A sigmoid of two logits: the forest's and, where there is one, the linear model's."""
 
     forest: Trees
@@ -44,21 +31,21 @@ class Blend:
     def leaves(self) -> float:
         return self.forest.leaves()
 
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
-        logits = self.weights[0] + self.weights[1] * logit(self.forest.predict(values, execution).probabilities)
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+        logits = self.weights[0] + self.weights[1] * logit(self.forest.predict(values, execution))
         if self.linear:
             logits += self.weights[2] * self.linear.logits(values)
-        return Prediction(expit(logits))
+        return expit(logits)
 
 
-def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | None, blend: str) -> Blend:
+def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | None, blend: str) -> ForestWithLinear:
     forest, out_of_bag = grow_forest(training, trees, min_cases, depth)
     judged = ~np.isnan(out_of_bag)
     linear, logits, expected = None, [logit(out_of_bag[judged])], [_SLOPE_ALONE]
     if blend == "linear" and (fitted := fit_linear(training)):
         linear, held_out = fitted
         logits, expected = [*logits, held_out[judged]], _SLOPES_BLENDED
-    return Blend(forest, linear, fit_slopes(logits, training.labels[judged], expected, _PULL))
+    return ForestWithLinear(forest, linear, fit_slopes(logits, training.labels[judged], expected, _PULL))
 
 
 def grow_forest(training: Training, trees: int, min_cases: int, depth: int | None) -> tuple[Trees, np.ndarray]:

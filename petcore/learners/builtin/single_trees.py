@@ -6,7 +6,7 @@ import numpy as np
 
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
 from petcore.learners.training import Training
-from petcore.trees.estimates import smoothed
+from petcore.trees.estimates import shrunk, smoothed
 from petcore.trees.growing import TreeBatch, grow
 from petcore.trees.pruning import collapse, prune
 from petcore.trees.ranking import ranks_of
@@ -42,3 +42,14 @@ def fit_cft(training: Training, shape: Shape, laplace: bool, confusion: float, *
     tree = c45_tree(training, shape, **settings)
     leaks = np.full(len(tree.nodes), confusion)
     return AllLeaves([tree], [smoothed(tree.nodes, laplace)], leaks, by_share=False)
+
+
+def fit_shrunk_tree(training: Training, shrinkage: float, **growth: Any) -> Trees:
+    tree = c45_tree(training, "full", **growth)
+    return Trees([tree], [shrunk(tree.nodes, shrinkage)])
+
+
+def fit_calibrated_cft(training: Training, leak: float, **growth: Any) -> AllLeaves:
+    tree = c45_tree(training, "full", **growth)
+    leaks = leak / (leak + (tree.nodes["positive"] + tree.nodes["negative"]) ** 0.75)
+    return AllLeaves([tree], [smoothed(tree.nodes, False)], leaks, by_share=True)

@@ -1,6 +1,5 @@
-"""scikit-learn classifiers as learners: our three yardsticks, and any that a user brings."""
+"""scikit-learn classifiers as learners: our three yardsticks, plug-ins, and any that a user brings."""
 
-import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,10 +21,12 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 from sklearn.utils import get_tags
 from threadpoolctl import ThreadpoolController
 
-from petcore.data.dataset import Feature
+from petcore.data.schema import Feature
 from petcore.errors import Cancelled
+from petcore.lazy import LazyFunction
 from petcore.learners.meta.unseen import averaging_unseen
-from petcore.learners.training import Execution, Prediction, Predictor, Training, derive_seed
+from petcore.learners.plugins import make_classifier
+from petcore.learners.training import Execution, Predictor, Training, derive_seed
 
 _MOST_DUMMIES = 100  # for one column; its rarer values share one
 _LARGEST = float(np.finfo(np.float32).max)
@@ -54,19 +55,16 @@ def _one_thread() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Classifier:
+class Classifier(Predictor):
     estimator: Any
     prepare: Callable[[np.ndarray], Any]  # from a data set's values to what the estimator takes
 
-    def leaves(self) -> float:
-        return math.nan
-
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         if not len(values) or self.estimator.classes_[-1] != 1:
-            return Prediction(np.zeros(len(values)))
+            return np.zeros(len(values))
         with _one_thread():
             probabilities = self.estimator.predict_proba(self.prepare(values))
-        return Prediction(np.asarray(probabilities, np.float64)[:, -1].copy())
+        return np.asarray(probabilities, np.float64)[:, -1].copy()
 
 
 def _as_array(columns: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -158,10 +156,14 @@ def fit_outside(training: Training, estimator: Any) -> Predictor:
     """An estimator that deals with categories itself gets the table as it is; any other gets numbers."""
     parts = [part for part in (estimator, *estimator.get_params().values()) if isinstance(part, BaseEstimator)]
     encoders = (ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder, HistGradientBoostingClassifier)
-    if any(isinstance(part, encoders) or type(part).__module__ == "petcore.sklearn" for part in parts):
+    if any(isinstance(part, encoders) or type(part).__module__.startswith("petcore.") for part in parts):
         return _fit(training, clone(estimator), as_frame=True)
     numeric = "passthrough" if _takes_gaps(estimator) else _imputer()
     return _fit(training, make_pipeline(_columns(training, numeric), clone(estimator)))
+
+
+def fit_plug_in(training: Training, make: LazyFunction) -> Predictor:
+    return fit_outside(training, make_classifier(make))
 
 
 def _takes_gaps(estimator: Any) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.learners.training import Execution, Prediction
+from petcore.learners.training import Execution, Predictor
 from petcore.trees.all_leaves import all_leaves
 from petcore.trees.growing import TreeBatch
 from petcore.trees.nodes import count_leaves
@@ -12,7 +12,7 @@ from petcore.trees.prediction import add_predictions
 
 
 @dataclass(frozen=True)
-class Trees:
+class Trees(Predictor):
     """The mean, over one tree or many, of the estimate at the leaf that a row reaches."""
 
     batches: list[TreeBatch]
@@ -25,7 +25,7 @@ class Trees:
     def leaves(self) -> float:
         return sum(count_leaves(batch.nodes, batch.n_categories) for batch in self.batches) / self.n_trees
 
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         totals = np.zeros(len(values))
 
         def add(rows: range) -> None:  # by rows, so that each row sums its trees in one order on any number of threads
@@ -33,8 +33,8 @@ class Trees:
             for batch, estimates in zip(self.batches, self.estimates, strict=True):
                 add_predictions(batch, estimates, values[part], totals[part], execution.cancel)
 
-        execution.spread(add, len(values))
-        return Prediction(totals / self.n_trees)
+        execution.map_ranges(add, len(values))
+        return totals / self.n_trees
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,17 @@ class AllLeaves(Trees):
     leaks: np.ndarray  # for each node
     by_share: bool
 
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+        return self.predict_with_share(values, execution)[0]
+
+    def predict_with_share(self, values: np.ndarray, execution: Execution) -> tuple[np.ndarray, float]:
         (batch,) = self.batches
         tree = (batch.nodes, self.estimates[0], self.leaks, self.by_share)
-        parts = execution.spread(
+        parts = execution.map_ranges(
             lambda rows: all_leaves(*tree, values[rows.start : rows.stop], batch.n_categories, execution.cancel),
             len(values),
         )
         probabilities, weights = np.concatenate(parts, axis=1)
         if self.by_share or not len(values):
-            return Prediction(probabilities)
-        return Prediction(probabilities, float(np.mean(1 - 1 / weights)))  # the leaves that a row reaches weigh 1
+            return probabilities, np.nan
+        return probabilities, float(np.mean(1 - 1 / weights))  # the leaves that a row reaches weigh 1

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from petcore.learners.logistic import expit, fit_logistic
-from petcore.learners.training import Execution, Prediction, Predictor, Training, derive_seed
+from petcore.learners.meta.out_of_fold import predict_out_of_fold
+from petcore.learners.training import Execution, Predictor, Training
 from petcore.metrics.counts import count
-from petcore.trees.randomness import permutation
 
-FOLDS = 5
 _PULL = 4.0  # the precision of a normal prior on a sigmoid's weights
 _LEAST_SLOPE = 0.05
 _PINNED = 1e12  # a pull that nothing overcomes
@@ -32,11 +31,11 @@ class Sigmoid:
 
 @dataclass(frozen=True)
 class Isotonic:
-    said: np.ndarray
+    predicted: np.ndarray
     observed: np.ndarray
 
     def __call__(self, probabilities: np.ndarray) -> np.ndarray:
-        return np.interp(probabilities, self.said, self.observed)
+        return np.interp(probabilities, self.predicted, self.observed)
 
 
 def fit_slopes(logits: list[np.ndarray], labels: np.ndarray, expected: list[float], pull: float) -> list[float]:
@@ -60,51 +59,33 @@ def fit_sigmoid(probabilities: np.ndarray, labels: np.ndarray) -> Sigmoid:
 def fit_isotonic(probabilities: np.ndarray, labels: np.ndarray) -> Isotonic:
     from scipy.optimize import isotonic_regression
 
-    said, positives, negatives = count(labels, probabilities)
+    predicted, positives, negatives = count(labels, probabilities)
     rows = positives + negatives
-    return Isotonic(said, np.clip(isotonic_regression(positives / rows, weights=rows).x, 0, 1))
+    return Isotonic(predicted, np.clip(isotonic_regression(positives / rows, weights=rows).x, 0, 1))
 
 
 METHODS: dict[str, Callable[..., Sigmoid | Isotonic]] = {"sigmoid": fit_sigmoid, "isotonic": fit_isotonic}
 
 
 @dataclass(frozen=True)
-class Recalibrated:
+class Recalibrated(Predictor):
     plain: Predictor
     mapping: Sigmoid | Isotonic
 
     def leaves(self) -> float:
         return self.plain.leaves()
 
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
-        prediction = self.plain.predict(values, execution)
-        return prediction._replace(probabilities=self.mapping(prediction.probabilities))
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+        return self.mapping(self.plain.predict(values, execution))
+
+    def predict_with_share(self, values: np.ndarray, execution: Execution) -> tuple[np.ndarray, float]:
+        probabilities, share = self.plain.predict_with_share(values, execution)
+        return self.mapping(probabilities), share
 
 
-def deal_folds(training: Training) -> np.ndarray | None:
-    """A fold for each training row, stratified and with groups whole. None if a class is in too few rows or groups."""
-    units, labels = training.units(), training.labels
-    # By the rarer class, so that the folds do not depend on which is called positive.
-    rarer = labels[0] if 2 * np.count_nonzero(labels == labels[0]) <= len(labels) else 1 - labels[0]
-    rare, sizes = np.bincount(units, labels == rarer), np.bincount(units)
-    if min(np.count_nonzero(rare), np.count_nonzero(sizes - rare)) < FOLDS:
-        return None
-    order = permutation(len(sizes), derive_seed(training.seed, "folds"))
-    order = order[np.argsort((rare / sizes)[order], kind="stable")]
-    return (np.argsort(order) % FOLDS)[units]
-
-
-def fit_mapping(training: Training, fit: Callable[[Training], Predictor], method: str) -> Sigmoid | Isotonic | None:
-    """By cross-validation within the training rows; None if they are too few."""
-    folds = deal_folds(training)
-    if folds is None:
-        return None
-    held_out = np.empty(len(folds))
-    for fold in range(FOLDS):
-        rest = Training(
-            training.data, training.rows[folds != fold], derive_seed(training.seed, fold), training.execution
-        )
-        values = training.data.values[training.rows[folds == fold]]
-        values.flags.writeable = False
-        held_out[folds == fold] = fit(rest).predict(values, training.execution).probabilities
-    return METHODS[method](held_out, training.labels)
+def recalibrate(
+    plain: Predictor, training: Training, fit: Callable[[Training], Predictor], method: str
+) -> Recalibrated | None:
+    """`plain` with a mapping fitted by cross-validation within the training rows; None if they are too few."""
+    held_out = predict_out_of_fold(training, fit)
+    return None if held_out is None else Recalibrated(plain, METHODS[method](held_out, training.labels))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from petcore.learners.training import Execution, Prediction, Predictor, Training
+from petcore.learners.training import Execution, Predictor, Training
 from petcore.trees.randomness import permutation
 
 _STAND_INS = 20
@@ -28,27 +28,27 @@ class Categories(NamedTuple):
 
 
 @dataclass(frozen=True)
-class AveragingUnseen:
+class AveragingUnseen(Predictor):
     plain: Predictor
     columns: dict[int, Categories]
 
     def leaves(self) -> float:
         return self.plain.leaves()
 
-    def predict(self, values: np.ndarray, execution: Execution) -> Prediction:
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         unseen = np.zeros(values.shape, bool)
         for column, categories in self.columns.items():
             unseen[:, column] = ~is_among(values[:, column], categories.seen)
         affected, probabilities = unseen.any(axis=1), np.zeros(len(values))
-        probabilities[~affected] = self.plain.predict(values[~affected], execution).probabilities
+        probabilities[~affected] = self.plain.predict(values[~affected], execution)
         filled, unseen = values[affected], unseen[affected]
         n_turns = _STAND_INS if affected.any() else 0
         for turn in range(n_turns):
             for column, categories in self.columns.items():
                 filled[unseen[:, column], column] = categories.stand_ins[turn]
-            probabilities[affected] += self.plain.predict(filled, execution).probabilities
+            probabilities[affected] += self.plain.predict(filled, execution)
         probabilities[affected] /= _STAND_INS
-        return Prediction(probabilities)
+        return probabilities
 
 
 def averaging_unseen(plain: Predictor, training: Training) -> Predictor:

@@ -13,7 +13,6 @@ from petcore.importing.choices import as_flags
 from petcore.report.cells import format_cell
 from petcore.report.exhibit import Exhibit, Topic
 from petcore.report.export.tables import heading, holds_numbers
-from petcore.report.topics.scope import suits
 from petcore.report.topics.summary import data_warnings
 from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
@@ -39,7 +38,7 @@ def report_page(study: Study, sections: Sequence[Section]) -> str:
         extent=_extent(study),
         methods=_methods(study),
         commands=commands(study),
-        outside=[name for name in study.plan.learners if not suits("held-out", name)],
+        outside=[name for name in study.plan.learners if not study.learners[name].runs_by_name],
         warnings={name: data_warnings(study, name) for name in study.plan.datasets},
         heading=heading,
         holds_numbers=holds_numbers,
@@ -50,16 +49,14 @@ def report_page(study: Study, sections: Sequence[Section]) -> str:
 def commands(study: Study) -> list[str]:
     """What repeats the study. Import options hold for a whole command, so files read differently get one each."""
     plan = study.plan
-    design = ["--learners", ",".join(name for name in plan.learners if suits("held-out", name))]
+    design = ["--learners", ",".join(name for name in plan.learners if study.learners[name].runs_by_name)]
     design += ["--train-sizes", ",".join(f"{size:.15g}" for size in plan.train_percents)]
-    design += ["--repeats", str(plan.repeats), "--seed", str(plan.seed)]
-    if plan.test_percent is not None:
-        design += ["--test-size", f"{plan.test_percent:.15g}"]
+    design += ["--repeats", str(plan.repeats), "--seed", str(plan.seed), *plan.design.flags]
     sources: dict[tuple[str, ...], list[str]] = {}
     for name in plan.datasets:
         origin = study.descriptions[name].origin
         source = PureWindowsPath(origin.source).name or name  # 1.0.0 stored folders too, with either slash
-        sources.setdefault(tuple(as_flags(origin.choices)), []).append("./" * source.startswith("-") + source)
+        sources.setdefault(tuple(as_flags(origin.choices)), []).append(f"./{source}" if source[0] == "-" else source)
     return [
         shlex.join(["petcore", "run", *data, *flags, *design, "--out", "repeated.petlab"])
         for flags, data in sources.items()
@@ -77,7 +74,7 @@ def _extent(study: Study) -> str:
 def _methods(study: Study) -> str:
     plan = study.plan
     sizes = listing([f"{size:g}%" for size in plan.train_percents], 99)
-    tested = "all other rows" if plan.test_percent is None else f"a fixed {plan.test_percent:g}% of the rows"
+    tested = plan.design.tested_on
     return (
         f"With PET Lab {study.version}, we trained {listing(plan.learners, 999)} on {sizes} of the rows of "
         f"{counted(len(plan.datasets), 'data set')}, and tested on {tested}, in {counted(plan.repeats, 'repeat')} "

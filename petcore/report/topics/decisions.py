@@ -76,7 +76,7 @@ def cost(study: Study, selection: Selection) -> Exhibit:
         replace(guide((0, 1), (blind, blind), "Same answer for all rows"), style=legend["Same answer for all rows"]),
         *_lines(part, table, tip),
     ]
-    positive = study.descriptions[part.grid.datasets[0]].positive
+    positive = study.descriptions[part.grid.datasets[0]].schema.positive
     answer = (
         f"With calibrated probabilities, act above {threshold:.3g}. There {learner} costs {format_cell(chosen.cost)} "
         f"a row, against {format_cell(blind)} for the cheaper of always and never acting."

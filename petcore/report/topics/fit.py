@@ -1,23 +1,23 @@
 """One fit, made again: its tree, and what it said of each test row."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from petcore.errors import PetError
+from petcore.learners.spec import Ability
+from petcore.metrics.predictions import Predictions
+from petcore.models.model import Model
 from petcore.models.outline import OutlineNode, outline
 from petcore.report.chart import GUIDE, INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import UNIT, stroke
-from petcore.report.topics.scope import NothingToShow, Scope, focus, scope, suits
+from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
 from petcore.report.words import amount, counted, wrapped
-from petcore.study.refit import held_out, refit
+from petcore.study.records import FitKey
+from petcore.study.refit import refit
 from petcore.study.storage.reader import Study
-
-T = TypeVar("T")
 
 _LEVELS = 3
 _MOST_TIPS = 10  # boxes one above another that still fit a small window
@@ -26,11 +26,19 @@ _POSITIVE, _NEGATIVE = Style("#c8500a", "#ff944d"), Style("#1f77c4", "#6cb2f2")
 
 def held_out_rows(study: Study, selection: Selection) -> Exhibit:
     if selection.learner is None:
-        raise NothingToShow("An outside classifier cannot be fitted again from a study. Add a built-in learner.")
-    part, table = _again(study, selection, held_out)
+        raise NothingToShow(
+            "A plug-in or a classifier from Python cannot be fitted again from a study. Add a built-in learner."
+        )
+    part, _, predictions = _again(study, selection)
     about = study.descriptions[part.grid.datasets[0]]
-    positive = (table["outcome"] == 1).to_numpy()
-    table["outcome"] = np.where(positive, about.positive, about.negative)
+    positive = predictions.labels == 1
+    table = pd.DataFrame(
+        {
+            "row": study.dataset(about.name).row_numbers[predictions.rows],
+            "outcome": np.where(positive, about.schema.positive, about.schema.negative),
+            "probability": predictions.probabilities,
+        }
+    )
     table["miss"] = np.abs(positive - table["probability"])
     wrong = int(((table["probability"] > 0.5) != positive).sum())
     answer = f"{selection.learner} puts all of {counted(len(table), 'test row')} on the right side of 0.5."
@@ -50,15 +58,15 @@ def held_out_rows(study: Study, selection: Selection) -> Exhibit:
         f"Held-out rows of {selection.learner}: {part.where}, repeat {selection.repeat}",
         (answer,),
         "The learner saw none of these rows in training.",
-        table=Table(table, {"probability": f"Probability of ‘{about.positive}’"}, hints),
+        table=Table(table, {"probability": f"Probability of ‘{about.schema.positive}’"}, hints),
     )
 
 
 def tree(study: Study, selection: Selection) -> Exhibit:
     if selection.learner is None:
         raise NothingToShow("No learner here is a single tree. Add one, such as C4.5P or C4.4, and run the study.")
-    part, model = _again(study, selection, refit)
-    nodes, positive = outline(model), study.descriptions[part.grid.datasets[0]].positive
+    part, model, _ = _again(study, selection)
+    nodes, positive = outline(model), study.descriptions[part.grid.datasets[0]].schema.positive
     children: list[list[int]] = [[] for _ in nodes]
     for i, node in enumerate(nodes[1:], 1):
         children[node.parent].append(i)
@@ -76,7 +84,7 @@ def tree(study: Study, selection: Selection) -> Exhibit:
     if path:
         answer += f" Shown: the rows with {'; '.join(reversed(path))}."
     caption = f"Each box gives its estimate p of ‘{positive}’, and its training rows that are so. ▸ marks more below."
-    if suits("noise", selection.learner):
+    if study.learners[selection.learner].can(Ability.ALL_LEAVES):
         caption += " A CFT predicts a weighted mean of all its leaves."
 
     title = f"Tree of {selection.learner}: {part.where}, repeat {selection.repeat}"
@@ -93,11 +101,13 @@ def tree(study: Study, selection: Selection) -> Exhibit:
     )
 
 
-def _again(study: Study, selection: Selection, make: Callable[..., T]) -> tuple[Scope, T]:
+def _again(study: Study, selection: Selection) -> tuple[Scope, Model, Predictions]:
     part = scope(study, selection)
     learner = focus(part, selection)
     try:
-        return part, make(study, part.grid.datasets[0], learner, part.grid.train_percents[0], selection.repeat)
+        return part, *refit(
+            study, FitKey(part.grid.datasets[0], learner, part.grid.train_percents[0], selection.repeat)
+        )
     except PetError as error:
         raise NothingToShow(str(error)) from error
 

@@ -75,7 +75,8 @@ def _lacking(study: Study, grid: Grid) -> str:
         return "lacks some of the paper's training sizes"
     if grid.repeats.min() < _PAPER.repeats:
         return f"has fewer than {_PAPER.repeats} repeats"
-    return "" if study.plan.test_percent is None else "tests on a fixed set, and the paper on all remaining rows"
+    design = study.plan.design
+    return "" if design == _PAPER.design else f"tests on {design.tested_on}, and the paper on all remaining rows"
 
 
 def accuracy_figure(study: Study, selection: Selection) -> Exhibit:
@@ -119,7 +120,7 @@ def noise(study: Study, selection: Selection) -> Exhibit:
         means = mean(own[column][:, 0])
         lines = [_line(sizes, y, style, name) for (name, style), y in zip(shades.items(), means, strict=True)]
         panels.append(Panel(learner, size_axis(sizes), Axis(label, span(means)), list(lines)))
-    styles = {name: learner_style(name, study.plan.learners) for name in grid.learners}
+    styles = {name: learner_style(name, study.learners) for name in grid.learners}
     last = mean(grid["calibration"][:, :, -1]).T
     x = Axis("Labels flipped (%)", span(percents))
     lines = [_line(percents, y, style, name) for (name, style), y in zip(styles.items(), last, strict=True)]

@@ -41,7 +41,7 @@ def diagram(study: Study, selection: Selection) -> Exhibit:
         bins = dict(zip(counts, pool.map(binned, counts.values()), strict=True))
     shares = {name: histogram(repeats) for name, repeats in counts.items()}
 
-    x = Axis(f"Predicted probability of ‘{study.descriptions[dataset].positive}’", UNIT)
+    x = Axis(f"Predicted probability of ‘{study.descriptions[dataset].schema.positive}’", UNIT)
     y, diagonal, style = Axis("Observed share", UNIT), guide((0, 1), (0, 1)), part.styles[learner]
     legend = dict(part.styles)
     if isotonic:

@@ -54,7 +54,7 @@ def results(study: Study, selection: Selection) -> Exhibit:
     for column, (header, hint) in _COUNTS.items():
         headers[column], hints[column] = header, hint
     test = "corrected paired t-tests" if part.dataset else "Wilcoxon tests over data sets"
-    tied = f", and those that cannot be told from it ({test}, Holm-adjusted, at 5%)" * testable
+    tied = f", and those that cannot be told from it ({test}, Holm-adjusted, at 5%)" if testable else ""
     return Exhibit(
         f"Scores: {averaged(part)}",
         (lead_sentence(part, "mse", level["mse"]), *part.notes),

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from petcore.analysis.grid import Grid
-from petcore.learners.registry import LEARNERS
 from petcore.metrics.binning import BINNINGS
 from petcore.metrics.registry import METRICS
 from petcore.report.chart import Style
@@ -72,10 +71,10 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     dataset = grid.datasets[0] if len(grid.datasets) == 1 else None
     where = counted(len(grid.datasets), "data set")
     if dataset is not None:
-        where = f"{dataset} (positive: {study.descriptions[dataset].positive})"
+        where = f"{dataset} (positive: {study.descriptions[dataset].schema.positive})"
     if len(grid.train_percents) == 1:
         where += f", trained on {grid.train_percents[0]:g}%"
-    styles = {name: learner_style(name, study.plan.learners) for name in grid.learners}
+    styles = {name: learner_style(name, study.learners) for name in grid.learners}
     return Scope(grid, dataset, where, (" ".join(notes),) if notes else (), styles)
 
 
@@ -89,16 +88,6 @@ def focus(part: Scope, selection: Selection) -> str:
     if selection.learner is None or selection.learner not in part.grid.learners:
         raise NothingToShow(f"{selection.learner} has no results here. Choose another learner, or run the rest.")
     return selection.learner
-
-
-def suits(topic_name: str, learner: str) -> bool:
-    """Whether a topic has anything to say about this learner."""
-    built_in = LEARNERS.get(learner.partition("[")[0])
-    if topic_name == "tree":
-        return built_in is not None and built_in.single_tree
-    if topic_name == "noise":
-        return built_in is not None and built_in.family == "CFT"
-    return built_in is not None or topic_name != "held-out"
 
 
 def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
@@ -117,7 +106,7 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
         grid = grid.only(train_percents=[size])
 
     learner = selection.learner
-    suitable = [name for name in (*grid.ranked("mse"), *plan.learners) if suits(topic.name, name)]
+    suitable = [name for name in (*grid.ranked("mse"), *plan.learners) if study.learners[name].can(topic.learner_can)]
     if learner not in suitable:
         learner = min(suitable, key=lambda name: name in selection.hidden, default=None)
 

@@ -15,9 +15,10 @@ from petcore.data.dataset import Dataset
 from petcore.errors import Cancelled
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant
-from petcore.study.execution.tasks import Fit, Task, TaskResult, run_tasks
+from petcore.study.execution.tasks import Task, TaskResult, run_tasks
 from petcore.study.execution.timing import TimeEstimate
 from petcore.study.plan import Plan
+from petcore.study.records import FitKey, FitResult
 from petcore.study.storage.writer import Writer
 
 _SAVE_EVERY = 0.25  # seconds
@@ -62,20 +63,20 @@ class Progress:
 
 
 def list_tasks(
-    plan: Plan, datasets: Mapping[str, Dataset], variants: Collection[Variant], finished: Collection[object]
+    plan: Plan, datasets: Mapping[str, Dataset], variants: Collection[Variant], finished: Collection[FitKey]
 ) -> list[Task]:
     """Repeat 1 of everything first, and small data sets before large, so whole curves appear early."""
     sharing: dict[str, list[Variant]] = {}
     for variant in variants:
-        sharing.setdefault(variant.learner.grows or f"only {variant.name}", []).append(variant)
+        sharing.setdefault(variant.spec.shares or f"only {variant.name}", []).append(variant)
     names = sorted(plan.datasets, key=lambda name: datasets[name].values.size)
     return [
-        Task(name, missing, percent, repeat, plan.seed, plan.test_percent)
+        Task(dataset=name, variants=missing, train_percent=percent, repeat=repeat, seed=plan.seed, design=plan.design)
         for repeat in range(1, plan.repeats + 1)
         for name in names
         for percent in plan.train_percents
         for group in sharing.values()
-        if (missing := tuple(v for v in group if (name, v.name, percent, repeat) not in finished))
+        if (missing := tuple(v for v in group if FitKey(name, v.name, percent, repeat) not in finished))
     ]
 
 
@@ -99,7 +100,7 @@ class _Run:
         self._writer, self._cancel = writer, cancel
         self._waiting = deque(list_tasks(study.plan, writer.datasets, writer.variants.values(), study.finished()))
         self._running: dict[Future[list[TaskResult]], list[Task]] = {}
-        self._unsaved: list[Fit] = []
+        self._unsaved: list[FitResult] = []
         self._saved, self._failed = study.n_finished, 0
         self._total = self._saved + sum(len(task.variants) for task in self._waiting)
         self._estimate = TimeEstimate(self._waiting, writer.datasets, Execution(cancel))
@@ -151,9 +152,9 @@ class _Run:
         done, _ = wait(self._running, timeout=0.1, return_when=FIRST_COMPLETED)
         for future in sorted(done, key=lambda future: future.exception() is not None):  # keep results before raising
             batch = self._running.pop(future)
-            for task, outcome in zip(batch, future.result(), strict=False):  # a cancelled batch returns fewer
-                self._unsaved += outcome.fits
-                self._estimate.finish(task, outcome.seconds)
+            for task, result in zip(batch, future.result(), strict=False):  # a cancelled batch returns fewer
+                self._unsaved += result.fits
+                self._estimate.finish(task, result.seconds)
             self._last_result = time.perf_counter()
 
     def _save(self) -> None:

@@ -8,45 +8,43 @@ from typing import NamedTuple
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.designs.random_split import split
+from petcore.designs.design import Design
 from petcore.errors import Cancelled
 from petcore.learners.training import Execution, Training, derive_seed
 from petcore.learners.variants import Variant
-from petcore.metrics.counts import count
 from petcore.metrics.losses import predicted_positives
+from petcore.metrics.predictions import Predictions
 from petcore.metrics.registry import METRICS
-from petcore.models.model import Model
+from petcore.models.model import train
+from petcore.study.records import FitKey, FitResult
 from petcore.study.storage.format1 import DECIMALS, STORED_METRICS
 from petcore.study.storage.packed_counts import pack_counts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     dataset: str
     variants: tuple[Variant, ...]
     train_percent: float
     repeat: int
+    fold: int = 1
     seed: int  # the study's
-    test_percent: float | None
+    design: Design
 
-
-class Fit(NamedTuple):
-    key: tuple[str, str, float, int]  # data set, learner, size, repeat
-    numbers: tuple[float, ...] = ()  # the rest of schema.FIT_COLUMNS
-    counts: bytes = b""
-    failure: str = ""
+    def key(self, learner: str) -> FitKey:
+        return FitKey(self.dataset, learner, self.train_percent, self.repeat, self.fold)
 
 
 class TaskResult(NamedTuple):
-    fits: list[Fit]
+    fits: list[FitResult]
     seconds: float
 
 
 def prepare(task: Task, data: Dataset, execution: Execution) -> tuple[Training, np.ndarray]:
     """The task's training rows, and the positions of its test rows."""
-    train, test = split(data, task.seed, task.repeat, task.train_percent, task.test_percent)
+    split = task.design.split(data, task.seed, task.repeat, task.fold, task.train_percent)
     seed = derive_seed(task.seed, data.fingerprint, task.repeat, float(task.train_percent))
-    return Training(data, train, seed, execution), test
+    return Training(data, split.train, seed, execution), split.test
 
 
 def run_tasks(tasks: Sequence[Task], datasets: Mapping[str, Dataset], execution: Execution) -> list[TaskResult]:
@@ -61,13 +59,13 @@ def _run_task(task: Task, data: Dataset, execution: Execution) -> TaskResult:
     values.flags.writeable = False
     fits = []
     for variant in task.variants:
-        key = (task.dataset, variant.name, task.train_percent, task.repeat)
         try:
-            fits.append(Fit(key, *_score(variant, training, values, labels)))
+            probabilities, details = _fit_and_predict(variant, training, values)
+            fits.append(_scored(task.key(variant.name), Predictions(test, labels, probabilities), details))
         except Cancelled:
             break
         except Exception as error:  # one learner's fault must not end the study
-            fits.append(Fit(key, failure=_describe(error)))
+            fits.append(FitResult(task.key(variant.name), failure=_describe(error)))
     return TaskResult(fits, time.perf_counter() - start)
 
 
@@ -77,14 +75,22 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".encode(errors="replace").decode()
 
 
-def _score(
-    variant: Variant, training: Training, values: np.ndarray, labels: np.ndarray
-) -> tuple[tuple[float, ...], bytes]:
+def _fit_and_predict(variant: Variant, training: Training, values: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
+    """The probabilities, and what there is to say of the fit."""
     start = training.clock()
-    model = Model(variant, training)
-    probabilities, unreached_share = model.predictor.predict(values, training.execution)
-    seconds = training.clock() - start
-    counts = count(labels, probabilities.round(DECIMALS))
-    scores = (METRICS[name].compute(counts) for name in STORED_METRICS)
-    details = (model.predictor.leaves(), seconds, unreached_share, predicted_positives(counts), model.fell_back)
-    return (len(training.rows), len(labels), *scores, *details), pack_counts(counts)
+    model = train(variant, training)
+    probabilities, unreached_share = model.predictor.predict_with_share(values, training.execution)
+    return probabilities.round(DECIMALS), {
+        "seconds": training.clock() - start,
+        "n_train": len(training.rows),
+        "leaves": model.predictor.leaves(),
+        "unreached_share": unreached_share,
+        "fell_back": model.fell_back,
+    }
+
+
+def _scored(key: FitKey, predictions: Predictions, details: dict[str, float]) -> FitResult:
+    counts = predictions.counts()
+    scores = {name: METRICS[name].compute(counts) for name in STORED_METRICS}
+    sizes = {"n_test": len(predictions.rows), "predicted_positives": predicted_positives(counts)}
+    return FitResult(key, scores | sizes | details, pack_counts(counts))

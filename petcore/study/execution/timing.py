@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.learners.meta.recalibration import FOLDS
+from petcore.learners.meta.out_of_fold import FOLDS
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant
 from petcore.study.execution.tasks import Task, run_tasks
@@ -35,9 +35,9 @@ def _kind(task: Task) -> Kind:
 
 
 def _cost(variant: Variant) -> float:
-    settings, defaults = variant.settings, variant.learner.defaults
+    settings, defaults = variant.settings, variant.spec.defaults
     trees = float(settings.get("trees") or 1) / float(defaults.get("trees") or 1)
-    return variant.learner.cost * trees * (1 if settings["recalibrate"] == "none" else FOLDS)
+    return variant.spec.cost * trees * (1 if settings["recalibrate"] == "none" else FOLDS)
 
 
 def _guess(task: Task, data: Dataset) -> float:

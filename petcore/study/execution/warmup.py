@@ -4,7 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Feature
+from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature, Schema
+from petcore.designs.random_split import RandomSplit
 from petcore.jit import CACHE_FOLDER
 from petcore.learners.training import Execution
 from petcore.learners.variants import parse_variant
@@ -21,8 +23,9 @@ def is_compiled() -> bool:
 def warm_up() -> None:
     rows = np.arange(40)
     features = (Feature("number", "numeric"), Feature("category", "nominal", ("a", "b", "c")))
-    data = Dataset("warm-up", features, np.column_stack([rows, rows % 3]), rows >= 20, "", "", "", rows)
+    data = Dataset("warm-up", Schema(features, "", "", ""), np.column_stack([rows, rows % 3]), rows >= 20, rows)
     variants = tuple(map(parse_variant, ("C4.5P", "CFT.LC.UP", "ShrunkTree", "PETForest[trees=1]")))
-    run_tasks([Task(data.name, variants, 50.0, 1, 0, None)], {data.name: data}, Execution())
+    task = Task(dataset=data.name, variants=variants, train_percent=50.0, repeat=1, seed=0, design=RandomSplit())
+    run_tasks([task], {data.name: data}, Execution())
     with suppress(OSError):
         _READY.touch()

@@ -54,13 +54,19 @@ def check_plan(plan: Plan) -> None:
 
 def read_description(name: str, text: str) -> Description:
     about = Description.from_json(text)
-    words = [about.target, about.positive, about.negative, about.origin.source, about.origin.credit]
+    words = [
+        about.schema.target,
+        about.schema.positive,
+        about.schema.negative,
+        about.origin.source,
+        about.origin.credit,
+    ]
     words += about.origin.notes
-    for feature in about.features:
+    for feature in about.schema.features:
         words += [feature.name, *feature.categories]
     "".join(words).encode()  # JSON can spell half a character, which no export could write
-    known_kinds = all(feature.kind in ("numeric", "nominal", "date") for feature in about.features)
-    if about.name != name or not about.features or not known_kinds or not 0 < about.n_positive < about.n_rows:
+    known_kinds = all(feature.kind in ("numeric", "nominal", "date") for feature in about.schema.features)
+    if about.name != name or not about.schema.features or not known_kinds or not 0 < about.n_positive < about.n_rows:
         raise Damage("a data set's description is impossible")
     return about
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.data.packing import Description
+from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.files import reporting
 from petcore.study.plan import Plan
-from petcore.study.records import StoredLearner
+from petcore.study.records import FitKey, StoredLearner
 from petcore.study.storage import format1, integrity
 from petcore.study.storage.connection import Damage, creating, reading
 from petcore.study.storage.packed_counts import unpack_counts
@@ -75,7 +76,8 @@ class Study:
         self.descriptions: dict[str, Description] = {
             name: integrity.read_description(name, text) for _, name, _, text in datasets
         }
-        self.plan = Plan(tuple(self.fingerprints), tuple(self.learners), sizes, repeats, seed, test_percent)
+        design = RandomSplit(test_percent)
+        self.plan = Plan(tuple(self.fingerprints), tuple(self.learners), sizes, repeats, seed, design)
         integrity.check_plan(self.plan)
         self._datasets, self._frame = {}, None
 
@@ -94,12 +96,17 @@ class Study:
     def n_finished(self) -> int:
         return len(self._fits)
 
-    def finished(self) -> set[tuple[str, str, float, int]]:
-        """The data set, learner, size and repeat of each stored fit."""
+    def finished(self) -> set[FitKey]:
         return {
-            (self.plan.datasets[int(dataset)], self.plan.learners[int(learner)], percent, int(repeat))
+            FitKey(self.plan.datasets[int(dataset)], self.plan.learners[int(learner)], percent, int(repeat))
             for dataset, learner, percent, repeat in self._fits[:, :4].tolist()
         }
+
+    def score_of(self, key: FitKey, metric: str) -> float:
+        """NaN if there is no such fit."""
+        fits = self.fits()
+        found = fits[metric][(fits[list(format1.KEY)] == list(key[: len(format1.KEY)])).all(axis=1)]
+        return float(found.iloc[0]) if len(found) else np.nan
 
     def scores(self) -> "pd.DataFrame":
         """One row for each fit: dataset, learner, train_percent, repeat, n_train, n_test, then the metrics."""

@@ -10,15 +10,14 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from petcore.data.packing import Description, pack
-from petcore.designs.random_split import check_splittable
+from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.files import check_writable, reporting
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.variants import parse_variant
-from petcore.study.execution.tasks import Fit
 from petcore.study.joining import join_datasets, join_learners
 from petcore.study.plan import Conflict, Plan, Request
-from petcore.study.records import StoredLearner
+from petcore.study.records import FitResult, StoredLearner
 from petcore.study.storage import format1
 from petcore.study.storage.connection import changing, creating
 from petcore.study.storage.reader import Study, open_study
@@ -34,16 +33,18 @@ class Writer:
     def __init__(self, path: Path, request: Request) -> None:
         stored = open_study(path) if path.exists() else None
         if stored is None:
-            learners, self.variants = join_learners([], request.variants or list(map(parse_variant, PAPER_LEARNERS)))
+            learners, self.variants, notes = join_learners(
+                [], request.variants or [*map(parse_variant, PAPER_LEARNERS)]
+            )
             plan = request.widen(None, tuple(learners))
             self.datasets = join_datasets({}, request.datasets)
         else:
-            learners, self.variants = join_learners(list(stored.learners.values()), request.variants)
+            learners, self.variants, notes = join_learners(list(stored.learners.values()), request.variants)
             plan = request.widen(stored.plan, tuple(learners))
             self.datasets = join_datasets(stored.fingerprints, request.datasets)
             self.datasets |= {name: stored.dataset(name) for name in plan.datasets if name not in self.datasets}
         for data in self.datasets.values():
-            check_splittable(data)
+            plan.design.check_data(data)
 
         if stored is None:
             with creating(path) as connection:
@@ -54,11 +55,12 @@ class Writer:
                 self._store_plan(connection, plan, learners)
         self.study = stored or Study(path)
         self.study.refresh()
-        self.notes = (*request.notes, *self._notes_on_idle_learners())  # to tell the user
+        self.notes = (*request.notes, *notes)  # to tell the user
 
     def _store_plan(self, connection: sqlite3.Connection, plan: Plan, learners: Mapping[str, StoredLearner]) -> None:
         connection.execute("DELETE FROM plan")
-        settings = (VERSION, int(plan.seed), int(plan.repeats), plan.test_percent)
+        assert isinstance(plan.design, RandomSplit)
+        settings = (VERSION, int(plan.seed), int(plan.repeats), plan.design.test_percent)
         connection.execute("INSERT INTO plan VALUES (?, ?, ?, ?)", settings)
         for percent in plan.train_percents:
             connection.execute("INSERT OR IGNORE INTO sizes VALUES (?)", (percent,))
@@ -73,14 +75,7 @@ class Writer:
         connection.execute(format1.SEAL)
         connection.execute("INSERT INTO seal VALUES (?)", (format1.plan_checksum(connection),))
 
-    def _notes_on_idle_learners(self) -> list[str]:
-        return [
-            f"{name} keeps its fits and gets no new ones, since it is not one of this release's learners."
-            for name in self.study.plan.learners
-            if name not in self.variants
-        ]
-
-    def save(self, fits: Sequence[Fit]) -> None:
+    def save(self, fits: Sequence[FitResult]) -> None:
         """All of them or none; they are on the disk when this returns."""
         path, plan = self.study.path, self.study.plan
         with changing(path) as connection:
@@ -89,14 +84,15 @@ class Writer:
             any_failed = connection.execute("SELECT 1 FROM failures").fetchone()
             scored = []
             for fit in fits:
-                dataset, learner, percent, repeat = fit.key
+                dataset, learner, percent, repeat, _ = fit.key
                 key = (plan.datasets.index(dataset), plan.learners.index(learner), percent, repeat)
                 if any_failed:
                     connection.execute(_FORGET_FAILURE, key)
                 if fit.failure:
                     connection.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?)", (*key, fit.failure))
                 else:
-                    scored.append(((*key, *fit.numbers), fit.counts))
+                    numbers = (fit.numbers[column] for column in format1.FIT_COLUMNS[len(key) :])
+                    scored.append(((*key, *numbers), fit.counts))
             _add_fits(connection, scored)
 
 

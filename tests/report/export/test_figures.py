@@ -6,12 +6,13 @@ import pytest
 from matplotlib.image import imread
 
 from petcore.errors import PetError
-from petcore.learners.registry import LEARNERS
+from petcore.learners.registry import BUILT_IN
 from petcore.report.chart import INK, Axis, Chart, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.export.figures import laid_out, render
 from petcore.report.style import learner_style
 from petcore.report.topics.registry import show
+from petcore.study.records import StoredLearner
 
 NAMES = ["=1+1", "50% & $x_{", "<b>", "$a$ _b", "Ελληνικά"]
 
@@ -50,8 +51,9 @@ def test_a_resolution_that_would_fill_the_memory_is_refused():
 
 
 def test_learners_differ_without_colour_and_keep_their_looks():
-    names = [*LEARNERS, *(f"RDTF[trees={n}]" for n in range(1, 9)), "mine", "yours"]
-    styles = {name: learner_style(name, names) for name in names}
+    names = [*BUILT_IN, "LightGBM", "XGBoost", "CatBoost", *(f"RDTF[trees={n}]" for n in range(1, 9)), "mine", "yours"]
+    stored = {name: StoredLearner(name, name, "1") for name in names}
+    styles = {name: learner_style(name, stored) for name in names}
     assert len({(style.marker, style.dashes) for style in styles.values()}) == len(names)
-    assert all(learner_style(name, [name]) == styles[name] for name in LEARNERS)
+    assert all(learner_style(name, {name: stored[name]}) == styles[name] for name in BUILT_IN)
     assert styles["RDTF[trees=3]"].colour == styles["RDTF"].colour

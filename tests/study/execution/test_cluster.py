@@ -141,3 +141,12 @@ def test_a_lost_scheduler_keeps_the_finished_fits(client, out):
         with pytest.raises(PetError, match="was lost"):
             list(reports)
     assert open_study(out).n_finished >= saved
+
+
+def test_a_plug_in_runs_on_workers_that_have_it_and_fails_by_name_on_others(client, install, out, tmp_path):
+    folder, options = install(), {"learners": "Bayes", "train_sizes": [50], "repeats": 2}
+    with pytest.warns(UserWarning, match="2 fits failed.*more_learners failed to load"):
+        run_study("liver", out, scheduler=client.scheduler.address, **options)
+    client.run(lambda: __import__("sys").path.append(str(folder)))
+    remote = run_study([], out, scheduler=client.scheduler.address)
+    assert remote.scores().equals(run_study("liver", tmp_path / "local", **options).scores())

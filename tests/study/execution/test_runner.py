@@ -9,13 +9,16 @@ from pandas.testing import assert_frame_equal
 from sklearn.dummy import DummyClassifier
 
 from petcore import PetError, load_dataset, open_study, run_study, score
-from petcore.learners.registry import LEARNERS, Learner
-from petcore.learners.training import Prediction, new_cancel_flag
+from petcore.lazy import LazyFunction
+from petcore.learners.registry import BUILT_IN
+from petcore.learners.spec import LearnerSpec
+from petcore.learners.training import Predictor, new_cancel_flag
 from petcore.metrics.registry import METRICS, Metric
 from petcore.study.execution import runner, tasks
 from petcore.study.execution.runner import on_threads, run
 from petcore.study.plan import Request
-from petcore.study.refit import held_out, refit
+from petcore.study.records import FitKey
+from petcore.study.refit import refit
 from petcore.study.storage.writer import open_writer
 
 KEY = ["dataset", "learner", "train_percent", "repeat"]
@@ -35,8 +38,8 @@ def whole(tmp_path_factory):
 @pytest.fixture
 def fitted(monkeypatch):
     """The name of the learner, for each fit that is made."""
-    names, model = [], tasks.Model
-    monkeypatch.setattr(tasks, "Model", lambda variant, rows: (names.append(variant.name), model(variant, rows))[1])
+    names, model = [], tasks.train
+    monkeypatch.setattr(tasks, "train", lambda variant, rows: (names.append(variant.name), model(variant, rows))[1])
     return names
 
 
@@ -44,10 +47,18 @@ def fitted(monkeypatch):
 def add_learner(monkeypatch):
     def add(name, predict):
         def fit(training):
-            return SimpleNamespace(predict=lambda values, _: Prediction(predict(training, values)), leaves=lambda: 1)
+            class Added(Predictor):
+                def predict(self, values, execution):
+                    return predict(training, values)
+
+            return Added()
 
         monkeypatch.setitem(sys.modules, "petcore.learners.added", SimpleNamespace(fit=fit))
-        monkeypatch.setitem(LEARNERS, name, Learner(name, "C4.5", "Added by a test.", "added:fit", {}))
+        monkeypatch.setitem(
+            BUILT_IN,
+            name,
+            LearnerSpec(name=name, family="C4.5", description="", fit=LazyFunction("petcore.learners.added", "fit")),
+        )
 
     return add
 
@@ -115,12 +126,12 @@ def test_an_interrupt_keeps_the_fits_that_had_come_back(out, monkeypatch):
 
 
 def test_a_new_revision_gets_its_own_curve(original, saved, monkeypatch, fitted):
-    old = LEARNERS["C4.4"]
-    monkeypatch.setitem(LEARNERS, "C4.4", replace(LEARNERS["C4.5P"], name="C4.4", revision=old.revision + 1))
+    old = BUILT_IN["C4.4"]
+    monkeypatch.setitem(BUILT_IN, "C4.4", replace(BUILT_IN["C4.5P"], name="C4.4", revision="9"))
     kept = f"C4.4 (revision {old.revision})"
     with pytest.raises(PetError, match="has been corrected since"):
-        refit(open_study(saved), "hepatitis", "C4.4", 20.0, 1)
-    with pytest.warns(UserWarning, match="keeps its fits and gets no new ones"):
+        refit(open_study(saved), FitKey("hepatitis", "C4.4", 20.0, 1))
+    with pytest.warns(UserWarning, match="keep their fits and get no new ones"):
         study = run_study([], saved)
     assert study.plan.learners == (kept, "RDTH[trees=3]", "C4.4")
     assert fitted == ["C4.4"] * 4
@@ -175,7 +186,7 @@ def test_a_metric_is_one_row_even_for_an_older_study(saved, monkeypatch):
     study.refresh()
     assert study.n_finished == 12
     for fit in study.scores().itertuples():
-        assert fit.mean_p == pytest.approx(held_out(study, *fit[1:5]).probability.mean())
+        assert fit.mean_p == pytest.approx(refit(study, FitKey(*fit[1:5]))[1].probabilities.mean())
 
 
 @pytest.mark.parametrize("test_size", [None, 25])
@@ -184,13 +195,13 @@ def test_refitting_gives_the_stored_scores_on_rows_that_all_learners_share(out, 
     study = run_study(data, out, train_sizes=[40], repeats=2, seed=7, test_size=test_size)
     test_rows = set()
     for fit in study.scores().itertuples():
-        rows = held_out(study, *fit[1:5])
-        scores = score(rows.outcome, rows.probability)
+        rows = refit(study, FitKey(*fit[1:5]))[1]
+        scores = score(rows.labels, rows.probabilities)
         assert scores == {name: getattr(fit, name) for name in scores}
-        assert len(rows) == fit.n_test
-        test_rows.add((fit.repeat, *rows.row))
+        assert len(rows.rows) == fit.n_test
+        test_rows.add((fit.repeat, *rows.rows))
         counts = study.counts(*fit[1:4])[fit.repeat - 1]
-        assert list(counts.probabilities) == sorted(set(rows.probability))
-        assert list(counts.positives) == list(rows.groupby("probability").outcome.sum())
+        assert list(counts.probabilities) == sorted(set(rows.probabilities))
+        assert list(counts.positives) == [rows.labels[rows.probabilities == p].sum() for p in counts.probabilities]
     assert len(test_rows) == 2
-    assert refit(study, "hepatitis", "C4.5P", 40.0, 1).predictor.leaves() == study.fits().leaves[0]
+    assert refit(study, FitKey("hepatitis", "C4.5P", 40.0, 1))[0].predictor.leaves() == study.fits().leaves[0]

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from petcore import PetError, load_dataset, open_study, run_study, score
 from petcore.metrics.counts import count
 from petcore.metrics.registry import score_counts
-from petcore.study.refit import held_out
+from petcore.study.records import FitKey
+from petcore.study.refit import refit
 from petcore.study.storage.packed_counts import pack_counts, unpack_counts
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -72,12 +73,12 @@ def test_a_copy_is_whole_and_replaces_nothing_unasked(original, out):
     assert open_study(out).fits().equals(original.fits())
 
 
-@pytest.mark.filterwarnings("ignore:.*keeps its fits")  # a learner's revision may have risen since
+@pytest.mark.filterwarnings("ignore:.*keep their fits")  # a learner's revision may have risen since
 def test_a_study_in_format_1_opens_whole_and_continues(out):
     study = open_study(shutil.copy(FIXTURES / "format-1.petlab", out))
     recorded = pd.read_csv(FIXTURES / "format-1.csv")
     pd.testing.assert_frame_equal(study.scores()[recorded.columns], recorded, check_exact=True)
-    assert (study.plan.seed, study.plan.test_percent, study.plan.n_fits) == (5, 25.0, len(recorded))
+    assert (study.plan.seed, study.plan.design.test_percent, study.plan.n_fits) == (5, 25.0, len(recorded))
     assert [(len(data), data.groups is None) for data in map(study.dataset, study.plan.datasets)] == [
         (60, True),
         (50, False),
@@ -95,5 +96,5 @@ def test_every_fit_of_format_1_can_be_made_again():
     """Where this fails, a split, a seed or a learner has changed, and a continued study would mix unlike fits."""
     study = open_study(FIXTURES / "format-1.petlab")
     for fit in study.scores().itertuples():
-        rows = held_out(study, *fit[1:5])
-        assert score(rows.outcome, rows.probability)["mse"] == pytest.approx(fit.mse, abs=1e-9), fit.learner
+        rows = refit(study, FitKey(*fit[1:5]))[1]
+        assert score(rows.labels, rows.probabilities)["mse"] == pytest.approx(fit.mse, abs=1e-9), fit.learner

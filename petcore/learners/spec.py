@@ -1,0 +1,32 @@
+"""All that PET Lab knows of a learner before it imports it."""
+
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from typing import Any, Literal
+
+from petcore.lazy import LazyFunction
+from petcore.learners.settings import Value
+
+
+class Ability(Flag):
+    """What a view may ask of a learner."""
+
+    NONE = 0
+    SINGLE_TREE = auto()  # it is one tree, which can be drawn
+    ALL_LEAVES = auto()  # it gives weight to leaves that a row does not reach
+    REFIT = auto()  # a study's fit can be made again without importing another package's code
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerSpec:
+    name: str
+    family: str  # its heading in the window
+    description: str  # one line
+    fit: LazyFunction  # from a `Training` to a `Predictor`
+    defaults: dict[str, Value] = field(default_factory=dict)  # its settings, which are keywords of `fit`
+    fixed: dict[str, Any] = field(default_factory=dict)  # the other keywords of `fit`
+    abilities: Ability = Ability.REFIT
+    shares: str = ""  # learners that name the same thing here run as one task, and so can share their work
+    cost: float = 1.0  # rough seconds for a million training cells, for estimates of time
+    revision: str = "1"  # change it whenever the output changes, so that a study never mixes the two
+    source: Literal["built-in", "plug-in", "python"] = "built-in"

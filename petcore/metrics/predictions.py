@@ -1,0 +1,18 @@
+"""Probabilities for test rows, wherever they came from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from petcore.metrics.counts import Counts, count
+
+
+class Predictions(NamedTuple):
+    """Three arrays of one length."""
+
+    rows: np.ndarray  # positions in the data set, ascending
+    labels: np.ndarray  # 0 or 1
+    probabilities: np.ndarray
+
+    def counts(self) -> Counts:
+        return count(self.labels, self.probabilities)
