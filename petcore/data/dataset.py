@@ -22,6 +22,17 @@ class Origin:
     notes: tuple[str, ...] = ()  # caveats, and what the reader decided
 
 
+@dataclass(frozen=True, eq=False)
+class SideColumn:
+    """A column that is never learned from."""
+
+    feature: Feature  # its name, kind and categories
+    values: np.ndarray  # (n_rows,) float64, coded as a feature's are
+
+    def take(self, rows: np.ndarray) -> "SideColumn":
+        return SideColumn(self.feature, self.values[rows])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Rows with a yes/no outcome. Get one from `load_dataset`; `labels` is 1 for the class named `positive`."""
@@ -33,6 +44,7 @@ class Dataset:
     row_numbers: np.ndarray  # (n_rows,) int32: each row's place among the source's data rows, from 1
     groups: np.ndarray | None = None  # (n_rows,) int32; rows with one number stay on one side of a split
     origin: Origin = field(default_factory=Origin)
+    set_aside: tuple[SideColumn, ...] = ()  # the table's other columns, which a study may be asked to use
 
     def __post_init__(self) -> None:
         # Kernels check no bounds, so every data set is checked here and its arrays are then frozen.
@@ -114,5 +126,10 @@ class Dataset:
             raise PetError(f"{self.name} has {len(self)} rows: {error}.") from error
         groups = None if self.groups is None else self.groups[index]
         return replace(
-            self, values=values, labels=self.labels[index], row_numbers=self.row_numbers[index], groups=groups
+            self,
+            values=values,
+            labels=self.labels[index],
+            row_numbers=self.row_numbers[index],
+            groups=groups,
+            set_aside=tuple(column.take(index) for column in self.set_aside),
         )

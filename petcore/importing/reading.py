@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from petcore.data import groups
-from petcore.data.dataset import Dataset, Origin
+from petcore.data.dataset import Dataset, Origin, SideColumn
 from petcore.data.limits import MAX_CATEGORIES
 from petcore.data.schema import Feature, Schema, Spellings
 from petcore.errors import PetError
@@ -118,7 +118,14 @@ class Reading:
         notes = tuple(notice.message for notice in self.findings.notices)
         origin = Origin(source, self._choices_to_store(), "", notes)
         schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, Spellings.of(origin.choices))
-        return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin)
+        return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
+
+    def _set_aside(self) -> tuple[SideColumn, ...]:
+        return tuple(
+            SideColumn(Feature(name, column.kind, column.categories), column.values[self._kept].astype(float))
+            for name, column in self._columns.items()
+            if self._role(name) in ("ignored", "group") and column.kind != "text"
+        )
 
     def _read_columns(self) -> dict[str, Column]:
         kinds: dict[str, Any] = dict.fromkeys(self._table.columns)
