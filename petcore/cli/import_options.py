@@ -12,6 +12,9 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="the outcome column")
     add("--positive", metavar="LABEL", help="the class whose probability is estimated (default: the rarer of two)")
     add("--threshold", metavar="NUMBER", type=float, help="for an outcome of numbers: rows above it are positive")
+    add("--event", metavar="TEXT", help="what to call it after 'probability of', such as 'death within 14 days'")
+    add("--positive-name", metavar="TEXT", help="what to call the positive class, such as 'died'")
+    add("--negative-name", metavar="TEXT", help="what to call the other class")
 
     add = parser.add_argument_group("columns (by name or number; repeat a flag, or list them with commas)").add_argument
     add("--numeric", metavar="COLUMN", action="append", help="read as numbers; other cells become missing")

@@ -9,7 +9,7 @@ import numpy as np
 
 from petcore.data.dataset import Dataset, Origin
 from petcore.data.limits import MAX_CELLS, MAX_ROWS
-from petcore.data.schema import Feature, Schema, Spellings
+from petcore.data.schema import Schema
 
 
 @dataclass(frozen=True)
@@ -28,24 +28,20 @@ class Description:
         return cls(data.name, data.schema, data.origin, len(data), int(data.labels.sum()), data.groups is not None)
 
     def to_json(self) -> str:
-        fields = asdict(self)
-        schema = fields.pop("schema")
-        del schema["spellings"]  # they are among the origin's choices
-        return json.dumps(fields | schema)
+        sizes = {"n_rows": self.n_rows, "n_positive": self.n_positive, "grouped": self.grouped}
+        return json.dumps({"name": self.name, "origin": asdict(self.origin)} | sizes | self.schema.to_json())
 
     @classmethod
     def from_json(cls, text: str) -> "Description":
         """Raises ValueError, KeyError or TypeError on text that `to_json` did not write."""
         raw = json.loads(text)
-        features = tuple(Feature(str(f["name"]), f["kind"], _texts(f["categories"])) for f in raw["features"])
         source, choices, credit, notes = (raw["origin"][key] for key in ("source", "choices", "credit", "notes"))
         origin = Origin(str(source), dict(choices), str(credit), _texts(notes))
-        name, target, positive, negative = _texts(raw[key] for key in ("name", "target", "positive", "negative"))
+        schema = Schema.from_json({"spellings": origin.choices} | raw)  # format 1 has them only among the choices
         n_rows, n_positive = int(raw["n_rows"]), int(raw["n_positive"])
-        if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_rows * len(features) > MAX_CELLS:
+        if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_rows * len(schema.features) > MAX_CELLS:
             raise ValueError("a data set's size is out of range")
-        schema = Schema(features, target, positive, negative, Spellings.of(origin.choices))
-        return cls(name, schema, origin, n_rows, n_positive, bool(raw["grouped"]))
+        return cls(str(raw["name"]), schema, origin, n_rows, n_positive, bool(raw["grouped"]))
 
 
 def pack(data: Dataset) -> bytes:

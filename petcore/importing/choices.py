@@ -6,13 +6,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from petcore.data.schema import OutcomeNames
 from petcore.errors import PetError, unknown
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 KINDS = ("numeric", "nominal", "date")  # each is also the choice that lists the columns to read so
 LAYOUT = ("sheet", "separator", "header", "encoding", "skip_test_file")  # these decide what the table's cells are
-_ABOUT_COLUMNS = ("target", "positive", "threshold", "group", *KINDS, "ignore", "use")
+NAMES = ("event", "positive_name", "negative_name")  # these change only what the outcome is called
+_ABOUT_COLUMNS = ("target", "positive", "threshold", *NAMES, "group", *KINDS, "ignore", "use")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class Choices:
     target: str | None = None
     positive: str | None = None
     threshold: float | None = None
+    event: str | None = None
+    positive_name: str | None = None
+    negative_name: str | None = None
     numeric: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     date: tuple[str, ...] = ()
@@ -56,6 +61,10 @@ class Choices:
         made = ((f.name, getattr(self, f.name)) for f in fields(self) if getattr(self, f.name) != f.default)
         return {key: list(value) if isinstance(value, tuple) else value for key, value in made}
 
+    @property
+    def outcome_names(self) -> OutcomeNames:
+        return OutcomeNames(self.event or "", self.positive_name or "", self.negative_name or "")
+
     def changed(self, changes: Mapping[str, Any]) -> "Choices":
         """These choices with some more, and without those that the change makes pointless.
 
@@ -70,7 +79,9 @@ class Choices:
             merged |= dict.fromkeys(_ABOUT_COLUMNS) | dict.fromkeys(["header"] if "sheet" in differing else [])
             merged = Choices.of(merged).to_dict()
         elif "target" in differing:
-            merged |= {"positive": None, "threshold": None}
+            merged |= dict.fromkeys(("positive", "threshold", *NAMES))
+        elif differing & {"positive", "threshold"}:
+            merged |= dict.fromkeys(NAMES)
         for key, value in changes.items():
             if isinstance(value, list):
                 moved = set(value)
@@ -108,6 +119,8 @@ def _tidy(key: str, value: Any, default: Any) -> Any:
     if default is False:
         return bool(value)
     text = str(value)
+    if key in NAMES:
+        return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()) or None
     if key == "threshold":
         try:
             number = float(text)

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from petcore.data import catalogue
 from petcore.data.catalogue import CATALOGUE
 from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature
 from petcore.data.synthetic import noise_percent, noisy_dataset
 from petcore.errors import PetError, unknown
-from petcore.importing.choices import Choices
+from petcore.importing.choices import NAMES, Choices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,9 @@ def load_dataset(
     target: str | None = None,
     positive: str | float | None = None,
     threshold: float | None = None,
+    event: str | None = None,
+    positive_name: str | None = None,
+    negative_name: str | None = None,
     numeric: Sequence[str] = (),
     nominal: Sequence[str] = (),
     date: Sequence[str] = (),
@@ -54,6 +58,8 @@ def load_dataset(
 
     target, positive: the outcome column and its positive class, by default the rarer of two.
     threshold: for an outcome of numbers; rows above it are positive.
+    event: what to call the outcome after "probability of", such as "death within 14 days".
+    positive_name, negative_name: what to call the two classes.
     numeric, nominal, date: columns to read as that kind.
     ignore, use: columns to set aside, and columns to keep that would be set aside.
     group, group_identical: keep rows together in every split, by a column's values or by being identical.
@@ -80,7 +86,8 @@ def load_dataset(
         return dataset_from(Reading(ColumnReader(table), choices), source, name)
 
 
-def read_table(source: object, choices: Choices) -> "RawTable":
+def read_table(source: object, choices: Choices, expected: Sequence[Feature] = ()) -> "RawTable":
+    """`expected` are columns known in advance, which help to find the header over a row or two."""
     from petcore.importing.readers.formats import read_file, table_of
     from petcore.importing.readers.frames import read_frame
 
@@ -99,7 +106,7 @@ def read_table(source: object, choices: Choices) -> "RawTable":
     elif source == path.stem and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a long name)
         raise unknown("data set or file", str(source), CATALOGUE)
     with naming(source):
-        return read_file(path, choices)
+        return read_file(path, choices, [feature.name for feature in expected])
 
 
 def dataset_from(reading: "Reading", source: object, name: str | None = None) -> Dataset:
@@ -135,15 +142,17 @@ def _built_in(source: object) -> Dataset | None:
 
 
 def _with_class_chosen(data: Dataset, choices: Choices) -> Dataset | None:
-    """The set as it is or with its classes swapped, which needs no reader; None if the choices ask for more."""
-    swapped = choices.positive == data.negative
-    if set(choices.to_dict()) - {"target", "positive"} or choices.target not in (None, data.target):
+    """The set with its classes swapped or named, which needs no reader; None if the choices ask for more."""
+    if set(choices.to_dict()) - {"target", "positive", *NAMES} or choices.target not in (None, data.target):
         return None
-    if not swapped:
-        return data if choices.positive in (None, data.positive) else None
-    origin = replace(data.origin, choices={"positive": data.negative})
-    schema = replace(data.schema, positive=data.negative, negative=data.positive)
-    return replace(data, schema=schema, labels=1 - data.labels, origin=origin)
+    if choices.positive not in (None, data.positive, data.negative):
+        return None
+    made = {key: value for key, value in choices.to_dict().items() if key in NAMES}
+    schema, labels = replace(data.schema, names=choices.outcome_names), data.labels
+    if choices.positive == data.negative:
+        made["positive"] = data.negative
+        schema, labels = replace(schema, positive=data.negative, negative=data.positive), 1 - labels
+    return replace(data, schema=schema, labels=labels, origin=replace(data.origin, choices=made)) if made else data
 
 
 def _in_catalogue(source: object) -> bool:

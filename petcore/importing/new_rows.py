@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,11 +17,13 @@ from petcore.files import spreadsheet_text, writing
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import MISSING_WORDS, Lookup, fold
-from petcore.importing.loading import naming
+from petcore.importing.loading import naming, read_table
 from petcore.importing.notices import Notice, count, gathered, listing
 from petcore.importing.raw_table import RawTable, unnamed
-from petcore.importing.readers.formats import read_file
 from petcore.importing.reading import ColumnReader
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BATCH_CELLS = 500_000
 
@@ -40,8 +42,8 @@ class NewRows:
         return next(name for name in names if name not in taken)
 
 
-def read_new_rows(path: str | os.PathLike[str], schema: Schema, **layout: Any) -> NewRows:
-    """Read a file under the column kinds and spellings of `schema`. Columns are matched by name; no outcome is needed.
+def read_new_rows(source: "str | os.PathLike[str] | pd.DataFrame", schema: Schema, **layout: Any) -> NewRows:
+    """Read a file or DataFrame as the table of `schema` was read. Columns are matched by name; no outcome is needed.
 
     `layout` takes `load_dataset`'s sheet, separator, header, encoding, decimal, date_order and missing, for this file.
     """
@@ -50,8 +52,9 @@ def read_new_rows(path: str | os.PathLike[str], schema: Schema, **layout: Any) -
     choices = replace(
         given, missing=trained.missing + given.missing, exact_labels=trained.exact_labels, skip_test_file=True
     )
-    with naming(path):
-        table = read_file(Path(path), choices, [feature.name for feature in schema.features])
+    table = read_table(source, choices, schema.features)
+    path = str(source) if isinstance(source, str | os.PathLike) else ""
+    with naming(source):
         if table.layout.get("separator") == "," and trained.decimal == ",":
             trained = replace(trained, decimal=None)  # this file was saved with other habits
         names = _match_columns(table, schema)
@@ -67,12 +70,12 @@ def read_new_rows(path: str | os.PathLike[str], schema: Schema, **layout: Any) -
                 values[:, index] = column.values
                 notices += _checked(column)
     data = Dataset(
-        name=Path(path).stem,
+        name=Path(path).stem or "data",
         schema=schema,
         values=values,
         labels=np.zeros(len(table), dtype=np.int8),
         row_numbers=np.arange(1, len(table) + 1),
-        origin=Origin(str(path)),
+        origin=Origin(path),
     )
     rows = NewRows(data, tuple(notice.sentence for notice in gathered(notices)), table)
     if rows.probability_column != "probability":

@@ -117,7 +117,8 @@ class Reading:
             together = identical if together is None else groups.merged(together, identical)
         notes = tuple(notice.message for notice in self.findings.notices)
         origin = Origin(source, self._choices_to_store(), "", notes)
-        schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, Spellings.of(origin.choices))
+        spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
+        schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names)
         return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
 
     def _set_aside(self) -> tuple[SideColumn, ...]:
