@@ -23,7 +23,7 @@ def add_parser(commands: Any) -> None:
     )
     parser.add_argument("data", nargs="*", metavar="DATA", help="bundled names or files")
     parser.add_argument("--out", required=True, type=Path, metavar="STUDY", help="the study file, NAME.petlab")
-    parser.add_argument("--preset", metavar="NAME", help="paper, quick, modern or noise; options override it")
+    parser.add_argument("--preset", metavar="NAME", help="best, paper, quick, modern or noise; options override it")
     parser.add_argument(
         "--learners", metavar="A,B", help="such as C4.4,RDTF[trees=100;depth=8] (default: the paper's 12)"
     )

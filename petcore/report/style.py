@@ -27,6 +27,8 @@ _BUILT_IN = {
     "ShrunkTree": Style("#a38f00", "#e3d24a", "v", _DASHES[1]),
     "CalibratedCFT": Style("#b8a626", "#f2e88a", "s", _DASHES[2]),
     "PETForest": Style("#6b5e00", "#cdb91c", "P"),
+    "PETBoost": Style("#8a1538", "#f5a3b8", "^", _DASHES[3]),
+    "PETBlend": Style("#d6002f", "#ff5c7a", "v", _DASHES[4], width=1.6),
     "RandomForest": Style("#24272b", "#e6e8eb", "X"),
     "GradientBoosting": Style("#565c64", "#bcc1c8", "D", _DASHES[1]),
     "LogisticRegression": Style("#858b94", "#969ca5", "o", _DASHES[2]),

@@ -50,7 +50,7 @@ def load(name):
 
 
 def splits(data, train_percent):
-    """Training and test rows: one stratified fifth, and the rest. A small table has three turns, to steady its score."""
+    """Training and test rows: one stratified fifth, and the rest. A small table has three turns, for steadiness."""
     fifths = np.argsort(np.argsort(data.labels, kind="stable")) % 5
     for turn in range(3 if len(data) < 1600 and len(data.features) < 200 else 1):
         trains = (fifths == turn) == (train_percent == 20)

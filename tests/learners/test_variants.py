@@ -48,6 +48,6 @@ def test_every_default_is_an_allowed_value():
             assert value is None or SETTINGS[name].parse(name, str(value)) == value
 
 
-def test_the_modern_preset_holds_every_later_learner():
-    chosen = {parse_variant(name).name for name in PRESETS["modern"].plan.learners}
+def test_every_later_learner_is_in_a_preset():
+    chosen = {parse_variant(name).name for preset in ("modern", "best") for name in PRESETS[preset].plan.learners}
     assert set(BUILT_IN) - set(PRESETS["paper"].plan.learners) < chosen

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
@@ -13,7 +15,7 @@ UNSET = dict.fromkeys(("preset", "learners", "train_sizes", "repeats", "seed", "
 
 def test_the_presets_are_sound():
     for preset in PRESETS.values():
-        preset.plan.check()
+        replace(preset.plan, datasets=preset.plan.datasets or ("mine",)).check()
         assert [parse_variant(name).name for name in preset.plan.learners] == list(preset.plan.learners)
     assert PRESETS["paper"].plan.n_fits == 21_600
 

@@ -31,11 +31,14 @@ class ForestWithLinear(Predictor):
     def leaves(self) -> float:
         return self.forest.leaves()
 
-    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+    def logits(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         logits = self.weights[0] + self.weights[1] * logit(self.forest.predict(values, execution))
         if self.linear:
             logits += self.weights[2] * self.linear.logits(values)
-        return expit(logits)
+        return logits
+
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+        return expit(self.logits(values, execution))
 
 
 def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | None, blend: str) -> ForestWithLinear:

@@ -24,7 +24,7 @@ def warm_up() -> None:
     rows = np.arange(40)
     features = (Feature("number", "numeric"), Feature("category", "nominal", ("a", "b", "c")))
     data = Dataset("warm-up", Schema(features, "", "", ""), np.column_stack([rows, rows % 3]), rows >= 20, rows)
-    variants = tuple(map(parse_variant, ("C4.5P", "CFT.LC.UP", "ShrunkTree", "PETForest[trees=1]")))
+    variants = tuple(map(parse_variant, ("C4.5P", "CFT.LC.UP", "ShrunkTree", "PETBlend")))
     task = Task(dataset=data.name, variants=variants, train_percent=50.0, repeat=1, seed=0, design=RandomSplit())
     run_tasks([task], {data.name: data}, Execution())
     with suppress(OSError):

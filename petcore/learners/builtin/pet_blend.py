@@ -1,0 +1,33 @@
+"""PETBlend: the forest, the booster and the linear model, weighted by how they do on rows that they did not see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from petcore.learners.builtin.booster import Booster, boost
+from petcore.learners.builtin.linear import fit_linear
+from petcore.learners.builtin.pet_forest import ForestWithLinear, fit_pet_forest, grow_forest
+from petcore.learners.logistic import expit
+from petcore.learners.meta.recalibration import fit_slopes, logit
+from petcore.learners.training import Execution, Predictor, Training
+
+
+@dataclass(frozen=True)
+class Blend(Predictor):
+    others: ForestWithLinear
+    booster: Booster
+    weight: float
+
+    def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
+        return expit(self.others.logits(values, execution) + self.weight * self.booster.logits(values, execution))
+
+
+def fit_pet_blend(training: Training) -> Predictor:
+    fitted = fit_linear(training)
+    if fitted is None:
+        return fit_pet_forest(training, trees=100, min_cases=1, depth=None, blend="none")
+    forest, out_of_bag = grow_forest(training, trees=100, min_cases=1, depth=None)
+    booster, held_out = boost(training, trees=1000)
+    logits = [logit(out_of_bag), fitted[1], held_out]
+    *weights, weight = fit_slopes(logits, training.labels, [0.4, 0.1, 0.55], 20.0)
+    return Blend(ForestWithLinear(forest, fitted[0], weights), booster, weight)
