@@ -9,9 +9,10 @@ from petcore.errors import PetError
 from petcore.lazy import LazyFunction
 from petcore.version import VERSION as __version__
 
-__all__ = ["PetError", "__version__", "analyse", "fit", "load_dataset", "open_study", "run_study", "score"]
+__all__ = ["PetError", "__version__", "analyse", "fit", "load_dataset", "open_study", "run_study", "score", "validate"]
 
 _FUNCTIONS = (
+    LazyFunction("petcore.analysis.validation", "validate"),
     LazyFunction("petcore.importing.loading", "load_dataset"),
     LazyFunction("petcore.metrics.registry", "score"),
     LazyFunction("petcore.models.model", "fit"),
@@ -21,6 +22,7 @@ _FUNCTIONS = (
 )
 
 if TYPE_CHECKING:
+    from petcore.analysis.validation import validate
     from petcore.importing.loading import load_dataset
     from petcore.metrics.registry import score
     from petcore.models.model import fit

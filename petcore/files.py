@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -44,6 +45,8 @@ def writing(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     try:
         with reporting(path, "written"):
             scratch.touch()
+            with suppress(OSError):
+                scratch.chmod(path.stat().st_mode | stat.S_IWUSR)  # a file that is replaced stays as private as it was
             yield scratch
             check_writable(path, overwrite=overwrite)  # another program may have taken the name meanwhile
             scratch.replace(path)

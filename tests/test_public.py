@@ -10,7 +10,17 @@ import petcore
 
 
 def test_the_public_names():
-    names = ["PetError", "__version__", "analyse", "fit", "load_dataset", "open_study", "run_study", "score"]
+    names = [
+        "PetError",
+        "__version__",
+        "analyse",
+        "fit",
+        "load_dataset",
+        "open_study",
+        "run_study",
+        "score",
+        "validate",
+    ]
     assert petcore.__all__ == dir(petcore) == names
     assert all(getattr(petcore, name).__doc__ for name in names)
     with pytest.raises(AttributeError):
@@ -24,6 +34,8 @@ def test_the_public_names():
         ("fit", "learner data", "seed"),
         ("score", "labels probabilities", ""),
         ("run_study", "data out", "preset learners train_sizes repeats seed test_size jobs scheduler"),
+        ("run_study", "data out", "test split_by_time split_by_site folds scores subgroups"),
+        ("validate", "labels scores", "subgroups groups thresholds"),
         ("open_study", "path", ""),
     ],
 )

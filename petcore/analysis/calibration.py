@@ -1,17 +1,17 @@
-"""Are probabilities too high or too low, too extreme or too timid? The calibration intercept and slope say.
-
-The slope is that of a logistic regression of the outcome on logit p. The intercept is fitted with the slope held at 1.
-"""
+"""Are probabilities too high or too low, too extreme or too timid? The calibration intercept and slope say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from petcore.analysis.inference import Interval, Z, corrected_mean
-from petcore.analysis.reliability import merge_close, rows_per_repeat
+from petcore.analysis.evidence import Evidence
+from petcore.analysis.inference import Interval, Z
+from petcore.analysis.logistic_fit import fit_logistic, separates
+from petcore.analysis.measures import CONSTANT, INTERCEPT, SLOPE, calibration_line, clipped, clipping_bound
+from petcore.analysis.reliability import merge_close, quantiles, rows_per_repeat
 from petcore.metrics.counts import Counts
 
 WELL_CALIBRATED, CANNOT_TELL = "well calibrated", "cannot tell"
@@ -20,61 +20,7 @@ WELL_CALIBRATED, CANNOT_TELL = "well calibrated", "cannot tell"
 # the probabilities, on average, by this part of the rarer class's share.
 _TOLERANCE, _LEAST_SHIFT = 0.1, 0.02
 _TIGHT = 0.25  # intervals that stay this near to 0 leave no room for a fault that matters
-
-
-class Coefficient(NamedTuple):
-    value: float  # NaN where there is none
-    error: float  # Wald's standard error
-
-
-class CalibrationLine(NamedTuple):
-    intercept: Coefficient
-    slope: Coefficient
-    slope_intercept: float  # the intercept that was fitted together with the slope
-
-
-_UNDEFINED = Coefficient(np.nan, np.nan)
-
-
-def separates(counts: Counts) -> bool:
-    """Whether some threshold has no positive row on one side and no negative on the other."""
-    yes, no = counts.probabilities[counts.positives > 0], counts.probabilities[counts.negatives > 0]
-    return not (len(yes) and len(no)) or yes.min() >= no.max() or no.min() >= yes.max()
-
-
-def calibration_line(counts: Counts) -> CalibrationLine:
-    """For probabilities off 0 and 1. One class gives no line, and probabilities that separate the classes no slope."""
-    if not (counts.positives.any() and counts.negatives.any()):
-        return CalibrationLine(_UNDEFINED, _UNDEFINED, np.nan)
-    logits = special.logit(counts.probabilities)
-    (intercept,) = fit_logistic(np.ones((1, len(logits))), logits, counts)
-    if separates(counts):
-        return CalibrationLine(intercept, _UNDEFINED, np.nan)
-    centre = logits.mean()
-    level, slope = fit_logistic(np.stack([np.ones(len(logits)), logits - centre]), 0.0, counts)
-    return CalibrationLine(intercept, slope, level.value - slope.value * centre)
-
-
-def fit_logistic(terms: np.ndarray, offset: np.ndarray | float, counts: Counts) -> list[Coefficient]:
-    """Maximum likelihood by Newton's method. `terms` is (n_terms, n_probabilities)."""
-    rows = counts.positives + counts.negatives
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = weights @ terms + offset
-        return np.sum(rows * np.logaddexp(0, logits) - counts.positives * logits), special.expit(logits)
-
-    weights = np.zeros(len(terms))
-    best, fitted = loss(weights)
-    for _ in range(100):
-        covariance = np.linalg.pinv((terms * (rows * fitted * (1 - fitted))) @ terms.T, rcond=1e-30)
-        step = covariance @ (terms @ (counts.positives - rows * fitted))
-        if np.abs(step).max() < 1e-10:
-            break
-        step /= max(1, np.abs(step @ terms).max() / 20)  # where p is near 0 or 1, a full step lands far beyond
-        while (trial := loss(weights + step))[0] > best * (1 + 1e-12):
-            step /= 2
-        weights, (best, fitted) = weights + step, trial
-    return [Coefficient(*pair) for pair in zip(weights.tolist(), np.sqrt(np.diag(covariance)).tolist(), strict=True)]
+_KNOTS = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95), 5: (0.05, 0.275, 0.5, 0.725, 0.95)}  # Harrell's quantiles
 
 
 @dataclass(frozen=True)
@@ -83,31 +29,27 @@ class Calibration:
     slope: Interval
     mean_probability: float
     observed_share: float
-    clipped_at: float  # how far from 0 and 1 the probabilities were held; 0 if none was 0 or 1
-    constant: bool  # all rows of a test set have one probability
+    was_clipped: bool  # some probabilities were 0 or 1
     verdict: str  # the faults, such as "too high and too extreme"; or WELL_CALIBRATED or CANNOT_TELL
 
+    @property
+    def constant(self) -> bool:
+        return self.slope.cause == CONSTANT
 
-def judge_calibration(repeats: Sequence[Counts], test_ratio: float) -> Calibration:
-    """The line of the pooled repeats, with 95% intervals, and the faults that are both clear and large enough."""
-    pooled = merge_close(repeats)
-    p, rows = pooled.probabilities, pooled.positives + pooled.negatives
+
+def judge_calibration(evidence: Evidence, model: str) -> Calibration:
+    """Names the faults that are both clear and large enough to matter."""
+    test_sets = evidence.counts(model)
+    pooled = merge_close(test_sets)
+    p, rows, bound = pooled.probabilities, pooled.positives + pooled.negatives, clipping_bound(pooled)
     stated, observed = float(p @ rows / rows.sum()), float(pooled.positives.sum() / rows.sum())
-    rarer = min(observed, 1 - observed)
-    bound = min(0.001, max(rarer / 20, 1e-9)) if p[0] == 0 or p[-1] == 1 else 0.0
+    intercept, slope = (evidence.estimate(clipped(each) if bound else each, model) for each in (INTERCEPT, SLOPE))
+    constant, inside = slope.cause == CONSTANT, p.clip(bound, 1 - bound)
 
-    def line_of(counts: Counts) -> CalibrationLine:
-        return calibration_line(counts._replace(probabilities=counts.probabilities.clip(bound, 1 - bound)))
-
-    line, lines = line_of(pooled), [line_of(merge_close([counts])) for counts in repeats]
-    constant = all(len(counts.probabilities) == 1 for counts in repeats)
-    intercept = _interval(line.intercept, [each.intercept for each in lines], test_ratio)
-    slope = _interval(_UNDEFINED if constant else line.slope, [each.slope for each in lines], test_ratio)
-
-    least_shift = _LEAST_SHIFT * rarer
+    least_shift = _LEAST_SHIFT * min(observed, 1 - observed)
     miss = (pooled.positives @ (1 - p) + pooled.negatives @ p) / rows.sum()
-    logits = special.logit(p.clip(bound, 1 - bound))
-    by_slope = special.expit(line.slope_intercept + line.slope.value * logits) - special.expit(intercept.value + logits)
+    logits, (level, line) = special.logit(inside), calibration_line(pooled._replace(probabilities=inside))
+    by_slope = special.expit(level + line.value * logits) - special.expit(intercept.value + logits)
     level_matters = abs(stated - observed) >= least_shift and abs(intercept.value) >= _TOLERANCE
     slope_matters = np.abs(by_slope) @ rows / rows.sum() >= least_shift
     slope_matters &= not np.exp(-_TOLERANCE) < slope.value < np.exp(_TOLERANCE)
@@ -118,21 +60,48 @@ def judge_calibration(repeats: Sequence[Counts], test_ratio: float) -> Calibrati
         "too low": level_matters and intercept.low > 0,
         "too extreme": slope_matters and slope.high < 1,
         "too timid": (slope_matters and slope.low > 1)
-        or (in_order and miss >= max(least_shift, 6 / rows_per_repeat(repeats))),
+        or (in_order and miss >= max(least_shift, 6 / rows_per_repeat(test_sets))),
     }
     level_is_settled = max(-intercept.low, intercept.high) < _TIGHT or intercept.excludes(0)
     slope_is_settled = constant or np.exp(-_TIGHT) < slope.low < slope.high < np.exp(_TIGHT) or slope.excludes(1)
     sound = miss < least_shift or (level_is_settled and slope_is_settled)
     verdict = " and ".join(fault for fault, found in faults.items() if found)
     verdict = verdict or (WELL_CALIBRATED if sound else CANNOT_TELL)
-    return Calibration(intercept, slope, stated, observed, bound, constant, verdict)
+    return Calibration(intercept, slope, stated, observed, bound > 0, verdict)
 
 
-def _interval(pooled: Coefficient, by_repeat: list[Coefficient], test_ratio: float) -> Interval:
-    """Nadeau and Bengio's, but never narrower than Wald's on all the rows; or else Wald's on one test set."""
-    values = np.array([coefficient.value for coefficient in by_repeat])
-    margin = Z * pooled.error * np.sqrt(len(values))
-    if len(values) > 1 and not np.isnan(values).any():
-        spread = corrected_mean(values, test_ratio)
-        margin = max(margin * np.sqrt(test_ratio / (1 + test_ratio)), float(spread.high - spread.mean))
-    return Interval(pooled.value, pooled.value - margin, pooled.value + margin)
+def smooth_curve(repeats: Sequence[Counts], widen: float = 1.0) -> pd.DataFrame | None:
+    """The observed share against the probability, over the middle 99% of the rows; None if they take few values.
+
+    It is a logistic regression on a restricted cubic spline of logit p. The 95% band is that of one repeat's rows,
+    made `widen` times as wide.
+    """
+    pooled = merge_close(repeats)
+    bound = clipping_bound(pooled)
+    pooled = pooled._replace(probabilities=pooled.probabilities.clip(bound, 1 - bound))
+    n_events = min(pooled.positives.sum(), pooled.negatives.sum()) / len(repeats)
+    knots = np.unique(special.logit(quantiles(pooled, _KNOTS[3 if n_events < 50 else 4 if n_events < 500 else 5])))
+    if len(knots) < 3 or len(pooled.probabilities) < 6 or separates(pooled):
+        return None
+    # A tenth of a row of each class, spread over all, keeps the fit finite where a whole tail is of one class.
+    rows = pooled.positives + pooled.negatives
+    prior = 0.1 * len(repeats) * rows / rows.sum()
+    padded = Counts(pooled.probabilities, pooled.positives + prior, pooled.negatives + prior)
+    weights, covariance = fit_logistic(_spline(special.logit(pooled.probabilities), knots), 0.0, padded)
+
+    first, last = quantiles(pooled, (0.005, 0.995))
+    by_logit = np.linspace(special.logit(first), special.logit(last), 40)
+    grid = np.union1d(np.linspace(first, last, 60), special.expit(by_logit))
+    terms = _spline(special.logit(grid), knots)
+    logits = weights @ terms
+    margin = Z * widen * np.sqrt(len(repeats) * np.einsum("in,ij,jn->n", terms, covariance, terms))
+    observed, low, high = special.expit([logits, logits - margin, logits + margin])
+    return pd.DataFrame({"probability": grid, "observed_share": observed, "low": low, "high": high})
+
+
+def _spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """(n_knots, n): the terms of a cubic spline that runs straight beyond its outer knots."""
+    x, knots = ((values - knots[0]) / np.ptp(knots) for values in (x, knots))
+    cubes = np.maximum(x - knots[:, None], 0) ** 3
+    bends = (cubes[:-1] - cubes[-1]) / (1 - knots[:-1, None])
+    return np.vstack([np.ones(len(x)), x, bends[:-1] - bends[-1]])

@@ -6,22 +6,27 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from petcore.analysis.evidence import FixedRows
 from petcore.analysis.grid import Grid, loss, mean, room
-from petcore.analysis.inference import ALPHA, NEGLIGIBLE, corrected_mean, datasets_needed, holm, signed_rank
+from petcore.analysis.inference import ALPHA, NEGLIGIBLE, Estimate, corrected_mean, datasets_needed, holm, signed_rank
+from petcore.analysis.measures import BY_METRIC, SKILL
 from petcore.metrics.registry import METRICS
 
 
-def against_leader(grid: Grid, metric: str) -> pd.DataFrame:
+def against_leader(grid: Grid, metric: str, rows: FixedRows | None = None) -> pd.DataFrame:
     """On one data set, each learner against the one with the best mean; best first.
 
     `behind` is the mean paired difference, positive where the leader is better. `low` and `high` bound it at 95%
-    for that pair alone, while `p_holm` and `differs` allow for the number of learners.
+    for that pair alone, while `p_holm` and `differs` allow for the number of learners. The pairs are the
+    repeats or, where the design has fixed test `rows`, those.
     """
     means = grid.overall(metric)
     order = np.argsort(loss(metric, means), kind="stable")
-    by_repeat = loss(metric, grid[metric][0, order].mean(axis=1))
-    widest = METRICS[metric].ceiling
-    behind = corrected_mean(by_repeat - by_repeat[0], grid.test_ratio, (-widest, widest))
+    if rows is None:
+        by_repeat, widest = loss(metric, grid[metric][0, order].mean(axis=1)), METRICS[metric].ceiling
+        behind = corrected_mean(by_repeat - by_repeat[0], grid.test_ratio, (-widest, widest))
+    else:
+        behind = _behind_by_row(rows, metric, [grid.learners[place] for place in order], means[order])
     p_holm = np.append(np.nan, holm(behind.p[1:]))
     return pd.DataFrame(
         {
@@ -34,6 +39,14 @@ def against_leader(grid: Grid, metric: str) -> pd.DataFrame:
             "differs": (p_holm <= ALPHA) & (behind.mean > NEGLIGIBLE * room(metric, means[order])),
         }
     )
+
+
+def _behind_by_row(rows: FixedRows, metric: str, ranked: list[str], means: np.ndarray) -> Estimate:
+    if metric not in BY_METRIC:  # no row has a share of it, so there is no test
+        return Estimate(loss(metric, means - means[0]), *np.full((3, len(means)), np.nan))
+    pairs = [(ranked[0], name) if METRICS[metric].higher_is_better else (name, ranked[0]) for name in ranked]
+    gaps = [rows.difference(BY_METRIC[metric], *pair) for pair in pairs]
+    return Estimate(*np.array([(gap.value, gap.low, gap.high, gap.p) for gap in gaps]).T)
 
 
 @dataclass(frozen=True)
@@ -91,14 +104,14 @@ def across_datasets(grid: Grid, metric: str) -> Ranking | None:
     return Ranking(table, differs, float(friedman_p), len(means), datasets_needed(len(first)))
 
 
-def contenders(grid: Grid, metric: str) -> list[str]:
-    """The learner with the best mean, then those that cannot be told from it. An infinite mean is out."""
+def contenders(grid: Grid, metric: str, rows: FixedRows | None = None) -> list[str]:
+    """The learner with the best mean, then those that are not clearly behind it. An infinite mean is out."""
     finite = [name for name, value in zip(grid.learners, grid.overall(metric), strict=True) if np.isfinite(value)]
     grid = grid.only(learners=finite)
     if not grid:
         return []
     if len(grid.datasets) == 1:
-        table = against_leader(grid, metric)
+        table = against_leader(grid, metric, rows)
         return list(table["learner"][~table["differs"]])
     by_mean, ranking = grid.ranked(metric), across_datasets(grid, metric)
     if ranking is None:
@@ -107,16 +120,13 @@ def contenders(grid: Grid, metric: str) -> list[str]:
     return [name for name in by_mean if not ranking.differs[names.index(by_mean[0]), names.index(name)]]
 
 
-def skill(grid: Grid) -> pd.DataFrame:
+def skill(grid: Grid, rows: FixedRows | None = None) -> pd.DataFrame:
     """On one data set, the share of the base rate's MSE that each learner removes, with its 95% interval."""
+    if rows is not None:
+        found = [(name, *rows.estimate(SKILL, name)[:3]) for name in grid.learners]
+        return pd.DataFrame(found, columns=["learner", "skill", "low", "high"])
     base = grid["refinement"][0] + grid["resolution"][0]  # π(1 − π) of each test set, whatever the bins
     base = np.where(base > 0, base, np.nan)
     worst = 1 - 1 / mean(base.ravel())  # at an MSE of 1
     gain = corrected_mean((1 - grid["mse"][0] / base).mean(axis=1), grid.test_ratio, (np.nan_to_num(worst), 1))
     return pd.DataFrame({"learner": grid.learners, "skill": gain.mean, "low": gain.low, "high": gain.high})
-
-
-def ranks_by_chance(grid: Grid) -> bool:
-    """On one data set, whether no learner's AUC is clearly above a half. False where one repeat cannot tell."""
-    lead = corrected_mean(grid["auc"][0].mean(axis=1) - 0.5, grid.test_ratio)
-    return bool((lead.mean < 0.1).all() and (lead.low <= 0).all())

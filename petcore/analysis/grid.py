@@ -11,7 +11,10 @@ from petcore.metrics.registry import METRICS
 
 @dataclass(frozen=True)
 class Grid:
-    """`grid["mse"]` has the shape (n_datasets, n_learners, n_sizes, n_repeats), with NaN where there is no fit."""
+    """`grid["mse"]` has the shape (n_datasets, n_learners, n_sizes, n_repeats), with NaN where there is no fit.
+
+    Each fold of a repeat counts as a repeat here.
+    """
 
     fits: pd.DataFrame
     datasets: tuple[str, ...]
@@ -25,7 +28,8 @@ class Grid:
         dataset = pd.Index(datasets, dtype="str").get_indexer(fits["dataset"])
         learner = pd.Index(learners, dtype="str").get_indexer(fits["learner"])
         sizes, size = np.unique(fits["train_percent"].to_numpy(float), return_inverse=True)
-        repeats, repeat = np.unique(fits["repeat"].to_numpy(int), return_inverse=True)
+        fold = fits["fold"].to_numpy(int)
+        repeats, repeat = np.unique(fits["repeat"].to_numpy(int) * fold.max(initial=1) + fold, return_inverse=True)
         rows = np.full((len(datasets), len(learners), len(sizes), len(repeats)), -1)
         wanted = np.flatnonzero((dataset >= 0) & (learner >= 0))
         rows[dataset[wanted], learner[wanted], size[wanted], repeat[wanted]] = wanted
@@ -45,7 +49,7 @@ class Grid:
     @property
     def test_ratio(self) -> float:
         """Test rows per training row: how far repeats overlap. Over several sizes, the mean."""
-        return float(mean((self["n_test"] / self["n_train"]).ravel()))
+        return float(mean((self["n_test"] / np.maximum(self["n_train"], 1)).ravel()))
 
     def only(
         self,

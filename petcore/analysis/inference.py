@@ -22,6 +22,9 @@ class Interval(NamedTuple):
     value: float
     low: float = np.nan
     high: float = np.nan
+    error: float = np.nan  # the standard error behind it; of the logarithm, for a ratio
+    p: float = np.nan  # of a difference, two-sided against 0
+    cause: str = ""  # why something is undefined
 
     def excludes(self, value: float) -> bool:
         return self.low > value or self.high < value

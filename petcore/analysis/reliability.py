@@ -11,12 +11,17 @@ from petcore.metrics.binning import Bins, bin_counts, default_bins
 from petcore.metrics.counts import Counts, pool
 
 RESAMPLES = 400
-_LOGIT_EDGES = np.concatenate([[0], special.expit(np.arange(-21, 21, 0.01)), [1]])
+_LOGIT_EDGES = np.concatenate([[0, 1e-300], special.expit(np.arange(-21, 21, 0.01)), [1]])
 
 
 def rows_per_repeat(repeats: Sequence[Counts]) -> float:
     """The mean size of a test set."""
     return float(np.mean([counts.positives.sum() + counts.negatives.sum() for counts in repeats]))
+
+
+def base_rate(repeats: Sequence[Counts]) -> float:
+    """The share of positives among the test rows."""
+    return float(np.mean([counts.positives.sum() for counts in repeats])) / rows_per_repeat(repeats)
 
 
 def reliability_bins(
@@ -55,12 +60,14 @@ def wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return np.clip((centre - margin) / (1 + pull), 0, share), np.clip((centre + margin) / (1 + pull), share, 1)
 
 
-def histogram(repeats: Sequence[Counts], bins: int = 20) -> pd.DataFrame:
-    """The share of predictions in each of `bins` equal steps."""
-    edges = np.arange(bins + 1) / bins
+def histogram(repeats: Sequence[Counts], bins: int = 20, top: float = 1.0) -> pd.DataFrame:
+    """The share of all rows, and of each class, in `bins` equal steps up to `top`. The last holds any above it."""
+    edges = top * np.arange(bins + 1) / bins
     _, positives, negatives = _cells(repeats, edges[:-1])
     rows = positives + negatives
-    return pd.DataFrame({"low": edges[:-1], "high": edges[1:], "share": rows / rows.sum()})
+    shares = {"share": rows, "share_of_positives": positives, "share_of_negatives": negatives}
+    shares = {name: part / max(part.sum(), 1) for name, part in shares.items()}
+    return pd.DataFrame({"low": edges[:-1], "high": edges[1:]} | shares)
 
 
 def consistency_band(repeats: Sequence[Counts]) -> pd.DataFrame:
@@ -137,3 +144,9 @@ def _cells(repeats: Sequence[Counts], lower_edges: np.ndarray) -> np.ndarray:
 def _occupied(cells: np.ndarray) -> Counts:
     weighted, positives, negatives = cells[:, cells[1] + cells[2] > 0]
     return Counts(np.minimum(weighted / (positives + negatives), 1), positives, negatives)
+
+
+def quantiles(counts: Counts, shares: Sequence[float]) -> np.ndarray:
+    """The probabilities below which these shares of the rows lie."""
+    passed = np.cumsum(counts.positives + counts.negatives)
+    return counts.probabilities[np.searchsorted(passed, np.array(shares) * passed[-1]).clip(max=len(passed) - 1)]

@@ -1,7 +1,14 @@
 """petcore export: every table and figure of a study."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from petcore.errors import unknown
+
+if TYPE_CHECKING:
+    from petcore.study.storage.reader import Study
 
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -9,11 +16,14 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
         "export",
         help="write a study's tables, figures and report",
         description="Write a study's scores as CSV, its tables as CSV and LaTeX, its figures as PDF, SVG and PNG, "
-        "and report.html.",
+        "and its report as report.html and report.docx.",
     )
     parser.add_argument("study", type=Path, metavar="STUDY", help="a .petlab file")
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to write; made if it is not there")
     parser.add_argument("--dataset", metavar="NAME", help="every topic for this data set, in place of the overall ones")
+    parser.add_argument("--learner", metavar="NAME", help="the model to report on (default: as saved, or the best)")
+    parser.add_argument("--threshold", type=float, metavar="P", help="the probability to act at, such as 0.1")
+    parser.add_argument("--report-only", action="store_true", help="write nothing but the report")
     parser.add_argument("--width", choices=("one-column", "two-column"), default="two-column", help="of the figures")
     parser.add_argument("--dpi", type=int, default=300, metavar="N", help="resolution of PNG figures (default: 300)")
     parser.add_argument("--overwrite", action="store_true", help="replace the files of an earlier export")
@@ -21,22 +31,42 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 
 
 def run(args: argparse.Namespace) -> None:
+    from petcore.analysis.validation import check_thresholds
+    from petcore.report.export.folder import REPORT_FORMATS, export_report
+    from petcore.report.saved_selection import saved_selection
+    from petcore.study.storage.reader import open_study
+
+    study = open_study(args.study)
+    selection = replace(saved_selection(study), dataset=args.dataset)
+    for what, name, known in (
+        ("learner", args.learner, study.plan.learners),
+        ("data set", args.dataset, study.plan.datasets),
+    ):
+        if name is not None and name not in known:
+            raise unknown(what, name, known)
+    if args.learner is not None:
+        selection = replace(selection, learner=args.learner)
+    if args.threshold is not None:
+        selection = replace(selection, threshold=check_thresholds([args.threshold])[0])
+    if args.report_only:
+        paths = [args.folder / f"report{suffix}" for suffix in REPORT_FORMATS]
+        export_report(study, paths, selection, overwrite=args.overwrite)
+        print("Wrote", " and ".join(map(str, paths)))
+    else:
+        options = {"dataset": args.dataset, "selection": selection, "width": args.width, "dpi": args.dpi}
+        export_with_progress(study, args.folder, overwrite=args.overwrite, **options)
+
+
+def export_with_progress(study: "Study", folder: Path, **options: Any) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
     from petcore.report.export.folder import export_study
-    from petcore.study.storage.reader import open_study
 
-    study, console = open_study(args.study), Console(stderr=True)
+    console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Exporting", total=None)
         written = export_study(
-            study,
-            args.folder,
-            overwrite=args.overwrite,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
-            dataset=args.dataset,
-            width=args.width,
-            dpi=args.dpi,
+            study, folder, progress=lambda done, total: bar.update(task, completed=done, total=total), **options
         )
-    print(f"Wrote {len(written)} files to {args.folder}. Start with {args.folder / 'report.html'}")
+    print(f"Wrote {len(written)} files to {folder}. Start with {folder / 'report.html'}")

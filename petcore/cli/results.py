@@ -2,6 +2,8 @@
 
 import math
 import sys
+from dataclasses import replace
+from itertools import zip_longest
 
 from rich import box
 from rich.cells import cell_len
@@ -11,7 +13,7 @@ from rich.text import Text
 
 from petcore.metrics.registry import METRICS
 from petcore.report.cells import format_cell
-from petcore.report.exhibit import Selection, Table
+from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table
 from petcore.report.topics.registry import show
 from petcore.report.words import printable
 from petcore.study.storage.reader import Study
@@ -19,16 +21,18 @@ from petcore.study.storage.reader import Study
 _WIDTH = 100  # of the output, unless a terminal is narrower
 _NAME_WIDTH = 32
 _CELL_WIDTH = 7
-_MARKS = {"best": "*", "tied": "~", None: " "}
+_MARKS = {"best": "*", "behind": "-", None: " "}
 
 
 def print_results(study: Study) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    console.width = min(console.width, _WIDTH) if sys.stdout.isatty() else _WIDTH
+    console = _console()
     selection, summary = show(study, "summary", Selection())
-    for paragraph in (summary.title, *summary.answer):
-        console.print(printable(paragraph), style="bold" if paragraph is summary.title else None, end="\n\n")
-
+    _print_answer(console, summary)
+    if selection.dataset is None:  # as in the paper's tables
+        selection = replace(selection, train_percent=ALL_SIZES)
+    elif study.plan.design.evidence != "splits":
+        _print_measures(console, show(study, "validation", selection)[1])
+        return
     _, results = show(study, "results", selection)
     if results.table is None:
         return
@@ -39,7 +43,39 @@ def print_results(study: Study) -> None:
     for start in range(0, len(METRICS), each):
         console.print(_layout(results.table, list(METRICS)[start : start + each], name_width))
     if results.table.marks:
-        console.print("* the best mean   ~ cannot be told from the best")
+        console.print("* the best mean   - clearly behind it")
+
+
+def print_validation(study: Study) -> None:
+    console, (_, validation) = _console(), show(study, "validation", Selection())
+    _print_answer(console, validation)
+    _print_measures(console, validation)
+
+
+def _console() -> Console:
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = min(console.width, _WIDTH) if sys.stdout.isatty() else _WIDTH
+    return console
+
+
+def _print_answer(console: Console, exhibit: Exhibit) -> None:
+    console.print(printable(exhibit.title), style="bold", end="\n\n")
+    for lead, paragraph in zip_longest(exhibit.leads, exhibit.answer):
+        console.print(Text.assemble((f"{lead}. " if lead else "", "bold"), printable(paragraph)), end="\n\n")
+
+
+def _print_measures(console: Console, validation: Exhibit) -> None:
+    if validation.table is None:
+        return
+    table, columns = validation.table.readable(" "), list(validation.table.intervals)
+    for some in (columns[:3], columns[3:]):
+        layout = Layout(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+        for column in ("learner", *some):
+            layout.add_column(table.headers[column], overflow="fold")
+        for row in table.frame[["learner", *some]].itertuples(index=False):
+            layout.add_row(*map(printable, row))
+        console.print(layout)
+        console.print()
 
 
 def _layout(table: Table, metrics: list[str], name_width: int) -> Layout:

@@ -3,14 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError
 from petcore.learners.registry import all_learners
-
-if TYPE_CHECKING:
-    from petcore.data.dataset import Dataset
 
 
 def add_parser(commands: Any) -> None:
@@ -27,10 +24,23 @@ def add_parser(commands: Any) -> None:
     parser.add_argument(
         "--learners", metavar="A,B", help="such as C4.4,RDTF[trees=100;depth=8] (default: the paper's 12)"
     )
-    parser.add_argument("--train-sizes", metavar="P,Q", help="percentages of the rows (default: 10,20,40,60,80)")
-    parser.add_argument("--repeats", type=int, metavar="N", help="shuffles of each data set (default: 20)")
-    parser.add_argument("--seed", type=int, metavar="N", help="(default: 0)")
     parser.add_argument(
+        "--train-sizes",
+        metavar="P,Q",
+        help="percentages of the rows (default: 10,20,40,60,80, and 100 if the design allows)",
+    )
+    parser.add_argument(
+        "--repeats", type=int, metavar="N", help="shuffles of each data set (default: 20 for random splits, else 5)"
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="(default: 0)")
+    add = parser.add_argument_group("how to test (by default, on random splits)").add_argument
+    add("--test", metavar="FILE", help="on this table, read as DATA was")
+    add("--split-by-time", metavar="COLUMN", help="on the latest quarter of the rows, or on --test-size")
+    add("--split-by-site", metavar="COLUMN", help="on each site in turn")
+    add("--folds", type=int, metavar="K", help="on each of K folds in turn")
+    add("--scores", metavar="A,B", help="columns of other models' probabilities: judged, and never learned from")
+    add("--subgroups", metavar="A,B", help="columns to break the results down by")
+    add(
         "--test-size",
         type=float,
         nargs="?",
@@ -48,28 +58,39 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from petcore.cli.progress import follow
     from petcore.cli.results import print_results
-    from petcore.importing.checks import check
-    from petcore.study.options import choose_workers, make_request
+    from petcore.study.cautions import cautions
+    from petcore.study.evaluation import Evaluation
+    from petcore.study.options import choose_workers, column_names, load_tables, make_request
     from petcore.study.storage.writer import open_writer
 
-    datasets = _load(args)
+    scores = column_names(args.scores)
+    datasets, test = load_tables(args.data, _prepare_reading(args), test=args.test, scores=scores)
+    evaluation = Evaluation(
+        test=test,
+        split_by_time=args.split_by_time,
+        split_by_site=args.split_by_site,
+        folds=args.folds,
+        test_size=args.test_size,
+        scores=scores,
+        subgroups=column_names(args.subgroups),
+    )
     request = make_request(
         args.out,
         datasets,
+        evaluation,
         preset=args.preset,
         learners=args.learners,
         train_sizes=args.train_sizes,
         repeats=args.repeats,
         seed=args.seed,
-        test_size=args.test_size,
     )
     open_workers = choose_workers(args.jobs, args.scheduler)
     with open_writer(args.out, request) as writer:
         study = writer.study
         for note in writer.notes:
             print(note, file=sys.stderr)
-        for data in datasets:
-            warnings = [notice.message for notice in check(data, study.plan.train_percents)]
+        for data in (writer.datasets[given.name] for given in datasets):
+            warnings = [notice.message for notice in cautions(data, study.plan)]
             for note in (*data.origin.notes, *warnings):
                 print(f"{data.name}: {note}", file=sys.stderr)
         n_failed = follow(writer, open_workers).failed
@@ -82,9 +103,9 @@ def run(args: argparse.Namespace) -> int:
     return 1 if n_failed else 0
 
 
-def _load(args: argparse.Namespace) -> "list[Dataset]":
+def _prepare_reading(args: argparse.Namespace) -> dict[str, Any]:
+    """Download what was asked for, and return the import choices."""
     from petcore.data.catalogue import CATALOGUE, download, is_available
-    from petcore.importing.loading import load_dataset
 
     choices = import_choices(args)
     if choices and not args.data:
@@ -93,4 +114,4 @@ def _load(args: argparse.Namespace) -> "list[Dataset]":
         for name, entry in CATALOGUE.items():
             if entry.access == "download" and not is_available(name):
                 download(name)
-    return [load_dataset(source, **choices) for source in args.data]
+    return choices

@@ -3,13 +3,16 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
+
+# A "test" column is named after a test table, and is 1 in the rows that came from it. A "score" holds probabilities.
+Role = Literal["time", "site", "subgroup", "score", "test"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Origin:
     choices: dict[str, Any] = field(default_factory=dict)  # the keywords of `load_dataset` that read it again
     credit: str = ""
     notes: tuple[str, ...] = ()  # caveats, and what the reader decided
+    n_read: tuple[int, ...] = ()  # the rows of its table and of any test table, with an outcome or not
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +32,14 @@ class SideColumn:
 
     feature: Feature  # its name, kind and categories
     values: np.ndarray  # (n_rows,) float64, coded as a feature's are
+    role: Role | None = None  # what a study uses it for
+
+    @property
+    def name(self) -> str:
+        return self.feature.name
 
     def take(self, rows: np.ndarray) -> "SideColumn":
-        return SideColumn(self.feature, self.values[rows])
+        return replace(self, values=self.values[rows])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,11 +54,12 @@ class Dataset:
     groups: np.ndarray | None = None  # (n_rows,) int32; rows with one number stay on one side of a split
     origin: Origin = field(default_factory=Origin)
     set_aside: tuple[SideColumn, ...] = ()  # the table's other columns, which a study may be asked to use
+    extras: tuple[SideColumn, ...] = ()  # those that it does use, and stores; each has a role
 
     def __post_init__(self) -> None:
         # Kernels check no bounds, so every data set is checked here and its arrays are then frozen.
         n_rows = len(self.labels)
-        if not self.features or np.shape(self.values) != (n_rows, len(self.features)):
+        if np.shape(self.values) != (n_rows, len(self.features)):
             raise PetError(f"{self.name}: the values must have one row per label and one column per feature.")
         if not ((self.labels == 0) | (self.labels == 1)).all():
             raise PetError(f"{self.name}: labels must be 0 or 1.")
@@ -61,7 +71,7 @@ class Dataset:
                 self._freeze(name, dtype)
         if np.isinf(self.values).any():
             raise PetError(f"{self.name}: the values must be finite, and within ±3.4e38.")
-        nominal = np.array([feature.kind == "nominal" for feature in self.features])
+        nominal = np.array([feature.kind == "nominal" for feature in self.features], bool)
         codes = self.values[:, nominal]
         if ((codes < UNSEEN) | (codes >= self.n_categories[nominal]) | (codes > np.floor(codes))).any():
             raise PetError(f"{self.name}: a nominal cell holds a code that its column does not declare.")
@@ -117,6 +127,23 @@ class Dataset:
             digest.update(self.groups.astype("<i4").tobytes())
         return digest.hexdigest()
 
+    @cached_property
+    def extras_fingerprint(self) -> str:
+        """Apart from `fingerprint`, which seeds the splits: naming a subgroup must not change a score."""
+        digest = hashlib.sha256()
+        for column in self.extras:
+            digest.update(np.where(np.isnan(column.values), np.inf, column.values + 0).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def with_role(self, role: Role) -> dict[str, SideColumn]:
+        return {column.name: column for column in self.extras if column.role == role}
+
+    @property
+    def from_test_table(self) -> np.ndarray:
+        """A mask of the rows that came from a test table."""
+        marks = [column.values == 1 for column in self.with_role("test").values()]
+        return marks[0] if marks else np.zeros(len(self), bool)
+
     def take(self, rows: ArrayLike) -> "Dataset":
         """The given rows (positions or a mask), with the same features, categories and positive class."""
         index = np.asarray(rows) if np.size(rows) else np.empty(0, dtype=int)
@@ -131,5 +158,6 @@ class Dataset:
             labels=self.labels[index],
             row_numbers=self.row_numbers[index],
             groups=groups,
+            extras=tuple(column.take(index) for column in self.extras),
             set_aside=tuple(column.take(index) for column in self.set_aside),
         )

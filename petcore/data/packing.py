@@ -3,13 +3,13 @@
 import json
 import zlib
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Origin
+from petcore.data.dataset import Dataset, Origin, Role, SideColumn
 from petcore.data.limits import MAX_CELLS, MAX_ROWS
-from petcore.data.schema import Schema
+from petcore.data.schema import Feature, Schema
 
 
 @dataclass(frozen=True)
@@ -22,44 +22,69 @@ class Description:
     n_rows: int
     n_positive: int
     grouped: bool
+    extras: tuple[tuple[Feature, Role], ...] = ()  # the columns that are never learned from
+    extras_fingerprint: str = ""
 
     @classmethod
     def of(cls, data: Dataset) -> "Description":
-        return cls(data.name, data.schema, data.origin, len(data), int(data.labels.sum()), data.groups is not None)
+        sizes = (len(data), int(data.labels.sum()), data.groups is not None)
+        extras = tuple((column.feature, column.role) for column in data.extras if column.role)
+        return cls(data.name, data.schema, data.origin, *sizes, extras, data.extras_fingerprint if extras else "")
 
     def to_json(self) -> str:
         sizes = {"n_rows": self.n_rows, "n_positive": self.n_positive, "grouped": self.grouped}
-        return json.dumps({"name": self.name, "origin": asdict(self.origin)} | sizes | self.schema.to_json())
+        extras = [{"name": f.name, "kind": f.kind, "categories": f.categories, "role": role} for f, role in self.extras]
+        more = {"extras": extras, "extras_fingerprint": self.extras_fingerprint} if extras else {}
+        return json.dumps({"name": self.name, "origin": asdict(self.origin)} | sizes | self.schema.to_json() | more)
 
     @classmethod
     def from_json(cls, text: str) -> "Description":
         """Raises ValueError, KeyError or TypeError on text that `to_json` did not write."""
         raw = json.loads(text)
         source, choices, credit, notes = (raw["origin"][key] for key in ("source", "choices", "credit", "notes"))
-        origin = Origin(str(source), dict(choices), str(credit), _texts(notes))
+        origin = Origin(
+            str(source), dict(choices), str(credit), _texts(notes), tuple(map(int, raw["origin"].get("n_read", ())))
+        )
         schema = Schema.from_json({"spellings": origin.choices} | raw)  # format 1 has them only among the choices
         n_rows, n_positive = int(raw["n_rows"]), int(raw["n_positive"])
-        if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_rows * len(schema.features) > MAX_CELLS:
+        extras = tuple(map(_extra, raw.get("extras", ())))
+        n_tables = 1 + any(role == "test" for _, role in extras)
+        n_cells = n_rows * (len(schema.features) + len(extras))
+        if not 0 <= n_positive <= n_rows <= n_tables * MAX_ROWS or n_cells > 2 * n_tables * MAX_CELLS:
             raise ValueError("a data set's size is out of range")
-        return cls(str(raw["name"]), schema, origin, n_rows, n_positive, bool(raw["grouped"]))
+        sizes = (n_rows, n_positive, bool(raw["grouped"]))
+        return cls(str(raw["name"]), schema, origin, *sizes, extras, str(raw.get("extras_fingerprint", "")))
+
+
+def _extra(raw: Any) -> tuple[Feature, Role]:
+    if raw["role"] not in get_args(Role) or raw["kind"] not in ("numeric", "nominal", "date"):
+        raise ValueError("a column's role or kind is unknown")
+    return Feature(str(raw["name"]), raw["kind"], _texts(raw["categories"])), raw["role"]
 
 
 def pack(data: Dataset) -> bytes:
-    """Values column by column, then labels, row numbers and any groups; little-endian, deflated."""
+    """Values column by column, then labels, row numbers, any groups and any extras; little-endian, deflated."""
     arrays = [data.values.T.astype("<f4"), data.labels, data.row_numbers.astype("<i4")]
     if data.groups is not None:
         arrays.append(data.groups.astype("<i4"))
+    arrays += [column.values.astype("<f8") for column in data.extras]
     return zlib.compress(b"".join(array.tobytes() for array in arrays), 1)
 
 
 def unpack(about: Description, blob: bytes) -> Dataset:
     """Raises ValueError where the blob does not hold what `about` describes."""
     n_rows, n_features = about.n_rows, len(about.schema.features)
-    ends = np.cumsum([4 * n_features, 1, 4, 4 * about.grouped]) * n_rows
+    ends = np.cumsum([4 * n_features, 1, 4, 4 * about.grouped, 8 * len(about.extras)]) * n_rows
     raw = np.frombuffer(inflate(blob, int(ends[-1])), np.uint8)
     if len(raw) != ends[-1]:
         raise ValueError("a data set's cells are cut short")
-    values, labels, row_numbers, groups = np.split(raw, ends[:-1])
+    values, labels, row_numbers, groups, rest = np.split(raw, ends[:-1])
+    columns = rest.copy().view("<f8").reshape(len(about.extras), n_rows)
+    extras = tuple(
+        SideColumn(feature, cells, role) for (feature, role), cells in zip(about.extras, columns, strict=True)
+    )
+    if not all(map(_suits_its_role, extras)):
+        raise ValueError("a column's cells do not suit its role")
     return Dataset(
         about.name,
         about.schema,
@@ -68,7 +93,15 @@ def unpack(about: Description, blob: bytes) -> Dataset:
         row_numbers.view("<i4"),
         groups.view("<i4") if about.grouped else None,
         about.origin,
+        extras=extras,
     )
+
+
+def _suits_its_role(column: SideColumn) -> bool:
+    known = column.values[~np.isnan(column.values)]
+    if column.role in ("site", "subgroup"):
+        return bool(np.isin(known, np.arange(len(column.feature.categories))).all())
+    return bool(np.isfinite(known).all() if column.role == "time" else ((known >= 0) & (known <= 1)).all())
 
 
 def inflate(blob: bytes, limit: int) -> bytes:

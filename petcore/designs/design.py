@@ -1,8 +1,10 @@
 """What every way of splitting rows can do."""
 
+import json
 import numbers
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -20,12 +22,31 @@ class Split(NamedTuple):
         return cls(np.flatnonzero(train).astype(np.uint32), np.flatnonzero(test).astype(np.uint32))
 
 
+# What varies from one test set to the next, and so which question an interval answers.
+Evidence = Literal[
+    "splits",  # the same rows, dealt anew: how would this learner do on another sample of this size?
+    "rows",  # nothing: how would these fitted models do on more rows like the test rows?
+    "sites",  # the site: how would they do at more sites like these?
+]
+
+
+@dataclass(frozen=True)
 class Design(ABC):
-    """A way of splitting rows. Each is a frozen dataclass, whose fields are its settings."""
+    """A way of splitting rows. Its fields are its settings, and are stored with a study."""
+
+    kind: ClassVar[str]
+    evidence: ClassVar[Evidence]
+    default_sizes: ClassVar[tuple[float, ...]]
+    default_repeats: ClassVar[int]
+    trains: ClassVar[bool] = True
 
     @abstractmethod
     def split(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> Split:
         """The same rows for every learner. Within a repeat and fold, larger training sets hold the smaller ones."""
+
+    @abstractmethod
+    def learner_seed(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> int:
+        """The seed of the learners that are trained on that split."""
 
     @abstractmethod
     def check_sizes(self, train_percents: tuple[float, ...]) -> None:
@@ -45,14 +66,40 @@ class Design(ABC):
     def flags(self) -> list[str]:
         """What asks for it on the command line."""
 
+    @property
+    def n_folds(self) -> int:
+        return 1
 
-def check_percent(what: str, percent: float) -> None:
-    if not isinstance(percent, numbers.Real) or not 0 < percent < 100:
+    def notes(self, data: Dataset) -> list[str]:
+        """What the user should know of how this data is split, such as the rows that are left out."""
+        return []
+
+    def describe(self, data: Dataset) -> str:
+        """Where the rows of this data are parted, if `tested_on` leaves that open."""
+        return ""
+
+    def to_json(self) -> str:
+        return json.dumps({"kind": self.kind} | asdict(self))
+
+
+def check_both_classes(data: Dataset) -> None:
+    """Each class must be able to stand on both sides of a split."""
+    for label, name in ((1, data.positive), (0, data.negative)):
+        rows = data.labels == label
+        if rows.sum() < 2:
+            raise PetError(
+                f"{data.name}: the class '{name}' has {rows.sum()} row(s), and a split needs two: "
+                "one to train on and one to test."
+            )
+        if data.groups is not None and np.ptp(data.groups[rows]) == 0:
+            raise PetError(
+                f"{data.name}: all rows of the class '{name}' are in one group, so it cannot be on both sides "
+                "of a split. Choose another group column, or none."
+            )
+
+
+def check_percent(what: str, percent: float, *, or_all: bool = False) -> None:
+    if not isinstance(percent, numbers.Real) or not (0 < percent < 100 or (or_all and percent == 100)):
         shown = f"{percent:g}" if isinstance(percent, float) else repr(percent)
-        raise PetError(f"A {what} is a percentage of the rows, above 0 and below 100; {shown} is not.")
-
-
-def shuffled(n: int, seed: int) -> np.ndarray:
-    from petcore.trees.randomness import permutation  # here, so that opening a study does not load numba
-
-    return permutation(n, seed)
+        most = "up to" if or_all else "below"
+        raise PetError(f"A {what} is a percentage of the rows, above 0 and {most} 100; {shown} is not.")

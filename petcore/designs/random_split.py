@@ -1,19 +1,23 @@
 """Training and test rows: stratified, nested within a repeat, and the same for every learner."""
 
-import math
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.designs.design import Design, Split, check_percent, shuffled
+from petcore.designs.design import Design, Split, check_both_classes, check_percent
+from petcore.designs.sampling import Units, rounded_share, shuffled
 from petcore.errors import PetError
 from petcore.learners.training import derive_seed
 
 
 @dataclass(frozen=True)
 class RandomSplit(Design):
+    kind = "random"
+    evidence = "splits"
+    default_sizes = (10.0, 20.0, 40.0, 60.0, 80.0)
+    default_repeats = 20
+
     test_percent: float | None = None  # of one fixed test set for each repeat; None tests on all the other rows
 
     def split(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> Split:
@@ -29,6 +33,9 @@ class RandomSplit(Design):
             train[rows[: min(n_train, len(rows) - n_test)]] = test[rows[-n_test:]] = True
         return Split.of(train, test)
 
+    def learner_seed(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> int:
+        return derive_seed(seed, data.fingerprint, repeat, float(train_percent))
+
     def check_sizes(self, train_percents: tuple[float, ...]) -> None:
         for percent in train_percents:
             check_percent("training size", percent)
@@ -41,18 +48,7 @@ class RandomSplit(Design):
                 )
 
     def check_data(self, data: Dataset) -> None:
-        for label, name in ((1, data.positive), (0, data.negative)):
-            rows = data.labels == label
-            if rows.sum() < 2:
-                raise PetError(
-                    f"{data.name}: the class '{name}' has {rows.sum()} row(s), and a split needs two: "
-                    "one to train on and one to test."
-                )
-            if data.groups is not None and np.ptp(data.groups[rows]) == 0:
-                raise PetError(
-                    f"{data.name}: all rows of the class '{name}' are in one group, so it cannot be on both sides "
-                    "of a split. Choose another group column, or none."
-                )
+        check_both_classes(data)
 
     @property
     def tested_on(self) -> str:
@@ -64,22 +60,18 @@ class RandomSplit(Design):
 
 
 def _share(n_rows: int, percent: float) -> int:
-    """Rounded half up, in exact arithmetic, leaving a row on either side."""
-    return min(n_rows - 1, max(1, math.floor(n_rows * Fraction(str(percent)) / 100 + Fraction(1, 2))))
+    """Leaves a row on either side."""
+    return min(n_rows - 1, rounded_share(n_rows, percent))
 
 
 def _split_groups(
     data: Dataset, groups: np.ndarray, seed: int, train_percent: float, test_percent: float | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Line the groups up so that every stretch is about stratified, then cut nearest to the sizes asked for."""
-    group = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(group)
-    share = np.bincount(group, data.labels) / sizes
-    stratum = np.where(share == 1, 5, np.ceil(4 * share))
-    drawn, place = shuffled(len(sizes), seed), np.empty(len(sizes))
-    for level in np.unique(stratum):
-        members = drawn[stratum[drawn] == level]
-        place[members] = (np.cumsum(sizes[members]) - sizes[members] / 2) / sizes[members].sum()
+    units = Units.of(data.labels, groups)
+    group, sizes, share = units
+    drawn = shuffled(len(sizes), seed)
+    place = units.places(drawn)
     first, last = _with_both_classes(drawn, share[drawn])
     place[first], place[last] = -1, 2
     order = drawn[np.argsort(place[drawn], kind="stable")]

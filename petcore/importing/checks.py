@@ -1,5 +1,6 @@
 """Warnings about a data set that would make a study's figures mislead."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,12 +10,45 @@ from petcore.data.groups import identical_rows
 from petcore.importing.notices import Fix, Notice, count, quoted
 
 GIVES_AWAY = 0.98  # the balanced accuracy of one column alone
+_SCORE_NAME = re.compile(r"(?i)^p[_. ]|prob|pred(?!n)|risk|propensity|p_?hat|y_?hat|(?<![a-z])score")
 FEWEST_TO_SPLIT = 4  # two branches of two rows
 
 
 def check(data: Dataset, train_percents: Sequence[float]) -> list[Notice]:
     """Each notice's `message` names the danger and the way out."""
-    return [*_giveaways(data), *_repeats(data), *_groups(data), *_sizes(data, train_percents), *_idle_columns(data)]
+    found = [*_giveaways(data), *_scores(data), *_repeats(data), *_groups(data)]
+    return [*found, *_sizes(data, train_percents), *_idle_columns(data)]
+
+
+def likely_scores(data: Dataset) -> list[str]:
+    """The columns that look like another model's probabilities, by their name or by how well they fit the outcome."""
+    some = np.linspace(0, len(data) - 1, min(len(data), 20_000)).astype(int)
+    columns = {feature: data.values[some, index] for index, feature in enumerate(data.features)}
+    columns |= {column.feature: column.values[some] for column in data.set_aside}
+    shares = {
+        feature.name: values
+        for feature, values in columns.items()
+        if feature.kind == "numeric" and values.min() >= 0 and values.max() <= 1 and len(np.unique(values)) > 2
+    }
+    labels = data.labels[some]
+    # Where most columns are scaled to 0 to 1, some fit by chance.
+    fit_tells = len(shares) <= max(3, len(columns) / 4)
+    return [
+        name
+        for name, values in shares.items()
+        if _SCORE_NAME.search(name) or (fit_tells and np.mean((values - labels) ** 2) < 0.97 * labels.var())
+    ]
+
+
+def _scores(data: Dataset) -> Iterator[Notice]:
+    if names := set(likely_scores(data)).intersection(feature.name for feature in data.features):
+        text = (
+            "this looks like a model's probabilities. Learning from it flatters every learner, if that model has seen "
+            "these rows. Judge it as an outside score."
+        )
+        columns = tuple(feature.name for feature in data.features if feature.name in names)
+        fix = Fix("Set aside", {"ignore": list(columns)})
+        yield Notice("looks-like-score", text, "warning", (fix,), flag="--scores COLUMN", columns=columns)
 
 
 def _set_aside(name: str, text: str, data: Dataset, which: np.ndarray) -> Iterator[Notice]:

@@ -64,8 +64,8 @@ class ColumnReader:
 class Reading:
     """One reading of a table. `findings` describes it even while a question or fault stands in the way."""
 
-    def __init__(self, reader: ColumnReader, choices: Choices) -> None:
-        self._reader, self._table = reader, reader.table
+    def __init__(self, reader: ColumnReader, choices: Choices, *, for_learning: bool = True) -> None:
+        self._reader, self._table, self._for_learning = reader, reader.table, for_learning
         self._choices = choices = _with_exact_names(choices, self._table)
         self._notices = list(self._table.notices)
         if len(self._table.columns) < 2:
@@ -116,7 +116,7 @@ class Reading:
             identical = groups.identical_rows(by_column.T, labels)
             together = identical if together is None else groups.merged(together, identical)
         notes = tuple(notice.message for notice in self.findings.notices)
-        origin = Origin(source, self._choices_to_store(), "", notes)
+        origin = Origin(source, self._choices_to_store(), "", notes, (len(kept),))
         spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
         schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names)
         return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
@@ -207,7 +207,7 @@ class Reading:
                 fixes = (Fix("Use anyway", {"use": [name]}),)
                 text = f"set aside as {reason}, unless you want it used."
                 self._notices.append(Notice("set-aside", text, "note", fixes, columns=about))
-        if not self._features:
+        if self._for_learning and not self._features:
             text = "No column is left to learn from. Use one of those set aside."
             self._notices.append(Notice("no-features", text, "fault", flag="--use COLUMN"))
 

@@ -14,6 +14,7 @@ class Ability(Flag):
     NONE = 0
     SINGLE_TREE = auto()  # it is one tree, which can be drawn
     ALL_LEAVES = auto()  # it gives weight to leaves that a row does not reach
+    READABLE = auto()  # it is a simple model, which a person can work out by hand
     REFIT = auto()  # a study's fit can be made again without importing another package's code
 
 

@@ -16,3 +16,6 @@ class Predictions(NamedTuple):
 
     def counts(self) -> Counts:
         return count(self.labels, self.probabilities)
+
+    def take(self, kept: np.ndarray) -> "Predictions":
+        return Predictions(self.rows[kept], self.labels[kept], self.probabilities[kept])

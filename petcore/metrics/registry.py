@@ -21,7 +21,7 @@ class Metric:
 
 
 _ROWS = (
-    Metric("mse", "MSE", False, "Mean squared gap between probability and outcome: the Brier score.", losses.mse),
+    Metric("mse", "Brier score", False, "Mean squared gap between probability and outcome: the MSE.", losses.mse),
     Metric(
         "cross_entropy",
         "Cross entropy",

@@ -3,14 +3,16 @@
 import math
 import numbers
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
+from petcore.analysis.validation import check_thresholds
 from petcore.errors import PetError, unknown
 from petcore.metrics.binning import BINNINGS
 from petcore.metrics.registry import METRICS
-from petcore.report.exhibit import Selection, Topic
+from petcore.report.exhibit import ALL_SIZES, Selection, Topic
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import MOST_BINS
 from petcore.report.words import listing
@@ -30,6 +32,7 @@ class Keywords(TypedDict, total=False):
     binning: str | None
     bins: int | None
     target_score: float | None
+    threshold: float | None
     false_positive_cost: float | None
     false_negative_cost: float | None
     repeat: int | None
@@ -39,8 +42,9 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
     """The table behind a view, such as `analyse(study, "comparison", dataset="wdbc", metric="auc")`.
 
     Without `dataset` or `train_percent` it spans all of them. A topic that cannot needs `dataset` if the study has
-    several, and takes the largest size. `learner` is by default the one with the lowest MSE, and `learners` narrows
-    those that are compared. The frame's `attrs` hold the view's `title`, which says what was taken, and its `answer`.
+    several, and takes the largest size. `learner` is by default the one with the best Brier score, and `learners`
+    narrows those that are compared. The frame's `attrs` hold the view's `title`, which says what was taken, and its
+    `answer`.
     """
     if not isinstance(study, Study):
         raise PetError("The first argument must be a study. Get one from open_study or run_study.")
@@ -48,14 +52,14 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
         raise unknown("topic", str(topic), TOPICS)
     asked: dict[str, Any] = {keyword: value for keyword, value in selection.items() if value is not None}
     _check_keywords(TOPICS[topic], asked)
-    if "dataset" in TOPICS[topic].needs and "dataset" not in asked and len(study.plan.datasets) > 1:
+    if TOPICS[topic].one_dataset and "dataset" not in asked and len(study.plan.datasets) > 1:
         raise PetError(f"'{topic}' is about one data set. Name it, as in dataset='{study.plan.datasets[0]}'.")
     for keyword, value in asked.items():
         _check_value(study, keyword, value)
     if "learners" in asked:
         asked["hidden"] = frozenset(study.plan.learners) - set(asked.pop("learners"))
 
-    settled, exhibit = show(study, topic, Selection(**asked))
+    settled, exhibit = show(study, topic, replace(Selection(train_percent=ALL_SIZES, binning="default"), **asked))
     if "learner" in asked and settled.learner != asked["learner"]:
         other = f" Try {settled.learner}." if settled.learner else ""
         raise PetError(f"'{topic}' does not apply to {asked['learner']}.{other}")
@@ -67,7 +71,7 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
 
 
 def _check_keywords(topic: Topic, asked: dict[str, Any]) -> None:
-    taken = ["learners" if name == "hidden" else name for name in topic.controls if name not in _ONLY_DRAWN]
+    taken = ["learners" if name == "hidden" else name for name in topic.reads if name not in _ONLY_DRAWN]
     if others := [keyword for keyword in asked if keyword not in taken]:
         raise PetError(f"'{topic.name}' has no keyword '{others[0]}'. It takes {listing(taken, 99) or 'none'}.")
 
@@ -89,6 +93,8 @@ def _check_value(study: Study, keyword: str, value: Any) -> None:
             raise PetError(f"{keyword} must be a whole number from 1 to {highest[keyword]:,}, not {value!r}.")
     elif not isinstance(value, numbers.Real) or not math.isfinite(value):
         raise PetError(f"{keyword} must be a number, not {value!r}.")
+    elif keyword == "threshold":
+        check_thresholds([float(value)])
     elif keyword == "train_percent" and value not in plan.train_percents:
         sizes = listing([f"{size:g}" for size in plan.train_percents], 99)
         raise PetError(f"The study has no training size of {value:g}%. It has {sizes}.")

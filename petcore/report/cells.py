@@ -1,7 +1,9 @@
 """How a value reads in a table or a sentence."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -48,11 +50,11 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{share:z.0%}"
 
 
-def with_interval(found: tuple[float, float, float], decimals: int) -> str:
+def with_interval(found: Sequence[Any], decimals: int, between: str = " ") -> str:
     """A value, then its interval if it has one that shows at this precision.
 
     >>> with_interval((0.5, 0.401, 0.62), 2), with_interval((1, 1, 1), 2), with_interval((1, math.nan, math.nan), 1)
     ('0.50 (0.40 to 0.62)', '1.00', '1.0')
     """
-    value, low, high = (fixed(number, decimals) for number in found)
-    return value if low == high else f"{value} ({low} to {high})"
+    value, low, high = (fixed(number, decimals) for number in found[:3])
+    return value if low == high else f"{value}{between}({low} to {high})"

@@ -19,6 +19,7 @@ class Style:
 
 
 INK = Style("#22272e", "#dfe3e8")
+POSITIVE, NEGATIVE = Style("#c8500a", "#ff944d"), Style("#1f77c4", "#6cb2f2")  # the two classes
 GUIDE = Style("#8a9099", "#8a9099", dashes=(4, 3), width=0.7)
 
 
@@ -86,3 +87,4 @@ class Chart:
     columns: int = 1
     legend: dict[str, Style] = field(default_factory=dict)
     row_heights: tuple[float, ...] = ()  # relative; none makes the rows equal
+    column_widths: tuple[float, ...] = ()  # likewise

@@ -5,25 +5,31 @@ from typing import TYPE_CHECKING, Literal
 
 from petcore.lazy import LazyFunction
 from petcore.learners.spec import Ability
+from petcore.report.cells import with_interval
 from petcore.report.chart import Chart
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+Mark = Literal["best", "behind"]  # the best in its column, or clearly behind that
+ALL_SIZES = 0.0  # as a training size: the mean over them all
+
+
 @dataclass(frozen=True)
 class Selection:
-    """The state of the controls. A topic reads only the fields that it lists."""
+    """What the user has chosen. It holds across the views, though a topic reads only the fields that it lists."""
 
     dataset: str | None = None  # None is all of them, overall
-    train_percent: float | None = None  # None is the mean over all sizes
-    learner: str | None = None
+    train_percent: float | None = None  # None is the largest
+    learner: str | None = None  # None is the one with the best Brier score
     hidden: frozenset[str] = frozenset()  # learners switched off in the legend
     metric: str = "mse"
-    binning: str = "default"
+    binning: str = "count"
     bins: int = 10
     bands: bool = True
     target_score: float | None = None
+    threshold: float | None = None  # None is where the two costs break even or, if they are equal, the base rate
     false_positive_cost: float = 1.0
     false_negative_cost: float = 1.0
     repeat: int = 1
@@ -37,13 +43,24 @@ class Table:
     frame: "pd.DataFrame"  # with a plain 0..n-1 index
     headers: dict[str, str] = field(default_factory=dict)  # column → heading, where its name will not do
     hints: dict[str, str] = field(default_factory=dict)  # column → a line that explains it
-    marks: dict[tuple[int, str], Literal["best", "tied"]] = field(default_factory=dict)  # by row and column
-    minor: tuple[str, ...] = ()  # counts that print leaves out where they are all 0
+    marks: dict[tuple[int, str], Mark] = field(default_factory=dict)  # by row and column
+    minor: tuple[str, ...] = ()  # counts that a reader is spared where they are all 0
     shown: tuple[str, ...] = ()  # the columns for a reader, in order, if not all; CSV and `analyse` have every one
+    intervals: dict[str, int] = field(default_factory=dict)  # column → decimals; its `_low` and `_high` join it
 
-    @property
-    def columns(self) -> list[str]:
-        return list(self.shown or self.frame.columns)
+    def readable(self, before_interval: str = "\n") -> "Table":
+        """As a person should see it. An interval stands under its value, so that six of them fit across a page."""
+        ends = {f"{column}_{end}" for column in self.intervals for end in ("low", "high")}
+        columns = [column for column in self.shown or self.frame if column not in ends]
+        frame = self.frame[[column for column in columns if column not in self.minor or self.frame[column].any()]]
+        joined = {
+            column: [
+                with_interval(row, decimals, before_interval)
+                for row in self.frame[[column, f"{column}_low", f"{column}_high"]].to_numpy()
+            ]
+            for column, decimals in self.intervals.items()
+        }
+        return Table(frame.assign(**joined), self.headers, self.hints, self.marks)
 
 
 @dataclass(frozen=True)
@@ -57,9 +74,10 @@ class Exhibit:
     table: Table | None = None  # the numbers that the chart draws
     text: str = ""  # a form for a text file, where there is one
     detail: Table | None = None  # a few rows to show under the chart
+    leads: tuple[str, ...] = ()  # a heading of a word or two for each paragraph, where there are many
 
 
-Tab = Literal["Summary", "Curves", "Reliability", "Results", "Decisions", "Trees", "Paper"]
+Step = Literal["Compare", "Validate", "Paper", "Lesson"]
 
 
 Control = Literal[  # the fields of Selection
@@ -72,6 +90,7 @@ Control = Literal[  # the fields of Selection
     "bins",
     "bands",
     "target_score",
+    "threshold",
     "false_positive_cost",
     "false_negative_cost",
     "repeat",
@@ -81,17 +100,18 @@ Control = Literal[  # the fields of Selection
 
 @dataclass(frozen=True, kw_only=True)
 class Topic:
-    """One question that can be put to a study. The window shows each as a view."""
+    """One question that can be put to a study. The window shows it as a view, and an export as files."""
 
     name: str  # also the stem of its exported files
-    tab: Tab
+    step: Step
     label: str
     question: str  # one line
     build: LazyFunction  # from a study and a `Selection` to an `Exhibit`
-    needs: tuple[Control, ...] = ()  # the choices that it cannot do without; they are filled in before it is built
-    takes: tuple[Control, ...] = ()  # the other choices that it reads
+    reads: tuple[Control, ...] = ()  # the other fields of the selection keep their defaults
+    one_dataset: bool = False  # it cannot span several
+    any_size: bool = False  # it can take the mean over all sizes
     learner_can: Ability = Ability.NONE  # what its `learner` must be able to do
-
-    @property
-    def controls(self) -> tuple[Control, ...]:
-        return self.needs + self.takes
+    needs_training: bool = False  # it says nothing of outside scores
+    # In the window it is a tab of its step, or an item under "More", or only a part of other views.
+    place: Literal["tab", "more", "none"] = "more"
+    for_each_dataset: bool = False  # an export of several data sets has it for each

@@ -1,6 +1,7 @@
 """One colour, marker and line for each learner, wherever it is drawn."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import product
 from typing import get_args
 
@@ -11,7 +12,7 @@ _DASHES: tuple[tuple[float, ...], ...] = ((), (4, 1.6), (1, 1.4), (5, 1.4, 1, 1.
 
 # A hue for each family, after Okabe and Ito, and a shade of it for each member. No two learners have both the same
 # marker and the same dashes, so grey print loses nothing.
-_BUILT_IN = {
+_FIXED = {
     "C4.5P": Style("#0b4f8a", "#4d9be6", "o"),
     "C4.5UP": Style("#1f77c4", "#6cb2f2", "s", _DASHES[1]),
     "FullC4.5": Style("#4fa3dd", "#a5d2f7", "^", _DASHES[2]),
@@ -37,19 +38,32 @@ _BUILT_IN = {
     "CatBoost": Style("#4b3bb0", "#a79cf5", "D"),
 }
 _OUTSIDE = (Style("#4b3bb0", "#a79cf5"), Style("#00838f", "#4fd8e6"), Style("#6d4c41", "#c9a79a"))
-_TAKEN = {(style.marker, style.dashes) for style in _BUILT_IN.values()}
+_TAKEN = {(style.marker, style.dashes) for style in _FIXED.values()}
 _SPARE = [(m, d) for d, m in product(_DASHES[::-1], get_args(Marker)) if m and (m, d) not in _TAKEN]
 
 
+def standing_out(style: Style) -> Style:
+    return replace(style, dashes=(), width=2.0)
+
+
+def receding(style: Style) -> Style:
+    """Thinner, and nearer to the ground's colour."""
+    return replace(style, colour=_mixed(style.colour, 255), dark_colour=_mixed(style.dark_colour, 28), width=0.7)
+
+
+def _mixed(colour: str, ground: int) -> str:
+    return "#" + bytes(round(0.5 * level + 0.5 * ground) for level in bytes.fromhex(colour[1:])).hex()
+
+
 def learner_style(name: str, learners: Mapping[str, StoredLearner]) -> Style:
-    """A built-in learner always looks the same. A variant keeps its colour, and an outside classifier gets its own.
+    """A built-in learner or a peer always looks the same, and its variants keep its colour. Others get their own.
 
     Both take a spare marker and line by their place among `learners`, so adding a learner changes no other.
     """
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]
-    others = [other for other in learners if other not in _BUILT_IN]
+    if name in _FIXED:
+        return _FIXED[name]
+    others = [other for other in learners if other not in _FIXED]
     place = others.index(name)
     variant = learners[name].variant
-    hue = _BUILT_IN.get(variant.spec.name if variant else "", _OUTSIDE[place % len(_OUTSIDE)])
+    hue = _FIXED.get(variant.spec.name if variant else "", _OUTSIDE[place % len(_OUTSIDE)])
     return Style(hue.colour, hue.dark_colour, *_SPARE[place * 5 % len(_SPARE)])  # in strides, so that both change

@@ -5,6 +5,14 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len
 
+PAPER = "Zhang, Xu, Peng and Buckles (2005)"
+# What an interval answers, by the design's kind of evidence.
+INTERVALS = {
+    "splits": "Intervals are for the same learner on another sample of this size.",
+    "rows": "Intervals are for these fitted models on more rows like the test rows.",
+    "sites": "Intervals are for the mean over sites like these.",
+}
+
 
 def listing(names: Iterable[str], most: int = 4) -> str:
     """

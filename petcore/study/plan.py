@@ -21,15 +21,20 @@ class Plan:
     """The defaults are the paper's."""
 
     datasets: tuple[str, ...] = ()
-    learners: tuple[str, ...] = PAPER_LEARNERS
-    train_percents: tuple[float, ...] = (10.0, 20.0, 40.0, 60.0, 80.0)
-    repeats: int = 20
+    learners: tuple[str, ...] = PAPER_LEARNERS  # and outside scores, which go by their columns' names
+    train_percents: tuple[float, ...] = RandomSplit.default_sizes
+    repeats: int = RandomSplit.default_repeats
     seed: int = 0
     design: Design = field(default_factory=RandomSplit)
 
+    @classmethod
+    def for_design(cls, design: Design) -> "Plan":
+        return cls(train_percents=design.default_sizes, repeats=design.default_repeats, design=design)
+
     @property
     def n_fits(self) -> int:
-        return len(self.datasets) * len(self.learners) * len(self.train_percents) * self.repeats
+        n_splits = len(self.train_percents) * self.repeats * self.design.n_folds
+        return len(self.datasets) * len(self.learners) * n_splits
 
     def check(self) -> None:
         for what, items in (
@@ -68,7 +73,7 @@ def parse_percents(text: str) -> tuple[float, ...]:
     if not percents:
         raise PetError("A study needs at least one training size, such as 10, 20, 40.")
     for percent in percents:
-        check_percent("training size", percent)
+        check_percent("training size", percent, or_all=True)
     return tuple(sorted(percents))
 
 
@@ -88,9 +93,13 @@ class Request:
     design: Design | None = None
     notes: tuple[str, ...] = ()  # to tell the user
 
+    def check_design(self, stored: Plan) -> None:
+        if self.design not in (None, stored.design):
+            raise Conflict(f"The study tests on {stored.design.tested_on}. Start a new study for another test design.")
+
     def widen(self, stored: Plan | None, learners: tuple[str, ...]) -> Plan:
         """The plan that results. `learners` names the stored learners and the new ones together."""
-        base = stored or Plan()
+        base = stored or Plan.for_design(self.design or RandomSplit())
         plan = Plan(
             datasets=tuple(dict.fromkeys([*base.datasets, *(data.name for data in self.datasets)])),
             learners=learners,
@@ -104,8 +113,6 @@ class Request:
             return plan
         if plan.seed != stored.seed:
             raise Conflict(f"The study was run with seed {stored.seed}, not {plan.seed}. Start a new study for that.")
-        if plan.design != stored.design:
-            raise Conflict(f"The study tests on {stored.design.tested_on}. Start a new study for another test design.")
         percents = tuple(sorted({*stored.train_percents, *plan.train_percents}))
         plan = replace(plan, train_percents=percents, repeats=max(stored.repeats, plan.repeats))
         plan.check()

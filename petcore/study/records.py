@@ -7,6 +7,8 @@ from typing import NamedTuple
 from petcore.learners.spec import Ability
 from petcore.learners.variants import Variant, find_variant
 
+_OUTSIDE_SCORE = "outside score"
+
 
 class FitKey(NamedTuple):
     dataset: str
@@ -21,6 +23,7 @@ class FitResult:
     key: FitKey
     numbers: dict[str, float] = field(default_factory=dict)  # its sizes, scores and details, by column
     counts: bytes = b""  # see `packed_counts`
+    predictions: bytes = b""  # see `packed_predictions`; not every fit keeps them
     failure: str = ""  # why there is nothing else
 
 
@@ -37,6 +40,10 @@ class StoredLearner:
         return cls(variant.name, variant.definition, variant.spec.revision)
 
     @classmethod
+    def of_score(cls, column: str) -> "StoredLearner":
+        return cls(column, _OUTSIDE_SCORE, "1")
+
+    @classmethod
     def from_identity(cls, name: str, identity: str) -> "StoredLearner":
         definition, has_revision, revision = identity.rpartition(" revision ")
         return cls(name, definition, revision) if has_revision else cls(name, identity, "1")
@@ -45,10 +52,15 @@ class StoredLearner:
     def identity(self) -> str:
         return f"{self.definition} revision {self.revision}"
 
+    @property
+    def is_score(self) -> bool:
+        """Whether it is a column of another model's probabilities, which goes by the column's name."""
+        return self.definition == _OUTSIDE_SCORE
+
     @cached_property
     def variant(self) -> Variant | None:
         """Today's revision of it; None for a user's classifier, or a learner that is not installed."""
-        return find_variant(self.definition)
+        return None if self.is_score else find_variant(self.definition)
 
     @property
     def runs_by_name(self) -> bool:

@@ -10,7 +10,7 @@ from petcore.learners.registry import all_learners
 from petcore.metrics.binning import BINNINGS
 from petcore.metrics.registry import METRICS
 from petcore.models.score_file import score_file
-from petcore.report.exhibit import Exhibit, Selection, Table, Topic
+from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table, Topic
 from petcore.report.export import tables
 from petcore.report.style import learner_style
 from petcore.report.topics.registry import TOPICS, show
@@ -37,7 +37,7 @@ def look(handle: StudyHandle, topic: str, selection: Selection) -> ViewData:
     study = _opened(handle)
     study.refresh()
     selection, exhibit = show(study, topic, selection)
-    controls = tuple(c for c in TOPICS[topic].controls if c != "bins" or BINNINGS[selection.binning].takes_bins)
+    controls = tuple(c for c in TOPICS[topic].reads if c != "bins" or BINNINGS[selection.binning].takes_bins)
     styles = {name: learner_style(name, study.learners) for name in study.plan.learners}
     return ViewData(
         topic=topic,
@@ -58,21 +58,20 @@ def look(handle: StudyHandle, topic: str, selection: Selection) -> ViewData:
 def _columns(table: Table | None) -> dict[str, TableColumn]:
     if table is None:
         return {}
+    table = table.readable(" ")
     marks: dict[str, dict[int, str]] = {name: {} for name in table.frame}
     for (row, name), mark in table.marks.items():
         marks[name][row] = mark
     return {
         name: TableColumn(tables.heading(table, name), table.hints.get(name, ""), cells.to_numpy(), marks[name])
-        for name, cells in table.frame[table.columns].items()
+        for name, cells in table.frame.items()
     }
 
 
 def _options(study: Study, topic: Topic) -> dict[str, list[Option]]:
     plan = study.plan
-    overall = [Option(None, "All data sets")] if "dataset" not in topic.needs and len(plan.datasets) > 1 else []
-    all_sizes = (
-        [Option(None, "all sizes")] if "train_percent" not in topic.needs and len(plan.train_percents) > 1 else []
-    )
+    overall = [Option(None, "All data sets")] if not topic.one_dataset and len(plan.datasets) > 1 else []
+    all_sizes = [Option(ALL_SIZES, "mean of all sizes")] if topic.any_size and len(plan.train_percents) > 1 else []
     kinds = {name: learner.variant for name, learner in study.learners.items() if learner.can(topic.learner_can)}
     return {
         "dataset": overall + [Option(name, name) for name in plan.datasets],
@@ -80,7 +79,7 @@ def _options(study: Study, topic: Topic) -> dict[str, list[Option]]:
         "learner": [Option(name, name, kind.spec.description if kind else "") for name, kind in kinds.items()],
         "metric": [Option(name, metric.label, metric.description) for name, metric in METRICS.items()],
         "binning": [Option(name, binning.label, binning.description) for name, binning in BINNINGS.items()],
-        "repeat": [Option(repeat, str(repeat)) for repeat in range(1, plan.repeats + 1) if "repeat" in topic.controls],
+        "repeat": [Option(repeat, str(repeat)) for repeat in range(1, plan.repeats + 1) if "repeat" in topic.reads],
     }
 
 

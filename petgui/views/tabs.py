@@ -17,7 +17,7 @@ from petgui.common.widgets import one_shot_timer, push_button, vertical
 from petgui.views.controls import Controls
 from petgui.views.page import Page
 
-TABS = tuple(dict.fromkeys(topic.tab for topic in TOPICS.values()))
+TABS = tuple(dict.fromkeys(topic.step for topic in TOPICS.values()))
 _REST = 10  # a live view rests this many times as long as it took to build, to leave the cores to the study
 _FIRST_REST, _LONGEST_REST = 0.3, 3.0  # seconds; rests grow between these, since curves settle as repeats come in
 _TIMEOUT = 3.0  # seconds after which a view that is no longer wanted is abandoned
@@ -93,13 +93,13 @@ class Views(QWidget):
 
     def go_to_tab(self, tab: str) -> None:
         if self.tabs.isTabVisible(TABS.index(tab)):
-            first = next(name for name, topic in TOPICS.items() if topic.tab == tab)
+            first = next(name for name, topic in TOPICS.items() if topic.step == tab)
             self._follow({"topic": self._last_topics.get(tab, first)})
 
     def go_to(self, topic: str) -> None:
-        self.topic, tab = topic, TOPICS[topic].tab
+        self.topic, tab = topic, TOPICS[topic].step
         self._last_topics[tab] = topic
-        siblings = [other for other in TOPICS.values() if other.tab == tab]
+        siblings = [other for other in TOPICS.values() if other.step == tab]
         for bar in (self.tabs, self.topics):
             bar.blockSignals(True)
         self.tabs.setCurrentIndex(TABS.index(tab))

@@ -15,7 +15,7 @@ def grid_of():
         index = pd.MultiIndex.from_product(axes, names=["dataset", "learner", "train_percent", "repeat"])
         fits = pd.DataFrame({name: np.ravel(values) for name, values in columns.items()}, index=index)
         fits = fits.drop(list(missing)).reset_index()
-        fits = fits.assign(n_train=10 * fits["train_percent"], n_test=1000 - 10 * fits["train_percent"])
+        fits = fits.assign(fold=1, n_train=10 * fits["train_percent"], n_test=1000 - 10 * fits["train_percent"])
         return Grid.of(fits, axes[0], axes[1])
 
     return make

@@ -81,15 +81,17 @@ def laid_out(exhibit: Exhibit, width: Width) -> Iterator[Figure]:
 
         figure = Figure(dpi=72)
         FigureCanvasAgg(figure)
-        title = drawing.fitted(exhibit.title, page - 10, TEXT + 1)
-        figure.suptitle(title, x=3 / page, ha="left", size=TEXT + 1)
-        margins = 12 * (title.count("\n") + 1) + 6 + _add_legend(figure, chart, page)
+        margins = 6 + _add_legend(figure, chart, page)
+        if title := drawing.fitted(exhibit.title, page - 10, TEXT + 1):
+            figure.suptitle(title, x=3 / page, ha="left", size=TEXT + 1)
+            margins += 12 * (title.count("\n") + 1)
         figure.set_size_inches(page / 72, (sum(heights) + 38 * len(rows) + margins) / 72)
-        cells = figure.add_gridspec(len(rows), len(rows[0]), height_ratios=heights)
+        widths = chart.column_widths if len(chart.column_widths) == len(rows[0]) else (1.0,) * len(rows[0])
+        cells = figure.add_gridspec(len(rows), len(rows[0]), height_ratios=heights, width_ratios=widths)
         for r, row in enumerate(rows):
             for c, panel in enumerate(row):
                 axes = figure.add_subplot(cells[r, c])
-                drawing.draw_panel(axes, panel, room)
+                drawing.draw_panel(axes, panel, page * widths[c] / sum(widths))
                 _drop_repeats(axes, rows, r, c)
         ConstrainedLayoutEngine(w_pad=0.05, h_pad=0.04, wspace=0.03, hspace=0.02).execute(figure)
         for axes in figure.axes:

@@ -1,6 +1,6 @@
 """Everything at once: a study's scores, every topic's table and figure, and the report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,19 +9,36 @@ from pathvalidate import sanitize_filename
 
 from petcore.analysis.curves import cell_means
 from petcore.analysis.reliability import reliability_bins
+from petcore.analysis.study_evidence import counts_by_repeat, whole
+from petcore.analysis.validation import THRESHOLDS, validation_table
 from petcore.errors import PetError, unknown
 from petcore.files import writing
 from petcore.metrics.registry import METRICS
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.contents import report
+from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table
 from petcore.report.export.figures import Width, check_size, render
-from petcore.report.export.html import Section, report_page
+from petcore.report.export.html import to_html
 from petcore.report.export.tables import to_csv, to_latex
+from petcore.report.export.word import to_word
+from petcore.report.saved_selection import saved_selection
 from petcore.report.topics.registry import TOPICS, show
-from petcore.report.topics.scope import whole
+from petcore.report.topics.scope import NothingToShow, scope, settle
 from petcore.study.storage.reader import Study
 
-_WHOLE_STUDY = ("scores.csv", "summary.csv", "reliability.csv", "report.html")
-_FOR_EACH_DATASET = ("summary", "results", "curves", "forecast", "reliability")
+REPORT_FORMATS = {".html": to_html, ".docx": to_word}
+_REPORTS = tuple(f"report{suffix}" for suffix in REPORT_FORMATS)
+_SCORES = ("scores.csv", "summary.csv", "reliability.csv")
+_VALIDATION = "validation.csv"
+_WITHOUT_TRAINING = (
+    "validation",
+    "four-figures",
+    "calibration-curve",
+    "roc",
+    "decision-curve",
+    "risk-distribution",
+    "threshold",
+    "subgroups",
+)
 _MOST_LATEX_ROWS = 60  # a longer table is data to compute with, not to print
 
 
@@ -30,17 +47,48 @@ class _Item:
     topic: str
     dataset: str | None
     paths: dict[str, Path]  # by suffix; a file is written only if the topic has something to put in it
-    main: bool = True
 
 
 def clashes(study: Study, folder: Path, *, dataset: str | None = None) -> list[Path]:
     """The existing files that an export may replace."""
-    paths = [folder / name for name in _WHOLE_STUDY]
-    paths += [path for item in _items(study, folder, dataset) for path in item.paths.values()]
+    paths = [path for item in _items(study, folder, dataset) for path in item.paths.values()]
+    return _existing([folder / name for name in (*_SCORES, _VALIDATION, *_REPORTS)] + paths)
+
+
+def _existing(paths: list[Path]) -> list[Path]:
     try:
         return [path for path in paths if path.exists()]
     except OSError as error:
-        raise PetError(f"{folder} cannot be written: {error.strerror}.") from error
+        raise PetError(f"{paths[0].parent} cannot be written: {error.strerror}.") from error
+
+
+def _refuse(existing: list[Path]) -> None:
+    if existing:
+        more = f", as do {len(existing) - 1} more of the files" if len(existing) > 1 else ""
+        raise PetError(f"{existing[0]} already exists{more}. Choose another folder, or allow replacing (--overwrite).")
+
+
+def _check_finished(study: Study) -> None:
+    if not whole(study):
+        raise PetError(f"{study.path} has no finished fit to export. Run the study first.")
+
+
+def _write(path: Path, content: str | bytes, *, overwrite: bool) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PetError(f"The folder {path.parent} cannot be made: {error.strerror}.") from error
+    with writing(path, overwrite=overwrite) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def export_report(study: Study, paths: list[Path], selection: Selection, *, overwrite: bool) -> None:
+    """Each path's ending is one of `REPORT_FORMATS`."""
+    _refuse([] if overwrite else _existing(paths))
+    _check_finished(study)
+    document = report(study, selection)
+    for path in paths:
+        _write(path, REPORT_FORMATS[path.suffix.lower()](document), overwrite=overwrite)
 
 
 def export_study(
@@ -50,66 +98,76 @@ def export_study(
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
     dataset: str | None = None,
-    selection: Selection = Selection(),  # noqa: B008 (frozen)
+    selection: Selection | None = None,
+    thresholds: Sequence[float] = THRESHOLDS,
     width: Width = "two-column",
     dpi: int = 300,
 ) -> list[Path]:
     """Write it all, and return the files. With `dataset`, the topics are those of that data set alone.
 
-    `selection` has the other choices, such as the costs, for every topic that reads them. `progress` gets the steps
-    done and their total.
+    `selection` is by default the one saved with the study. `progress` gets the steps done and their total.
     """
     check_size(width, dpi)
-    if not overwrite and (existing := clashes(study, folder, dataset=dataset)):
-        more = f", as do {len(existing) - 1} more of the files" if len(existing) > 1 else ""
-        raise PetError(f"{existing[0]} already exists{more}. Choose another folder, or allow replacing (--overwrite).")
-    grid, items = whole(study), _items(study, folder, dataset)
-    if not grid:
-        raise PetError(f"{study.path} has no finished fit to export. Run the study first.")
-    written: list[Path] = []
-    steps = iter(range(1, total := len(grid.datasets) + len(items) + 2))
+    _refuse([] if overwrite else clashes(study, folder, dataset=dataset))
+    _check_finished(study)
+    items, selection = _items(study, folder, dataset), replace(selection or saved_selection(study), dataset=dataset)
+    is_one = dataset is not None or len(study.plan.datasets) == 1
+    tables = replace(selection, node=0)
+    if not is_one and selection.train_percent is None:  # the paper's tables are means over the sizes
+        tables = replace(tables, train_percent=ALL_SIZES)
 
-    def advance() -> None:
+    def steps() -> Iterator[dict[Path, str | bytes]]:
+        document = report(study, selection)
+        yield {folder / f"report{suffix}": write(document) for suffix, write in REPORT_FORMATS.items()}
+        yield {folder / name: text for name, text in _scores(study).items()}
+        yield {folder / _VALIDATION: text} if is_one and (text := _validation(study, selection, thresholds)) else {}
+        for item in items:
+            _, exhibit = show(study, item.topic, replace(tables, dataset=item.dataset))
+            yield {
+                item.paths[kind]: content for kind, content in _files(exhibit, item, width, dpi) if kind in item.paths
+            }
+
+    written = []
+    for done, files in enumerate(steps(), 1):
+        for path, content in files.items():
+            _write(path, content, overwrite=overwrite)
+            written.append(path)
         if progress is not None:
-            progress(next(steps), total - 1)
-
-    def write(path: Path, content: str | bytes) -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise PetError(f"The folder {path.parent} cannot be made: {error.strerror}.") from error
-        with writing(path, overwrite=overwrite) as scratch:
-            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
-        written.append(path)
-
-    cells = cell_means(grid, list(METRICS))
-    write(folder / "scores.csv", to_csv(Table(study.scores())))
-    write(folder / "summary.csv", to_csv(Table(cells)))
-    bins: dict[tuple, pd.DataFrame] = {}
-    for _, keys in cells[["dataset", "learner", "train_percent"]].groupby("dataset", sort=False):
-        bins |= {key: reliability_bins(study.counts(*key)) for key in keys.itertuples(index=False, name=None)}
-        advance()
-    reliability = pd.concat(bins, names=list(cells.columns[:3])).reset_index(level=[0, 1, 2]).reset_index(drop=True)
-    write(folder / "reliability.csv", to_csv(Table(reliability)))
-
-    sections = []
-    for item in items:
-        _, exhibit = show(study, item.topic, replace(selection, dataset=item.dataset, node=0))
-        files = dict(_files(exhibit, item, width, dpi))
-        for suffix in (suffix for suffix in item.paths if suffix in files):
-            write(item.paths[suffix], files[suffix])
-        if files:
-            sections.append(Section(TOPICS[item.topic], None if item.main else item.dataset, exhibit, files.get("svg")))
-        advance()
-    write(folder / "report.html", report_page(study, sections))
-    advance()
+            progress(done, len(items) + 3)
     return written
+
+
+def _scores(study: Study) -> dict[str, str]:
+    if not study.plan.design.trains:
+        return {}
+    cells = cell_means(whole(study), list(METRICS))
+    keys = cells[["dataset", "learner", "train_percent"]].itertuples(index=False, name=None)
+    bins = {key: reliability_bins(counts_by_repeat(study, *key)) for key in keys}
+    reliability = pd.concat(bins, names=list(cells.columns[:3])).reset_index(level=[0, 1, 2]).reset_index(drop=True)
+    return {
+        name: to_csv(Table(frame)) for name, frame in zip(_SCORES, (study.scores(), cells, reliability), strict=True)
+    }
+
+
+def _validation(study: Study, selection: Selection, thresholds: Sequence[float]) -> str:
+    """Differences are from the first outside score, or else from the chosen model."""
+    selection = settle(study, TOPICS["validation"], selection)
+    try:
+        part = scope(study, selection)
+        data = study.dataset(part.grid.datasets[0])
+        models = sorted(part.grid.learners, key=lambda name: name != selection.learner)
+        scores = [name for name in data.with_role("score") if name in models]
+        columns = data.with_role("subgroup") | data.with_role("site")
+        models = list(dict.fromkeys([*scores, *models]))
+        return to_csv(Table(validation_table(part.evidence, models, list(columns.values()), thresholds)))
+    except NothingToShow:
+        return ""
 
 
 def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tuple[str, bytes]]:
     if exhibit.table is not None:
         yield "csv", to_csv(exhibit.table).encode()
-        if len(exhibit.table.frame) <= _MOST_LATEX_ROWS and len(exhibit.table.frame.columns) <= 16:
+        if len(exhibit.table.frame) <= _MOST_LATEX_ROWS and len(exhibit.table.readable().frame.columns) <= 16:
             yield "tex", to_latex(exhibit.table).encode()
     if exhibit.text:
         yield "txt", exhibit.text.encode()
@@ -129,13 +187,15 @@ def _items(study: Study, folder: Path, dataset: str | None) -> list[_Item]:
         paths = {kind: folder / home / f"{topic}.{kind}" for home, kinds in homes.items() for kind in kinds}
         return _Item(topic, dataset, paths)
 
+    if not study.plan.design.trains:
+        return list(map(main, _WITHOUT_TRAINING))
     if dataset is not None or len(names) == 1:
-        return [main(name) for name, topic in TOPICS.items() if topic.tab != "Paper"]
-    items = [main(name) for name, topic in TOPICS.items() if "dataset" not in topic.needs]
+        return [main(name) for name, topic in TOPICS.items() if topic.step in ("Compare", "Validate")]
+    items = [main(name) for name, topic in TOPICS.items() if not topic.one_dataset]
     for name, home in _folder_names(names).items():
-        for topic in _FOR_EACH_DATASET:
+        for topic in (topic.name for topic in TOPICS.values() if topic.for_each_dataset):
             paths = {kind: folder / "datasets" / home / f"{topic}.{kind}" for kind in ("csv", "tex", "pdf")}
-            items.append(_Item(topic, name, paths, main=False))
+            items.append(_Item(topic, name, paths))
     return items
 
 

@@ -17,7 +17,7 @@ _LATEX = str.maketrans(
     | {"∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$", "×": r"$\times$", "±": r"$\pm$"}
     | {"↑": r"$\uparrow$", "↓": r"$\downarrow$"}
 )
-_MARKS = {"best": r"\textbf{%s}", "tied": r"\underline{%s}", None: "%s"}
+_MARKS = {"best": r"\textbf{%s}", "behind": r"\textit{%s}", None: "%s"}
 _LONG = 28  # characters past which a column of text wraps
 
 
@@ -38,9 +38,11 @@ def holds_numbers(table: Table, column: str) -> bool:
 
 def to_latex(table: Table) -> str:
     """A tabular to \\input, which needs only booktabs."""
-    columns = [column for column in table.columns if column not in table.minor or table.frame[column].any()]
+    intervals, table = table.intervals, table.readable()
+    columns = list(table.frame)
     cells = {column: [format_cell(value) for value in table.frame[column]] for column in columns}
     long = {column: n for column in columns if (n := max(map(len, cells[column]), default=0)) > _LONG}
+    long = {column: n for column, n in long.items() if column not in intervals}
     room = 0.2 if len(long) == 1 else 0.68  # of a line, shared by their lengths
     layout, headings = "", []
     for column in columns:
@@ -50,16 +52,19 @@ def to_latex(table: Table) -> str:
         headings.append(rf"\shortstack[{side}]{{" + r"\\".join(rf"\strut {_escape(line)}" for line in lines) + "}")
     body = [
         " & ".join(
-            _MARKS[table.marks.get((row, column))] % _cell(table, column, cells[column][row]) for column in columns
+            _stacked(cells[column][row])
+            if column in intervals
+            else _MARKS[table.marks.get((row, column))] % _cell(table, column, cells[column][row])
+            for column in columns
         )
         for row in range(len(table.frame))
     ]
     lines = [r"% Needs \usepackage{booktabs}; names in a non-Latin script need XeLaTeX or LuaLaTeX and a font for it."]
     if table.marks:
-        lines.append("% Bold: the best. Underlined: cannot be told from the best.")
+        lines.append("% Bold: the best. Italic: clearly behind the best.")
     lines += [
         r"\begingroup"
-        + (r"\scriptsize" if len(columns) > 8 or len(long) > 1 else r"\small")
+        + (r"\scriptsize" if len(columns) > 8 or len(long) > 1 or intervals else r"\small")
         + r"\setlength{\tabcolsep}{3pt}",
         rf"\begin{{tabular}}{{{layout}}}",
         r"\toprule",
@@ -71,6 +76,11 @@ def to_latex(table: Table) -> str:
         r"\endgroup",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _stacked(text: str) -> str:
+    lines = r"\\".join(_escape(line.replace("-", "−")) for line in text.splitlines())
+    return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{lines}\end{{tabular}}"
 
 
 def _cell(table: Table, column: str, text: str) -> str:

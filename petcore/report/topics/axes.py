@@ -17,9 +17,9 @@ def metric_label(metric: str) -> str:
 
 
 def in_sentence(metric: str) -> str:
-    """The metric's label with no capital, unless it is an abbreviation."""
+    """The metric's label with no capital, unless it is an abbreviation or a name."""
     label = METRICS[metric].label
-    return label if label[:2].isupper() else label[0].lower() + label[1:]
+    return label if label[:2].isupper() or metric == "mse" else label[0].lower() + label[1:]
 
 
 def span(*values: ArrayLike, margin: float = 0.06) -> tuple[float, float]:
@@ -54,6 +54,25 @@ def log_axis(label: str, logs: ArrayLike) -> Axis:
 def name_axis(names: Sequence[str]) -> Axis:
     """A row for each name, from the top down, at 0, 1, 2…"""
     return Axis("", (len(names) - 0.4, -0.6), dict(enumerate(names)))
+
+
+def risk_axis(label: str, top: float) -> Axis:
+    """From 0 to `top`, in percent."""
+    step = next(
+        step for step in (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2) if top <= 6 * step
+    )
+    ticks = {float(at): f"{round(100 * at, 2):g}%" for at in np.arange(0, top + step / 100, step)}
+    return Axis(label, (-0.02 * top, 1.02 * top), ticks)
+
+
+def round_top(value: float) -> float:
+    """A round limit for probabilities up to `value`.
+
+    >>> round_top(0.37), round_top(0.012), round_top(0.83)
+    (0.4, 0.015, 1.0)
+    """
+    tops = (step / 10**decade for decade in (4, 3, 2, 1) for step in (1, 1.5, 2, 3, 4, 5, 6, 8))
+    return next((top for top in tops if top >= value), 1.0)
 
 
 def guide(x: Sequence[float], y: Sequence[float], series: str = "") -> Line:

@@ -1,13 +1,13 @@
-"""Calibration in figures, and the parts of the MSE."""
+"""Calibration in figures, and the parts of the Brier score."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from petcore.analysis import reliability
 from petcore.analysis.calibration import CANNOT_TELL, WELL_CALIBRATED, Calibration, judge_calibration
-from petcore.analysis.inference import Interval
-from petcore.analysis.reliability import decomposition, overconfidence
+from petcore.analysis.reliability import overconfidence
 from petcore.report.cells import format_cell, percent, with_interval
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
@@ -16,7 +16,12 @@ from petcore.report.topics.scope import averaged, scope
 from petcore.report.words import listing
 from petcore.study.storage.reader import Study
 
-HEADERS = {"mse": "MSE", "expected_calibration_error": "ECE", "debiased_calibration": "Debiased"}
+HEADERS = {
+    "learner": "Model",
+    "mse": "Brier score",
+    "expected_calibration_error": "ECE",
+    "debiased_calibration": "Debiased",
+}
 HINTS = {
     "mse": "Refinement + calibration + within bins.",
     "refinement": "The error left if each bin predicted its own share of positives.",
@@ -33,8 +38,7 @@ _PARTS = {
     "calibration": ("Calibration", Style("#c8500a", "#ff944d")),
     "within_bins": ("Within bins (leftwards if negative)", Style("#12355b", "#8cc4f7")),
 }
-_LINE_COLUMNS = ("intercept", "intercept_low", "intercept_high", "slope", "slope_low", "slope_high")
-_ENDS = {column: "95% from" if column.endswith("low") else "95% to" for column in _LINE_COLUMNS if "_" in column}
+_LINE = {"intercept": 2, "slope": 2}
 
 
 def calibration_sentence(learner: str, found: Calibration) -> str:
@@ -62,17 +66,17 @@ def calibration(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection)
     rows, clipped = [], []
     for name in part.grid.ranked("calibration"):
-        repeats = study.counts(part.grid.datasets[0], name, part.grid.train_percents[0])
-        found, gap = judge_calibration(repeats, part.grid.test_ratio), overconfidence(repeats, part.grid.test_ratio)
+        repeats = part.counts(name)
+        found, gap = judge_calibration(part.evidence, name), overconfidence(repeats, part.grid.test_ratio)
         rows.append(
             {"learner": name}
-            | decomposition(repeats)
+            | reliability.decomposition(repeats)
             | {"slope": found.slope.value, "intercept": found.intercept.value}
             | {"overconfidence": float(gap.mean), "low": float(gap.low), "high": float(gap.high)}
             | {"verdict": found.verdict, "slope_low": found.slope.low, "slope_high": found.slope.high}
             | {"intercept_low": found.intercept.low, "intercept_high": found.intercept.high}
         )
-        clipped += [name] if found.clipped_at else []
+        clipped += [name] if found.was_clipped else []
     table = pd.DataFrame(rows).drop(columns=["mse", "refinement", "within_bins"])
 
     names = name_axis(list(table["learner"]))
@@ -81,7 +85,7 @@ def calibration(study: Study, selection: Selection) -> Exhibit:
         marks: list[Line | Box | Label] = [guide((ideal, ideal), names.limits)]
         intervals = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
         for i, (name, verdict, found) in enumerate(zip(table["learner"], table["verdict"], intervals, strict=True)):
-            tip = f"{name}: {column} {with_interval(Interval(*found), 2)}, {verdict}"
+            tip = f"{name}: {column} {with_interval(found.tolist(), 2)}, {verdict}"
             marks.append(stroke(found[1:], (i, i), part.styles[name], 1))
             marks.append(dot(found[0], i, part.styles[name], tip, link={"topic": "reliability", "learner": name}))
         x = Axis(f"← {ends} →", span(ideal, intervals[:, 0], intervals.clip(ideal - 2, ideal + 2)))
@@ -100,11 +104,11 @@ def calibration(study: Study, selection: Selection) -> Exhibit:
         (" ".join(answer), *part.notes),
         caption,
         Chart(panels, 2),
-        Table(table, HEADERS | _ENDS, HINTS, shown=("learner", "verdict", *_LINE_COLUMNS, *table.columns[1:5])),
+        Table(table, HEADERS, HINTS, shown=("learner", "verdict", *_LINE, *table.columns[1:5]), intervals=_LINE),
     )
 
 
-def parts(study: Study, selection: Selection) -> Exhibit:
+def decomposition(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection)
     columns = {name: part.grid.overall(name) for name in ("mse", "refinement", "calibration")}
     table = pd.DataFrame({"learner": part.grid.learners} | columns).sort_values("mse", ignore_index=True, kind="stable")
@@ -118,22 +122,27 @@ def parts(study: Study, selection: Selection) -> Exhibit:
             half, tip = 0.14 if column == "within_bins" else 0.36, f"{row.learner}, {label}: {format_cell(row[column])}"
             marks.append(Box((start, start + row[column]), (i - half, i + half), style, label, tip=tip))
             start += row[column]
-        marks.append(replace(stroke((row.mse, row.mse), (i - 0.45, i + 0.45), INK, 1), series="MSE"))
-    x = Axis("MSE (lower is better)", (0, span(0, table["mse"], table["refinement"] + table["calibration"])[1]))
+        marks.append(replace(stroke((row.mse, row.mse), (i - 0.45, i + 0.45), INK, 1), series="Brier score"))
+    x = Axis("Brier score (lower is better)", (0, span(0, table["mse"], table["refinement"] + table["calibration"])[1]))
 
     worst, sharpest = table.loc[table["calibration"].idxmax()], table.loc[table["refinement"].idxmin()]
     answer = (
-        f"Calibration costs {worst.learner} {format_cell(worst.calibration)} of its MSE of {format_cell(worst.mse)}"
+        f"Calibration costs {worst.learner} {format_cell(worst.calibration)} of its Brier score of "
+        f"{format_cell(worst.mse)}"
     )
     if len(table) > 1:
         answer += f", the most here. {sharpest.learner} has the lowest refinement, {format_cell(sharpest.refinement)}"
     if worst.calibration < 5e-5:
         answer = "Calibration costs no learner anything that shows in four decimals"
     return Exhibit(
-        f"Parts of the MSE: {averaged(part)}",
+        f"Parts of the Brier score: {averaged(part)}",
         (f"{answer}.", *part.notes),
-        "The three parts, laid end to end, reach the MSE. Recalibration can remove the calibration part, but not the "
+        "The three parts, laid end to end, reach the Brier score. Recalibration can remove the calibration part, "
+        "but not the "
         "refinement. Bins are the default ones, in which small test sets show some calibration error by chance.",
-        Chart([Panel("", x, name_axis(list(table["learner"])), marks)], legend=dict(_PARTS.values()) | {"MSE": INK}),
+        Chart(
+            [Panel("", x, name_axis(list(table["learner"])), marks)],
+            legend=dict(_PARTS.values()) | {"Brier score": INK},
+        ),
         Table(table, HEADERS, HINTS),
     )

@@ -10,14 +10,14 @@ from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import dot, guide, in_sentence, name_axis, span, stroke
-from petcore.report.topics.results import lead_sentence
 from petcore.report.topics.scope import NothingToShow, Scope, averaged, scope
-from petcore.report.words import listing, wrapped
+from petcore.report.topics.standing import lead_sentence
+from petcore.report.words import INTERVALS, listing, wrapped
 from petcore.study.storage.reader import Study
 
 _HEADERS = {"p_holm": "p (Holm)", "low": "95% from", "high": "95% to", "differs": "Differs from leader"}
 _HINTS = {
-    "behind": "How much worse than the leader, paired by repeat.",
+    "behind": "How much worse than the leader, paired.",
     "p_holm": "Against the leader, adjusted for the number of comparisons.",
     "wins": "Data sets on which it does better than the leader.",
     "losses": "Data sets on which it does worse than the leader.",
@@ -40,7 +40,7 @@ def comparison(study: Study, selection: Selection) -> Exhibit:
 
 
 def _differences(part: Scope, metric: str, title: str) -> Exhibit:
-    table = against_leader(part.grid, metric)
+    table = against_leader(part.grid, metric, part.fixed_rows)
     names = name_axis(list(table["learner"]))
     marks: list[Line | Box | Label] = [guide((0, 0), names.limits)]
     for i, row in table.iterrows():
@@ -50,9 +50,10 @@ def _differences(part: Scope, metric: str, title: str) -> Exhibit:
     x = Axis(f"Behind the leader in {in_sentence(metric)} (lower is better)", span(0, table[["behind", "low", "high"]]))
     return Exhibit(
         title,
-        (lead_sentence(part, metric, list(table["learner"][~table["differs"] & table["mean"].notna()])), *part.notes),
-        "Paired differences with 95% intervals, widened because repeats reuse the same rows. Filled markers differ "
-        "from the leader after Holm's adjustment; open ones cannot be told from it.",
+        (lead_sentence(part, metric), *part.notes),
+        f"Paired differences with 95% intervals. {INTERVALS[part.study.plan.design.evidence]} Filled markers are "
+        "clearly "
+        "behind the leader after Holm's adjustment; open ones are undecided.",
         Chart([Panel("", x, names, marks)]),
         Table(table, _HEADERS, _HINTS),
     )
@@ -70,14 +71,19 @@ def _ranks(part: Scope, ranking: Ranking, title: str) -> Exhibit:
     elif ranking.friedman_p > ALPHA:
         answer += f"Friedman's test finds no difference among the learners (p = {ranking.friedman_p:.2g})."
     else:
-        answer += f"{listing(level, 5)} cannot be told from it." if level else "It differs from every other learner."
+        answer += (
+            f"Against {listing(level, 5)} these data sets cannot settle it."
+            if level
+            else "It differs from every other learner."
+        )
         answer += f" Friedman's test gives p = {ranking.friedman_p:.2g}." if len(table) > 2 else ""
     if ranking.n_datasets < len(part.grid.datasets):
         answer += f" Only {ranking.n_datasets} data sets have this score for every learner."
     return Exhibit(
         title,
         (answer, *part.notes),
-        "Rank 1 is the best. A bar joins learners of which no two differ, by Wilcoxon signed-rank tests over the data "
+        "Rank 1 is the best. A bar joins learners of which no two clearly differ, by Wilcoxon signed-rank tests "
+        "over the data "
         "sets, Holm-adjusted at 5%.",
         Chart([_critical_differences(part, ranking)]),
         Table(table, _HEADERS, _HINTS),

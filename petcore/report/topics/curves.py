@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.curves import learning_curves
+from petcore.analysis.grid import mean
 from petcore.metrics.registry import METRICS, PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Chart, Line, Panel
@@ -26,12 +27,24 @@ _GROWTH = {
 
 
 def curves(study: Study, selection: Selection) -> Exhibit:
-    return metric_curves(scope(study, selection, gaps=True), PAPER_METRICS, bands=selection.bands)
+    part = scope(study, selection, gaps=True)
+    chosen = selection.learner if part.dataset else None  # overall, as in the paper, no learner stands out
+    exhibit = metric_curves(part, PAPER_METRICS, bands=selection.bands, chosen=chosen)
+    return replace(exhibit, answer=(_trend(part), *exhibit.answer))
 
 
-def metric_curves(part: Scope, metrics: Sequence[str], *, bands: bool) -> Exhibit:
+def _trend(part: Scope) -> str:
+    sizes, scores = part.grid.train_percents, mean(mean(part.grid["mse"]), axis=0)
+    best = int(np.argmin(np.nan_to_num(scores[:, -1], nan=np.inf)))
+    first, last = (format_cell(scores[best, end]) for end in (0, -1))
+    text = f"Trained on {sizes[-1]:g}%, {part.grid.learners[best]} has the best Brier score, {last}"
+    return f"{text}; on {sizes[0]:g}% it had {first}." if first and sizes[1:] else f"{text}."
+
+
+def metric_curves(part: Scope, metrics: Sequence[str], *, bands: bool, chosen: str | None = None) -> Exhibit:
     columns = [*metrics, "cross_entropy_clipped"] if "cross_entropy" in metrics else list(metrics)
     table = learning_curves(part.grid, columns)
+    part = replace(part, styles=part.styles | part.emphasising(chosen))
     panels, legend = [], dict(part.styles)
     for metric in metrics:
         lines = _lines(part, table, metric, METRICS[metric].label, bands=bands)
@@ -43,6 +56,9 @@ def metric_curves(part: Scope, metrics: Sequence[str], *, bands: bool) -> Exhibi
             lines = [replace(other, hollow=True) if line.series in infinite else line for line, other in pairs]
             legend[CLIPPED] = replace(INK, marker="o", width=0)
             lines.append(Line(np.array([np.nan]), np.array([np.nan]), legend[CLIPPED], CLIPPED, hollow=True))
+        if chosen in part.styles:  # on top, and alone with its band
+            lines = [line if line.series == chosen else replace(line, low=None, high=None) for line in lines]
+            lines.sort(key=lambda line: line.series == chosen)
         panels.append(Panel(metric_label(metric), size_axis(part.grid.train_percents), _axis(lines), list(lines)))
 
     caption = "Means over repeats" + (

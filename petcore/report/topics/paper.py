@@ -9,6 +9,7 @@ import pandas as pd
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.noise import noise_effect
 from petcore.analysis.paper import claims, published_figures
+from petcore.analysis.study_evidence import whole
 from petcore.data.catalogue import CATALOGUE
 from petcore.data.synthetic import noise_percent
 from petcore.learners.registry import PAPER_LEARNERS
@@ -19,13 +20,13 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.style import learner_style
 from petcore.report.topics.axes import guide, metric_label, size_axis, span
 from petcore.report.topics.curves import metric_curves
-from petcore.report.topics.scope import NothingToShow, scope, whole
-from petcore.report.words import counted, listing
+from petcore.report.topics.scope import NothingToShow, scope
+from petcore.report.words import PAPER, counted, listing
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
 
 _PAPER = PRESETS["paper"].plan
-_NOT_THE_PAPER = "This study has no results for the paper's data sets and learners. The preset 'paper' gives them."
+_NOT_THE_PAPER = f"This study has none of the data sets and learners of {PAPER}. The preset 'paper' gives them."
 
 
 def scoreboard(study: Study, selection: Selection) -> Exhibit:
@@ -46,7 +47,7 @@ def scoreboard(study: Study, selection: Selection) -> Exhibit:
         f"does not hold {tally['does not hold']}, cannot tell {tally['cannot tell']}."
     )
     return Exhibit(
-        "Does the paper hold?",
+        f"Does the paper of {PAPER} hold?",
         (first, second),
         "A claim holds if every comparison that it implies is significant over the data sets (Wilcoxon, 5%), and does "
         "not if any is significantly reversed (Holm-adjusted). Claims use clipped cross entropy where it is infinite.",
@@ -84,7 +85,7 @@ def accuracy_figure(study: Study, selection: Selection) -> Exhibit:
 
 
 def decomposition_figure(study: Study, selection: Selection) -> Exhibit:
-    return _figure(study, selection, "Parts of the MSE", slice(3, 6))
+    return _figure(study, selection, "Parts of the Brier score", slice(3, 6))
 
 
 def ranking_figure(study: Study, selection: Selection) -> Exhibit:
@@ -136,8 +137,8 @@ def noise(study: Study, selection: Selection) -> Exhibit:
         f"{noisy.noise_percent:g}%.",
     )
     caption = (
-        "The paper's explanation: as trees grow, leaves that a row does not reach take more of its weight, which "
-        "hurts on data with little noise. A change counts as clear if its 95% interval leaves out 0."
+        f"The explanation of {PAPER}: as trees grow, leaves that a row does not reach take more of its weight, "
+        "which hurts on data with little noise. A change counts as clear if its 95% interval leaves out 0."
     )
     return Exhibit("CFT calibration and label noise", answer, caption, Chart(panels, 3, shades | styles), Table(table))
 

@@ -1,15 +1,22 @@
 """From a selection to the fits that it means, and the words for them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from petcore.analysis.grid import Grid
+from petcore.analysis.decisions import break_even
+from petcore.analysis.evidence import Evidence, FixedRows
+from petcore.analysis.grid import Grid, mean
+from petcore.analysis.study_evidence import counts_by_repeat, evidence_of, whole
+from petcore.data.schema import Schema
 from petcore.metrics.binning import BINNINGS
+from petcore.metrics.counts import Counts
 from petcore.metrics.registry import METRICS
 from petcore.report.chart import Style
-from petcore.report.exhibit import Selection, Topic
-from petcore.report.style import learner_style
+from petcore.report.exhibit import ALL_SIZES, Selection, Topic
+from petcore.report.style import learner_style, receding, standing_out
 from petcore.report.words import counted, listing
+from petcore.study.records import StoredLearner
 from petcore.study.storage.reader import Study
 
 MOST_BINS = 1000
@@ -21,15 +28,42 @@ class NothingToShow(Exception):
 
 @dataclass(frozen=True)
 class Scope:
+    """The fits that a selection means."""
+
+    study: Study
     grid: Grid  # never empty
     dataset: str | None  # None where it spans several
     where: str  # for a title
-    notes: tuple[str, ...]  # what it leaves out
+    notes: tuple[str, ...]  # what it leaves out; a topic adds them to its answer
     styles: dict[str, Style]  # of its learners
 
+    @cached_property
+    def evidence(self) -> Evidence:
+        """For intervals on one data set."""
+        return evidence_of(self.study, self.grid)
 
-def whole(study: Study) -> Grid:
-    return Grid.of(study.fits(), study.plan.datasets, study.plan.learners)
+    @property
+    def fixed_rows(self) -> FixedRows | None:
+        """The test rows, where they and not the repeats are the evidence."""
+        if self.dataset is None or self.study.plan.design.evidence == "splits":
+            return None
+        assert isinstance(self.evidence, FixedRows)
+        return self.evidence
+
+    @property
+    def schema(self) -> Schema:
+        return self.study.descriptions[self.grid.datasets[0]].schema
+
+    def counts(self, learner: str) -> list[Counts]:
+        """One for each repeat, on its first data set and at its last size."""
+        return counts_by_repeat(self.study, self.grid.datasets[0], learner, self.grid.train_percents[-1])
+
+    def emphasising(self, learner: str | None) -> dict[str, Style]:
+        """The styles in drawing order, with the chosen learner on top of the rest."""
+        if learner not in self.styles:
+            return self.styles
+        rest = {name: receding(style) for name, style in self.styles.items() if name != learner}
+        return rest | {learner: standing_out(self.styles[learner])}
 
 
 def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
@@ -46,7 +80,7 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     if not shown:
         raise NothingToShow("Every learner with results is hidden. Switch one on in the legend.")
     datasets = study.plan.datasets if selection.dataset is None else [selection.dataset]
-    sizes = study.plan.train_percents if selection.train_percent is None else [selection.train_percent]
+    sizes = [selection.train_percent] if selection.train_percent else study.plan.train_percents
     grid = grid.only(datasets, shown, sizes)
     if grid and len(datasets) > 1:
         grid = grid.complete_datasets()
@@ -71,11 +105,12 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     dataset = grid.datasets[0] if len(grid.datasets) == 1 else None
     where = counted(len(grid.datasets), "data set")
     if dataset is not None:
-        where = f"{dataset} (positive: {study.descriptions[dataset].schema.positive})"
-    if len(grid.train_percents) == 1:
-        where += f", trained on {grid.train_percents[0]:g}%"
+        where = f"{dataset} ({study.descriptions[dataset].schema.event})"
+    if len(grid.train_percents) == 1 and study.plan.design.trains:
+        size = f"{grid.train_percents[0]:g}%" if dataset is None else f"{mean(grid['n_train'].ravel()):,.0f} rows"
+        where += f", trained on {size}"
     styles = {name: learner_style(name, study.learners) for name in grid.learners}
-    return Scope(grid, dataset, where, (" ".join(notes),) if notes else (), styles)
+    return Scope(study, grid, dataset, where, (" ".join(notes),) if notes else (), styles)
 
 
 def averaged(part: Scope) -> str:
@@ -91,32 +126,50 @@ def focus(part: Scope, selection: Selection) -> str:
 
 
 def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
-    """Replace what the study lacks, and fill in what the topic needs. Fields that it does not read stay."""
+    """Replace what the study lacks, and fill in what was left open, in the same way for every topic.
+
+    Fields that the topic does not read stay as they are.
+    """
     plan, grid = study.plan, whole(study)
     dataset = selection.dataset if selection.dataset in plan.datasets else None
-    if dataset is None and "dataset" in topic.needs:
+    if dataset is None and (topic.one_dataset or len(plan.datasets) == 1):
         dataset = (grid.datasets or plan.datasets)[0]
-    if dataset is not None and "dataset" in topic.controls:
+    if dataset is not None and "dataset" in topic.reads:
         grid = grid.only(datasets=[dataset])
 
-    size = selection.train_percent if selection.train_percent in plan.train_percents else None
-    if size is None and "train_percent" in topic.needs:
-        size = (grid.train_percents or plan.train_percents)[-1]
-    if size is not None and "train_percent" in topic.controls:
-        grid = grid.only(train_percents=[size])
-
+    size = selection.train_percent
+    if size not in plan.train_percents:
+        size = (grid.complete_sizes().train_percents or grid.train_percents or plan.train_percents)[-1]
+    at_size = grid.only(train_percents=[size])
+    ranked = (at_size.complete_datasets() or at_size).ranked("mse")
+    suitable = [name for name in (*ranked, *plan.learners) if suits(topic, study.learners[name])]
     learner = selection.learner
-    suitable = [name for name in (*grid.ranked("mse"), *plan.learners) if study.learners[name].can(topic.learner_can)]
     if learner not in suitable:
         learner = min(suitable, key=lambda name: name in selection.hidden, default=None)
 
+    costs, threshold = (selection.false_positive_cost, selection.false_negative_cost), selection.threshold
+    if threshold is not None and 0 < threshold < 1:
+        costs = (1.0, round((1 - threshold) / threshold, 6))
+    elif costs[0] != costs[1] and min(costs) > 0 and 0 < break_even(*costs) < 1:
+        threshold = break_even(*costs)
+    else:
+        about = study.descriptions[dataset or plan.datasets[0]]
+        threshold = min(max(float(f"{about.n_positive / about.n_rows:.2g}"), 1e-6), 0.99)
+
     settled: dict[str, Any] = {
         "dataset": dataset,
-        "train_percent": size,
+        "train_percent": ALL_SIZES if topic.any_size and selection.train_percent == ALL_SIZES else size,
         "learner": learner,
         "metric": selection.metric if selection.metric in METRICS else "mse",
         "binning": selection.binning if selection.binning in BINNINGS else "default",
         "bins": min(max(selection.bins, 1), MOST_BINS),
         "repeat": min(max(selection.repeat, 1), plan.repeats),
+        "threshold": threshold,
+        "false_positive_cost": costs[0],
+        "false_negative_cost": costs[1],
     }
-    return replace(selection, **{field: value for field, value in settled.items() if field in topic.controls})
+    return replace(selection, **{field: value for field, value in settled.items() if field in topic.reads})
+
+
+def suits(topic: Topic, learner: StoredLearner) -> bool:
+    return learner.can(topic.learner_can) and not (topic.needs_training and learner.is_score)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -69,15 +71,28 @@ def list_tasks(
     sharing: dict[str, list[Variant]] = {}
     for variant in variants:
         sharing.setdefault(variant.spec.shares or f"only {variant.name}", []).append(variant)
+    tasks = []
     names = sorted(plan.datasets, key=lambda name: datasets[name].values.size)
-    return [
-        Task(dataset=name, variants=missing, train_percent=percent, repeat=repeat, seed=plan.seed, design=plan.design)
-        for repeat in range(1, plan.repeats + 1)
-        for name in names
-        for percent in plan.train_percents
-        for group in sharing.values()
-        if (missing := tuple(v for v in group if FitKey(name, v.name, percent, repeat) not in finished))
-    ]
+    splits = list(product(range(1, plan.design.n_folds + 1), plan.train_percents))
+    if plan.design.evidence == "sites":  # a point of the curve needs every site
+        splits.sort(key=lambda split: split[1])
+    for repeat, name, (fold, percent) in product(range(1, plan.repeats + 1), names, splits):
+        split = partial(
+            Task,
+            dataset=name,
+            train_percent=percent,
+            repeat=repeat,
+            fold=fold,
+            seed=plan.seed,
+            design=plan.design,
+            keeps_predictions=percent == plan.train_percents[-1] or plan.design.evidence != "splits",
+        )
+        done = {learner for learner in plan.learners if (name, learner, percent, repeat, fold) in finished}
+        if scores := tuple(score for score in datasets[name].with_role("score") if score not in done):
+            tasks.append(split(scores=scores))
+        missing = (tuple(variant for variant in group if variant.name not in done) for group in sharing.values())
+        tasks += [split(variants=group) for group in missing if group]
+    return tasks
 
 
 def run(writer: Writer, open_workers: WorkerFactory, cancel: np.ndarray) -> Generator[Progress, None, None]:
@@ -102,7 +117,7 @@ class _Run:
         self._running: dict[Future[list[TaskResult]], list[Task]] = {}
         self._unsaved: list[FitResult] = []
         self._saved, self._failed = study.n_finished, 0
-        self._total = self._saved + sum(len(task.variants) for task in self._waiting)
+        self._total = self._saved + sum(len(task.names) for task in self._waiting)
         self._estimate = TimeEstimate(self._waiting, writer.datasets, Execution(cancel))
         self._work_left = self._estimate.seconds_left()  # of one thread, as of the last save
         self._last_result = time.perf_counter()

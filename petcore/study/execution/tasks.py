@@ -10,26 +10,35 @@ import numpy as np
 from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.errors import Cancelled
-from petcore.learners.training import Execution, Training, derive_seed
+from petcore.learners.training import Execution, Training
 from petcore.learners.variants import Variant
 from petcore.metrics.losses import predicted_positives
 from petcore.metrics.predictions import Predictions
 from petcore.metrics.registry import METRICS
 from petcore.models.model import train
 from petcore.study.records import FitKey, FitResult
-from petcore.study.storage.format1 import DECIMALS, STORED_METRICS
+from petcore.study.storage.format2 import DECIMALS, STORED_METRICS
 from petcore.study.storage.packed_counts import pack_counts
+from petcore.study.storage.packed_predictions import pack_predictions
+
+_UNTRAINED = {"seconds": np.nan, "leaves": np.nan, "unreached_share": np.nan, "fell_back": False}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
     dataset: str
-    variants: tuple[Variant, ...]
+    variants: tuple[Variant, ...] = ()
+    scores: tuple[str, ...] = ()  # columns of outside scores, to be judged on the same test rows
     train_percent: float
     repeat: int
     fold: int = 1
     seed: int  # the study's
     design: Design
+    keeps_predictions: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*(variant.name for variant in self.variants), *self.scores)
 
     def key(self, learner: str) -> FitKey:
         return FitKey(self.dataset, learner, self.train_percent, self.repeat, self.fold)
@@ -42,9 +51,9 @@ class TaskResult(NamedTuple):
 
 def prepare(task: Task, data: Dataset, execution: Execution) -> tuple[Training, np.ndarray]:
     """The task's training rows, and the positions of its test rows."""
-    split = task.design.split(data, task.seed, task.repeat, task.fold, task.train_percent)
-    seed = derive_seed(task.seed, data.fingerprint, task.repeat, float(task.train_percent))
-    return Training(data, split.train, seed, execution), split.test
+    place = (data, task.seed, task.repeat, task.fold, task.train_percent)
+    split = task.design.split(*place)
+    return Training(data, split.train, task.design.learner_seed(*place), execution), split.test
 
 
 def run_tasks(tasks: Sequence[Task], datasets: Mapping[str, Dataset], execution: Execution) -> list[TaskResult]:
@@ -58,10 +67,17 @@ def _run_task(task: Task, data: Dataset, execution: Execution) -> TaskResult:
     values, labels = data.values.take(test, axis=0), data.labels.take(test)
     values.flags.writeable = False
     fits = []
+    for name in task.scores:
+        predictions = Predictions(test, labels, data.with_role("score")[name].values[test].round(DECIMALS))
+        fits.append(_scored(task.key(name), predictions, _UNTRAINED | {"n_train": len(training.rows)}))
     for variant in task.variants:
         try:
             probabilities, details = _fit_and_predict(variant, training, values)
-            fits.append(_scored(task.key(variant.name), Predictions(test, labels, probabilities), details))
+            predictions, n_rows = (
+                Predictions(test, labels, probabilities),
+                len(data) if task.keeps_predictions else None,
+            )
+            fits.append(_scored(task.key(variant.name), predictions, details, n_rows))
         except Cancelled:
             break
         except Exception as error:  # one learner's fault must not end the study
@@ -89,8 +105,10 @@ def _fit_and_predict(variant: Variant, training: Training, values: np.ndarray) -
     }
 
 
-def _scored(key: FitKey, predictions: Predictions, details: dict[str, float]) -> FitResult:
+def _scored(key: FitKey, predictions: Predictions, details: dict[str, float], n_rows: int | None = None) -> FitResult:
+    """Given the rows of the data set, it keeps each test row's probability too."""
     counts = predictions.counts()
     scores = {name: METRICS[name].compute(counts) for name in STORED_METRICS}
     sizes = {"n_test": len(predictions.rows), "predicted_positives": predicted_positives(counts)}
-    return FitResult(key, scores | sizes | details, pack_counts(counts))
+    kept = b"" if n_rows is None else pack_predictions(predictions, counts, n_rows)
+    return FitResult(key, scores | sizes | details, pack_counts(counts), kept)

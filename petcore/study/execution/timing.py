@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from petcore.data.dataset import Dataset
+from petcore.designs.random_split import RandomSplit
 from petcore.learners.meta.out_of_fold import FOLDS
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant
@@ -31,7 +32,7 @@ def in_words(seconds: float) -> str:
 
 
 def _kind(task: Task) -> Kind:
-    return task.dataset, tuple(variant.name for variant in task.variants), task.train_percent
+    return task.dataset, task.names, task.train_percent
 
 
 def _cost(variant: Variant) -> float:
@@ -42,7 +43,7 @@ def _cost(variant: Variant) -> float:
 
 def _guess(task: Task, data: Dataset) -> float:
     cells = data.values.size * (0.15 + task.train_percent / 100)  # predicting costs something too
-    costs = [_cost(variant) for variant in task.variants]
+    costs = [_cost(variant) for variant in task.variants] or [0.01]
     return (max(costs) + 0.2 * (sum(costs) - max(costs))) * (cells + 8000) / 1e6 + 3e-4 * len(costs)
 
 
@@ -60,6 +61,7 @@ def _trial(task: Task, data: Dataset, execution: Execution) -> float:
         np.argsort(~np.isin(order, [order[data.labels[order] == label][:2] for label in (0, 1)]), kind="stable")
     ]
     sizes, times = [250], []
+    task = replace(task, design=RandomSplit(), train_percent=min(task.train_percent, 80))  # which suits any sample
     while True:
         sample = replace(data.take(order[: sizes[-1]]), groups=None)
         times += [outcome.seconds for outcome in run_tasks([task], {task.dataset: sample}, execution)]
@@ -86,7 +88,7 @@ class TimeEstimate:
         self._expected: dict[Kind, float] = {}
         for (name, _), sizes in examples.items():
             data, middle = datasets[name], list(sizes.values())[len(sizes) // 2]
-            scale = _trial(middle, data, execution) / _guess(middle, data) if name in odd else 1.0
+            scale = _trial(middle, data, execution) / _guess(middle, data) if name in odd and middle.variants else 1.0
             self._expected |= {kind: scale * _guess(task, data) for kind, task in sizes.items()}
         # Seconds taken, and expected, by a kind of task, by its learners on its data set, and by all tasks.
         self._record: dict[Sequence[object], list[float]] = defaultdict(lambda: [0.0, 0.0])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from petcore.data.packing import inflate
-from petcore.study.storage.format1 import DECIMALS
+from petcore.study.storage.format2 import DECIMALS
 
 if TYPE_CHECKING:
     from petcore.metrics.counts import Counts
@@ -19,8 +19,12 @@ def pack_counts(counts: "Counts") -> bytes:
     table[0, 1:] = np.diff(table[0])
     table[1], table[2] = counts.positives, counts.negatives
     planes = table.view(np.uint8).reshape(3, -1, 4).transpose(0, 2, 1)
+    return deflate(planes.tobytes())
+
+
+def deflate(planes: bytes) -> bytes:
     deflater = zlib.compressobj(1, memLevel=6, strategy=zlib.Z_RLE)
-    return deflater.compress(planes.tobytes()) + deflater.flush()
+    return deflater.compress(planes) + deflater.flush()
 
 
 def unpack_counts(blob: bytes, n_test: int) -> "Counts":

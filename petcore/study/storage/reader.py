@@ -1,31 +1,33 @@
 """Reading a study file. No connection stays open, so the file may be moved, copied or written meanwhile."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.data.packing import Description
-from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.files import reporting
 from petcore.study.plan import Plan
 from petcore.study.records import FitKey, StoredLearner
-from petcore.study.storage import format1, integrity
+from petcore.study.storage import format2, integrity
 from petcore.study.storage.connection import Damage, creating, reading
 from petcore.study.storage.packed_counts import unpack_counts
+from petcore.study.storage.packed_predictions import unpack_predictions
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from petcore.metrics.counts import Counts
+    from petcore.metrics.predictions import Predictions
 
-_N_TEST = format1.FIT_COLUMNS.index("n_test")
+_N_TEST = format2.FIT_COLUMNS.index("n_test")
 
 
 class Study:
@@ -34,7 +36,7 @@ class Study:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.plan_checksum: int | None = None
-        self._fits = np.empty((0, len(format1.FIT_COLUMNS)))  # the fit with id n is on line n − 1
+        self._fits = np.empty((0, len(format2.FIT_COLUMNS)))  # the fit with id n is on line n − 1
         self._last_checksum: int | None = None
         self._datasets: dict[str, Dataset] = {}
         self._later_metrics: dict[str, list[float]] = {}
@@ -57,14 +59,15 @@ class Study:
     def refresh(self) -> None:
         """Catch up with a study that is being written."""
         with self._reading() as connection:
-            checksum = format1.plan_checksum(connection)
+            checksum = format2.plan_checksum(connection)
             if checksum != self.plan_checksum:
                 self._read_plan(connection)
                 self.plan_checksum = checksum
             self._read_new_fits(connection)
 
     def _read_plan(self, connection: sqlite3.Connection) -> None:
-        ((version, seed, repeats, test_percent),) = connection.execute("SELECT * FROM plan")
+        ((version, seed, repeats),) = connection.execute("SELECT program, seed, repeats FROM plan")
+        design = integrity.format_of(connection, self.path).read_design(connection)
         sizes = tuple(float(size) for (size,) in connection.execute("SELECT * FROM sizes ORDER BY 1"))
         datasets = connection.execute("SELECT id, name, fingerprint, description FROM datasets ORDER BY id").fetchall()
         learners = connection.execute("SELECT id, name, identity FROM learners ORDER BY id").fetchall()
@@ -74,15 +77,14 @@ class Study:
         self.fingerprints: dict[str, str] = {name: fingerprint for _, name, fingerprint, _ in datasets}
         self.learners = {name: StoredLearner.from_identity(name, identity) for _, name, identity in learners}
         self.descriptions: dict[str, Description] = {
-            name: integrity.read_description(name, text) for _, name, _, text in datasets
+            name: integrity.read_description(name, text, design) for _, name, _, text in datasets
         }
-        design = RandomSplit(test_percent)
         self.plan = Plan(tuple(self.fingerprints), tuple(self.learners), sizes, repeats, seed, design)
         integrity.check_plan(self.plan)
         self._datasets, self._frame = {}, None
 
     def _read_new_fits(self, connection: sqlite3.Connection) -> None:
-        query = f"SELECT id, {', '.join(format1.FIT_COLUMNS)}, checksum FROM fits WHERE id > ? ORDER BY id"
+        query = f"{integrity.format_of(connection, self.path).FITS} WHERE id > ? ORDER BY id"
         rows = np.array(connection.execute(query, (self.n_finished,)).fetchall(), np.float64)
         if not len(rows):
             return
@@ -97,20 +99,38 @@ class Study:
         return len(self._fits)
 
     def finished(self) -> set[FitKey]:
-        return {
-            FitKey(self.plan.datasets[int(dataset)], self.plan.learners[int(learner)], percent, int(repeat))
-            for dataset, learner, percent, repeat in self._fits[:, :4].tolist()
-        }
+        return set(self._keys(np.arange(self.n_finished)))
 
-    def score_of(self, key: FitKey, metric: str) -> float:
-        """NaN if there is no such fit."""
-        fits = self.fits()
-        found = fits[metric][(fits[list(format1.KEY)] == list(key[: len(format1.KEY)])).all(axis=1)]
-        return float(found.iloc[0]) if len(found) else np.nan
+    def _keys(self, lines: np.ndarray) -> list[FitKey]:
+        return [
+            FitKey(self.plan.datasets[int(dataset)], self.plan.learners[int(learner)], percent, int(repeat), int(fold))
+            for dataset, learner, percent, repeat, fold in self._fits[lines, : len(format2.KEY)].tolist()
+        ]
+
+    def _lines(self, dataset: str, learner: str, train_percent: float) -> np.ndarray:
+        """Of that cell's fits, by repeat and fold."""
+        datasets, learners, percents, repeats, folds = self._fits[:, : len(format2.KEY)].T
+        chosen = (datasets == self.plan.datasets.index(dataset)) & (learners == self.plan.learners.index(learner))
+        lines = np.flatnonzero(chosen & (percents == train_percent))
+        return lines[np.lexsort((folds[lines], repeats[lines]))]
+
+    def keys(self, dataset: str, learner: str, train_percent: float) -> list[FitKey]:
+        """The finished fits of one learner at one size, by repeat and fold."""
+        return self._keys(self._lines(dataset, learner, train_percent))
 
     def scores(self) -> "pd.DataFrame":
-        """One row for each fit: dataset, learner, train_percent, repeat, n_train, n_test, then the metrics."""
-        return self.fits().drop(columns=list(format1.DETAILS))
+        """A row for each fit: dataset, learner, train_percent, repeat, any fold, n_train, n_test and the metrics."""
+        return self.fits().drop(columns=[*format2.DETAILS, *(["fold"] if self.plan.design.n_folds == 1 else [])])
+
+    def predictions(self, dataset: str, learner: str) -> "pd.DataFrame":
+        """Each test row's probability at the largest training size.
+
+        The columns are train_percent, repeat, fold, row, label and probability.
+        `row` counts from 0 in the table that was tested on, and `fold` from 1.
+        """
+        from petcore.study.held_out import predictions_frame  # which may have to train, and so loads the engine
+
+        return predictions_frame(self, dataset, learner)
 
     def fits(self) -> "pd.DataFrame":
         """The scores with each fit's details, in the plan's order. The frame is shared: do not change it."""
@@ -121,11 +141,11 @@ class Study:
     def _make_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        frame = pd.DataFrame(self._fits, columns=format1.FIT_COLUMNS)
+        frame = pd.DataFrame(self._fits, columns=format2.FIT_COLUMNS)
         for name, values in self._score_later_metrics().items():
-            frame.insert(len(frame.columns) - len(format1.DETAILS), name, np.array(values, float))
-        whole = dict.fromkeys((*format1.KEY[:2], "repeat", "n_train", "n_test", "predicted_positives"), "int64")
-        frame = frame.astype(whole | {"fell_back": bool}).sort_values(list(format1.KEY), ignore_index=True)
+            frame.insert(len(frame.columns) - len(format2.DETAILS), name, np.array(values, float))
+        whole = dict.fromkeys((*format2.KEY[:2], "repeat", "fold", "n_train", "n_test", "predicted_positives"), "int64")
+        frame = frame.astype(whole | {"fell_back": bool}).sort_values(list(format2.KEY), ignore_index=True)
         for column, names in (("dataset", self.plan.datasets), ("learner", self.plan.learners)):
             frame[column] = pd.array(names, dtype="str").take(frame[column].to_numpy())
         return frame
@@ -134,18 +154,27 @@ class Study:
         """Metrics that are newer than the format have no column in the file, and come from the counts."""
         from petcore.metrics.registry import METRICS
 
-        for name in [name for name in METRICS if name not in format1.STORED_METRICS]:
+        for name in [name for name in METRICS if name not in format2.STORED_METRICS]:
             values = self._later_metrics.setdefault(name, [])
             new_counts = self._read_counts(np.arange(len(values), self.n_finished))
             values += [METRICS[name].compute(counts) for counts in new_counts]
         return self._later_metrics
 
     def counts(self, dataset: str, learner: str, train_percent: float) -> "list[Counts]":
-        """One for each finished repeat, in order."""
-        datasets, learners, percents, repeats = self._fits[:, :4].T
-        chosen = (datasets == self.plan.datasets.index(dataset)) & (learners == self.plan.learners.index(learner))
-        lines = np.flatnonzero(chosen & (percents == train_percent))
-        return list(self._read_counts(lines[np.argsort(repeats[lines])]))
+        """One for each of `keys`."""
+        return list(self._read_counts(self._lines(dataset, learner, train_percent)))
+
+    def stored_predictions(self, dataset: str, learner: str, train_percent: float) -> "list[Predictions | None]":
+        """One for each of `keys`; None where they were not kept."""
+        lines, labels = self._lines(dataset, learner, train_percent), self.dataset(dataset).labels
+        found: list[Predictions | None] = []
+        counts = list(self._read_counts(lines))
+        with self._reading() as connection:
+            query = f"SELECT packed FROM ({integrity.format_of(connection, self.path).PREDICTIONS}) WHERE fit = ?"
+            for line, its_counts in zip(lines.tolist(), counts, strict=True):
+                row = connection.execute(query, (line + 1,)).fetchone()
+                found.append(row and unpack_predictions(row[0], its_counts, labels))
+        return found
 
     def _read_counts(self, lines: np.ndarray) -> "Iterator[Counts]":
         with self._reading() as connection:
@@ -163,16 +192,24 @@ class Study:
 
     def failures(self) -> list[str]:
         """A sentence for each fit that failed when it was last tried."""
-        query = (
-            "SELECT learners.name, datasets.name, train_percent, repeat, message FROM failures "
-            "JOIN learners ON learners.id = learner JOIN datasets ON datasets.id = dataset "
-            "ORDER BY dataset, learner, train_percent, repeat"
-        )
         with self._reading() as connection:
+            query = (
+                "SELECT learners.name, datasets.name, train_percent, repeat, fold, message "
+                f"FROM ({integrity.format_of(connection, self.path).FAILURES}) "
+                "JOIN learners ON learners.id = learner JOIN datasets ON datasets.id = dataset "
+                "ORDER BY dataset, learner, train_percent, repeat, fold"
+            )
+            has_folds = self.plan.design.n_folds > 1
             return [
-                f"{learner} on {dataset} at {percent:g}%, repeat {repeat}: {message}"
-                for learner, dataset, percent, repeat, message in connection.execute(query)
+                f"{learner} on {dataset} at {percent:g}%, repeat {repeat}{f', fold {fold}' if has_folds else ''}: {why}"
+                for learner, dataset, percent, repeat, fold, why in connection.execute(query)
             ]
+
+    def choices(self) -> dict[str, Any]:
+        """What the user chose in the window, such as the model and the threshold. Any value may be of any type."""
+        with self._reading() as connection:
+            rows = connection.execute(integrity.format_of(connection, self.path).CHOICES)
+            return {name: json.loads(value) for name, value in rows}
 
     def save_copy(self, path: Path, *, overwrite: bool) -> None:
         """A whole copy, even while the study is being written."""

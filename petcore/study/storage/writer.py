@@ -1,10 +1,12 @@
 """Creating or widening a study file, and adding fits to it. One program writes a study at a time."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -15,16 +17,18 @@ from petcore.errors import PetError
 from petcore.files import check_writable, reporting
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.variants import parse_variant
-from petcore.study.joining import join_datasets, join_learners
+from petcore.study.joining import join_datasets, join_learners, shared_scores
 from petcore.study.plan import Conflict, Plan, Request
 from petcore.study.records import FitResult, StoredLearner
-from petcore.study.storage import format1
+from petcore.study.storage import format2
 from petcore.study.storage.connection import changing, creating
+from petcore.study.storage.integrity import format_of
+from petcore.study.storage.migrate import upgrade
 from petcore.study.storage.reader import Study, open_study
 from petcore.version import VERSION
 
-_ADD_FIT = f"INSERT INTO fits VALUES (NULL, {', '.join('?' for _ in format1.FIT_COLUMNS)}, ?)"
-_FORGET_FAILURE = f"DELETE FROM failures WHERE {' AND '.join(f'{name} = ?' for name in format1.KEY)}"
+_ADD_FIT = f"INSERT INTO fits VALUES (NULL, {', '.join('?' for _ in format2.FIT_COLUMNS)}, ?)"
+_FORGET_FAILURE = f"DELETE FROM failures WHERE {' AND '.join(f'{name} = ?' for name in format2.KEY)}"
 
 
 class Writer:
@@ -32,84 +36,95 @@ class Writer:
 
     def __init__(self, path: Path, request: Request) -> None:
         stored = open_study(path) if path.exists() else None
-        if stored is None:
-            learners, self.variants, notes = join_learners(
-                [], request.variants or [*map(parse_variant, PAPER_LEARNERS)]
-            )
-            plan = request.widen(None, tuple(learners))
-            self.datasets = join_datasets({}, request.datasets)
-        else:
-            learners, self.variants, notes = join_learners(list(stored.learners.values()), request.variants)
-            plan = request.widen(stored.plan, tuple(learners))
-            self.datasets = join_datasets(stored.fingerprints, request.datasets)
-            self.datasets |= {name: stored.dataset(name) for name in plan.datasets if name not in self.datasets}
+        design = stored.plan.design if stored else request.design or RandomSplit()
+        if stored:
+            request.check_design(stored.plan)
+        self.datasets = join_datasets(stored, request.datasets)
+        asked = request.variants
+        if asked and not design.trains:
+            raise Conflict("The study judges outside scores, and has no rows to train on. Start a new study for that.")
+        if design.trains and not (asked or stored):
+            asked = tuple(map(parse_variant, PAPER_LEARNERS))
+        known = list(stored.learners.values()) if stored else []
+        learners, self.variants, notes = join_learners(known, asked, shared_scores(self.datasets.values()))
+        plan = request.widen(stored.plan if stored else None, tuple(learners))
         for data in self.datasets.values():
+            if self.variants and not data.features:
+                raise PetError(f"{data.name}: no column is left to learn from.")
             plan.design.check_data(data)
 
         if stored is None:
             with creating(path) as connection:
-                _create_tables(connection)
-                self._store_plan(connection, plan, learners)
-        elif plan != stored.plan:
-            with changing(path) as connection:
-                self._store_plan(connection, plan, learners)
+                format2.create_tables(connection)
+                self._store_plan(connection, plan, learners, plan.datasets)
+        else:
+            changed = [
+                n for n in plan.datasets if n not in stored.descriptions or self.datasets[n] is not stored.dataset(n)
+            ]
+            upgrade(path)
+            if plan != stored.plan or changed:
+                with changing(path) as connection:
+                    self._store_plan(connection, plan, learners, changed)
         self.study = stored or Study(path)
         self.study.refresh()
         self.notes = (*request.notes, *notes)  # to tell the user
 
-    def _store_plan(self, connection: sqlite3.Connection, plan: Plan, learners: Mapping[str, StoredLearner]) -> None:
+    def _store_plan(
+        self, connection: sqlite3.Connection, plan: Plan, learners: Mapping[str, StoredLearner], changed: Sequence[str]
+    ) -> None:
+        """`changed` names the data sets that are new, or have new extras."""
         connection.execute("DELETE FROM plan")
-        assert isinstance(plan.design, RandomSplit)
-        settings = (VERSION, int(plan.seed), int(plan.repeats), plan.design.test_percent)
+        settings = (VERSION, int(plan.seed), int(plan.repeats), plan.design.to_json())
         connection.execute("INSERT INTO plan VALUES (?, ?, ?, ?)", settings)
         for percent in plan.train_percents:
             connection.execute("INSERT OR IGNORE INTO sizes VALUES (?)", (percent,))
         for number, (name, learner) in enumerate(learners.items()):
             connection.execute("INSERT OR REPLACE INTO learners VALUES (?, ?, ?)", (number, name, learner.identity))
-        (n_stored,) = connection.execute("SELECT count(*) FROM datasets").fetchone()
-        for number, name in enumerate(plan.datasets[n_stored:], n_stored):
+        for name in changed:
             data = self.datasets[name]
-            row = (number, name, data.fingerprint, Description.of(data).to_json(), pack(data))
-            connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?)", row)
-        connection.execute("DROP TABLE IF EXISTS seal")
-        connection.execute(format1.SEAL)
-        connection.execute("INSERT INTO seal VALUES (?)", (format1.plan_checksum(connection),))
+            row = (plan.datasets.index(name), name, data.fingerprint, Description.of(data).to_json(), pack(data))
+            connection.execute("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?, ?, ?)", row)
+        format2.seal(connection)
 
     def save(self, fits: Sequence[FitResult]) -> None:
         """All of them or none; they are on the disk when this returns."""
         path, plan = self.study.path, self.study.plan
         with changing(path) as connection:
-            if format1.plan_checksum(connection) != self.study.plan_checksum:
+            if format2.plan_checksum(connection) != self.study.plan_checksum:
                 raise PetError(f"{path} has been replaced by another study, so this run cannot go on.")
             any_failed = connection.execute("SELECT 1 FROM failures").fetchone()
             scored = []
             for fit in fits:
-                dataset, learner, percent, repeat, _ = fit.key
-                key = (plan.datasets.index(dataset), plan.learners.index(learner), percent, repeat)
+                dataset, learner, *split = fit.key
+                key = (plan.datasets.index(dataset), plan.learners.index(learner), *split)
                 if any_failed:
                     connection.execute(_FORGET_FAILURE, key)
                 if fit.failure:
-                    connection.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?)", (*key, fit.failure))
+                    connection.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?)", (*key, fit.failure))
                 else:
-                    numbers = (fit.numbers[column] for column in format1.FIT_COLUMNS[len(key) :])
-                    scored.append(((*key, *numbers), fit.counts))
+                    scored.append(((*key, *(fit.numbers[name] for name in format2.FIT_COLUMNS[len(key) :])), fit))
             _add_fits(connection, scored)
 
 
-def _create_tables(connection: sqlite3.Connection) -> None:
-    connection.execute("BEGIN")
-    connection.execute(f"PRAGMA application_id = {format1.APPLICATION_ID}")
-    connection.execute(f"PRAGMA user_version = {format1.FORMAT_VERSION}")
-    for table in format1.TABLES:
-        connection.execute(table)
-
-
-def _add_fits(connection: sqlite3.Connection, fits: list[tuple[tuple[float, ...], bytes]]) -> None:
+def _add_fits(connection: sqlite3.Connection, scored: list[tuple[tuple[float, ...], FitResult]]) -> None:
+    """Each fit with its line of FIT_COLUMNS."""
     (first_id,) = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM fits").fetchone()
-    rows, blobs = [row for row, _ in fits], [blob for _, blob in fits]
-    checksums = format1.fit_checksums(np.array(rows, np.float64))
+    rows, fits = [row for row, _ in scored], list(enumerate((fit for _, fit in scored), first_id))
+    checksums = format2.fit_checksums(np.array(rows, np.float64))
     connection.executemany(_ADD_FIT, [(*row, checksum) for row, checksum in zip(rows, checksums, strict=True)])
-    connection.executemany("INSERT INTO counts VALUES (?, ?)", enumerate(blobs, first_id))
+    connection.executemany("INSERT INTO counts VALUES (?, ?)", [(number, fit.counts) for number, fit in fits])
+    kept = [(number, fit.predictions) for number, fit in fits if fit.predictions]
+    connection.executemany("INSERT INTO predictions VALUES (?, ?)", kept)
+
+
+def store_choices(path: Path, choices: Mapping[str, Any]) -> None:
+    """Keep what the user chose with the study. A file of an older format is left as it is."""
+    with changing(path) as connection:
+        if format_of(connection, path) is format2:
+            connection.execute("DELETE FROM choices")
+            connection.executemany(
+                "INSERT INTO choices VALUES (?, ?)", [(k, json.dumps(v)) for k, v in choices.items()]
+            )
 
 
 @contextmanager

@@ -1,8 +1,7 @@
-"""One fit, made again: its tree, and what it said of each test row."""
+"""One fit's tree, made again from its seed."""
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from petcore.errors import PetError
@@ -10,7 +9,7 @@ from petcore.learners.spec import Ability
 from petcore.metrics.predictions import Predictions
 from petcore.models.model import Model
 from petcore.models.outline import OutlineNode, outline
-from petcore.report.chart import GUIDE, INK, Axis, Box, Chart, Label, Line, Panel, Style
+from petcore.report.chart import GUIDE, INK, NEGATIVE, POSITIVE, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import UNIT, stroke
 from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
@@ -21,52 +20,13 @@ from petcore.study.storage.reader import Study
 
 _LEVELS = 3
 _MOST_TIPS = 10  # boxes one above another that still fit a small window
-_POSITIVE, _NEGATIVE = Style("#c8500a", "#ff944d"), Style("#1f77c4", "#6cb2f2")
-
-
-def held_out_rows(study: Study, selection: Selection) -> Exhibit:
-    if selection.learner is None:
-        raise NothingToShow(
-            "A plug-in or a classifier from Python cannot be fitted again from a study. Add a built-in learner."
-        )
-    part, _, predictions = _again(study, selection)
-    about = study.descriptions[part.grid.datasets[0]]
-    positive = predictions.labels == 1
-    table = pd.DataFrame(
-        {
-            "row": study.dataset(about.name).row_numbers[predictions.rows],
-            "outcome": np.where(positive, about.schema.positive, about.schema.negative),
-            "probability": predictions.probabilities,
-        }
-    )
-    table["miss"] = np.abs(positive - table["probability"])
-    wrong = int(((table["probability"] > 0.5) != positive).sum())
-    answer = f"{selection.learner} puts all of {counted(len(table), 'test row')} on the right side of 0.5."
-    if wrong:
-        answer = f"{selection.learner} puts {wrong:,} of {counted(len(table), 'test row')} on the wrong side of 0.5."
-    if n_surprises := int((table["miss"] >= 0.9).sum()):
-        answer += (
-            f" To {n_surprises:,} of them it gives a chance of 10% or less for what happened. Those come first: they "
-            "may be mislabelled, or unlike the training rows."
-        )
-    hints = {
-        "row": "Its place among the data rows of the source, from 1.",
-        "miss": "One less the probability given to what happened.",
-    }
-    table = table.sort_values(["miss", "row"], ascending=[False, True], ignore_index=True)
-    return Exhibit(
-        f"Held-out rows of {selection.learner}: {part.where}, repeat {selection.repeat}",
-        (answer,),
-        "The learner saw none of these rows in training.",
-        table=Table(table, {"probability": f"Probability of ‘{about.schema.positive}’"}, hints),
-    )
 
 
 def tree(study: Study, selection: Selection) -> Exhibit:
     if selection.learner is None:
         raise NothingToShow("No learner here is a single tree. Add one, such as C4.5P or C4.4, and run the study.")
     part, model, _ = _again(study, selection)
-    nodes, positive = outline(model), study.descriptions[part.grid.datasets[0]].schema.positive
+    nodes, event = outline(model), part.schema.event
     children: list[list[int]] = [[] for _ in nodes]
     for i, node in enumerate(nodes[1:], 1):
         children[node.parent].append(i)
@@ -83,7 +43,7 @@ def tree(study: Study, selection: Selection) -> Exhibit:
         above = nodes[above].parent
     if path:
         answer += f" Shown: the rows with {'; '.join(reversed(path))}."
-    caption = f"Each box gives its estimate p of ‘{positive}’, and its training rows that are so. ▸ marks more below."
+    caption = f"Each box gives its estimate p of {event}, and its training rows that are so. ▸ marks more below."
     if study.learners[selection.learner].can(Ability.ALL_LEAVES):
         caption += " A CFT predicts a weighted mean of all its leaves."
 
@@ -161,7 +121,7 @@ class _Drawing:
         for end in ends:
             fork = level + 0.92
             self.lines.append(stroke((level + 0.05, fork, fork, level + 1.05), (y, y, end, end), GUIDE, 0.7))
-        style = INK if self.children[i] else _POSITIVE if node.estimate > 0.5 else _NEGATIVE
+        style = INK if self.children[i] else POSITIVE if node.estimate > 0.5 else NEGATIVE
         label = Label(level, y, text, style, "left", framed=True, tip=f"{node.test or 'All rows'}\n{_facts(node)}")
         goes_to = node.parent if arrow else i if self.children[i] and i != self.top else None
         self.labels.append(label if goes_to is None else replace(label, link={"node": goes_to}))

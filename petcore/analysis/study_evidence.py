@@ -1,0 +1,83 @@
+"""A study's test sets, in the form that its design calls for."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from petcore.analysis.evidence import Evidence, FixedRows, Splits
+from petcore.analysis.grid import Grid
+from petcore.metrics.counts import Counts, pool
+from petcore.metrics.losses import predicted_positives
+from petcore.metrics.predictions import Predictions
+from petcore.metrics.registry import score_counts
+from petcore.study.held_out import held_out
+from petcore.study.records import FitKey
+from petcore.study.storage.reader import Study
+
+_pooled_scores: WeakKeyDictionary[Study, dict[tuple, dict[str, float]]] = WeakKeyDictionary()
+
+
+def whole(study: Study) -> Grid:
+    """Every fit. Sites differ in size, and some have one class, so a repeat's sites count as one test set."""
+    fits = _pool_sites(study) if study.plan.design.evidence == "sites" else study.fits()
+    return Grid.of(fits, study.plan.datasets, study.plan.learners)
+
+
+def _pool_sites(study: Study) -> pd.DataFrame:
+    known, repeats = _pooled_scores.setdefault(study, {}), study.fits().groupby(list(FitKey._fields[:4]), sort=False)
+    table = repeats.mean()[repeats.size() == study.plan.design.n_folds].assign(fold=1)
+    for cell in dict.fromkeys(key[:3] for key in table.index if key not in known):
+        for repeat, counts in _by_repeat(study, *cell).items():
+            sizes = {"n_test": counts.positives.sum() + counts.negatives.sum()}
+            known[*cell, repeat] = score_counts(counts) | sizes | {"predicted_positives": predicted_positives(counts)}
+    pooled = pd.DataFrame([known[key] for key in table.index], index=table.index)
+    return table.assign(**{column: pooled[column] for column in pooled}).reset_index()
+
+
+def _by_repeat(study: Study, dataset: str, learner: str, size: float) -> dict[int, Counts]:
+    """The folds of each finished repeat, pooled; or of the one that is under way, if none is finished."""
+    fits = zip(study.keys(dataset, learner, size), study.counts(dataset, learner, size), strict=True)
+    repeats = {repeat: [counts for _, counts in folds] for repeat, folds in groupby(fits, lambda fit: fit[0].repeat)}
+    finished = {repeat: folds for repeat, folds in repeats.items() if len(folds) == study.plan.design.n_folds}
+    return {repeat: pool(folds) if folds[1:] else folds[0] for repeat, folds in (finished or repeats).items()}
+
+
+def counts_by_repeat(study: Study, dataset: str, learner: str, size: float) -> list[Counts]:
+    return list(_by_repeat(study, dataset, learner, size).values())
+
+
+def evidence_of(study: Study, grid: Grid) -> Evidence:
+    """For a grid of one data set. With splits it must have one size; fixed rows take the mean over its sizes."""
+    (dataset,), size = grid.datasets, grid.train_percents[-1]
+    if study.plan.design.evidence != "splits":
+        return _fixed_rows(study, dataset, grid.learners, grid.train_percents)
+
+    def counts_of(learner: str) -> dict[tuple[int, int], Counts]:
+        splits = [(key.repeat, key.fold) for key in study.keys(dataset, learner, size)]
+        return dict(zip(splits, study.counts(dataset, learner, size), strict=True))
+
+    def predictions_of(learner: str) -> dict[tuple[int, int], Predictions]:
+        return {(key.repeat, key.fold): each for key, each in held_out(study, dataset, learner, size).items()}
+
+    return Splits(counts_of, predictions_of, grid.test_ratio)
+
+
+def _fixed_rows(study: Study, dataset: str, learners: Sequence[str], sizes: Sequence[float]) -> FixedRows:
+    data, n_folds = study.dataset(dataset), study.plan.design.n_folds
+    rows, probabilities = np.empty(0, int), {}
+    for learner in learners:
+        columns = []
+        for size in sizes[-1:] if study.learners[learner].is_score else sizes:
+            for _, fits in groupby(held_out(study, dataset, learner, size).items(), lambda fit: fit[0].repeat):
+                folds = [predictions for _, predictions in fits]
+                if len(folds) == n_folds:
+                    rows = np.concatenate([fold.rows for fold in folds])
+                    columns.append(np.concatenate([fold.probabilities for fold in folds]))
+        # A learner that draws nothing at random repeats itself.
+        probabilities[learner] = columns[:1] if all(np.array_equal(c, columns[0]) for c in columns) else columns
+    sites = list(data.with_role("site").values()) if study.plan.design.evidence == "sites" else []
+    groups = None if data.groups is None else data.groups[rows]
+    return FixedRows(rows, data.labels[rows], probabilities, groups, sites[0].values[rows] if sites else None)

@@ -1,0 +1,53 @@
+"""`petcore validate`: judge columns of probabilities, with no training."""
+
+import argparse
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from petcore.cli.export import export_with_progress
+from petcore.cli.import_options import add_import_options, import_choices
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "validate",
+        help="judge columns of probabilities against the outcome",
+        description="Judge a model's probabilities. Writes validation.csv, figures and a report; trains nothing.",
+    )
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a table with the outcome and the probabilities")
+    add("--scores", required=True, metavar="A,B", help="the columns of probabilities; each is compared with the first")
+    add("--out", required=True, type=Path, metavar="FOLDER", help="where to write; made if it is not there")
+    add("--subgroups", metavar="A,B", help="columns to break the results down by")
+    add("--thresholds", type=_numbers, metavar="P,Q", help="probabilities to act at (default: 0.05,0.1,0.2,0.3,0.5)")
+    add("--overwrite", action="store_true", help="replace the files of an earlier validation")
+    add_import_options(parser)
+    parser.set_defaults(run=run)
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is no list of probabilities, such as 0.05,0.1") from None
+
+
+def run(args: argparse.Namespace) -> None:
+    from petcore.analysis.validation import check_thresholds
+    from petcore.cli.results import print_validation
+    from petcore.importing.scored_rows import read_scored
+    from petcore.report.exhibit import Selection
+    from petcore.study.api import validate_rows
+    from petcore.study.options import column_names
+
+    thresholds = check_thresholds(args.thresholds)
+    data = read_scored(args.file, import_choices(args), column_names(args.scores), column_names(args.subgroups))
+    for note in data.origin.notes:
+        print(f"{data.name}: {note}", file=sys.stderr)
+    selection = Selection(threshold=thresholds[0] if args.thresholds else None)
+    with TemporaryDirectory() as scratch:
+        study = validate_rows(Path(scratch) / "validation.petlab", data)
+        print_validation(study)
+        export_with_progress(study, args.out, overwrite=args.overwrite, selection=selection, thresholds=thresholds)

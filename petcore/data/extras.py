@@ -1,0 +1,175 @@
+"""Giving a table's columns another role than a feature's: time, site, subgroup or outside score."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from petcore.data.dataset import Dataset, Origin, Role, SideColumn
+from petcore.data.groups import numbered
+from petcore.data.schema import Feature
+from petcore.errors import PetError, unknown
+
+NO_VALUE = "(missing)"  # the subgroup of rows with a gap
+MOST_SUBGROUPS = 1000
+_MOST_NUMBERS = 12  # a subgroup column with more distinct numbers is cut into quarters
+
+
+def find_column(data: Dataset, name: str) -> SideColumn:
+    """A feature or any other column of the table, by its name in any letter case."""
+    others = (*data.set_aside, *(column for column in data.extras if column.role != "test"))
+    names = [feature.name for feature in data.features] + [column.name for column in others]
+    matches = [place for place, known in enumerate(names) if known == name]
+    matches += [place for place, known in enumerate(names) if known.casefold() == str(name).strip().casefold()]
+    if not matches:
+        if str(name).casefold() == data.target.casefold():
+            raise PetError(f"{data.name}: '{name}' is the outcome, and can have no other role.")
+        error = unknown("column of numbers, dates or categories called", str(name), names)
+        raise PetError(f"{data.name}: {error}")
+    if (place := matches[0]) >= len(data.features):
+        return others[place - len(data.features)]
+    return SideColumn(data.features[place], data.values[:, place].astype(float))
+
+
+def with_extra(data: Dataset, column: SideColumn) -> Dataset:
+    """The data with this column in its role. Only a subgroup may stay a feature too."""
+    extras = [other for other in data.extras if (other.name, other.role) != (column.name, column.role)]
+    data = replace(data, extras=(*extras, column))
+    return data if column.role == "subgroup" else without_features(data, [column.name])
+
+
+def without_features(data: Dataset, names: Sequence[str]) -> Dataset:
+    kept = [feature.name not in names for feature in data.features]
+    if all(kept):
+        return data
+    features = tuple(feature for feature in data.features if feature.name not in names)
+    dropped = tuple(find_column(data, feature.name) for feature in data.features if feature.name in names)
+    schema = replace(data.schema, features=features)
+    return replace(data, schema=schema, values=data.values[:, kept], set_aside=data.set_aside + dropped)
+
+
+def in_role(data: Dataset, name: str, role: Role) -> SideColumn:
+    """The column, checked and coded for its role."""
+    column = find_column(data, name)
+    try:
+        code = {"time": _as_time, "site": _as_categories, "subgroup": as_subgroups, "score": _as_score}[role]
+        if role == "score":
+            check_score(column, data.row_numbers)
+        return replace(code(column), role=role)
+    except PetError as error:
+        raise PetError(f"{data.name}: {error}") from None
+
+
+def _as_time(column: SideColumn) -> SideColumn:
+    if column.feature.kind == "nominal":
+        example = f", such as '{column.feature.categories[0]}'" if column.feature.categories else ""
+        raise PetError(
+            f"The column '{column.name}' holds words{example}, and times must be dates or numbers. Correct the file, "
+            "or read the column as dates (--date)."
+        )
+    return column
+
+
+def _as_score(column: SideColumn) -> SideColumn:
+    """A feature was kept to seven digits, which would put its 0.7 below a threshold of 0.7."""
+    short = column.values.round(7)
+    narrow = column.values.astype(np.float32)
+    was_narrow = (narrow == column.values).all()
+    return replace(column, values=np.where(was_narrow & (short.astype(np.float32) == narrow), short, column.values))
+
+
+def check_score(column: SideColumn, row_numbers: np.ndarray) -> None:
+    """Raise PetError unless every row has a probability."""
+    about, values = f"The score '{column.name}'", column.values
+    if column.feature.kind != "numeric":
+        raise PetError(f"{about} holds {'dates' if column.feature.kind == 'date' else 'words'}, not probabilities.")
+    if (gaps := np.isnan(values)).any():
+        raise PetError(
+            f"{about} is missing, or no number, in {gaps.sum():,} of {len(values):,} rows; the first is row "
+            f"{row_numbers[gaps][0]}. Scores are compared on the same rows, so fill these in or remove the rows."
+        )
+    if len(values) and not 0 <= values.min() <= values.max() <= 1:
+        is_percent = values.min() >= 0 and values.max() <= 100
+        way_out = "Is it a percentage? Then divide it by 100." if is_percent else "Turn it into probabilities first."
+        raise PetError(f"{about} runs from {values.min():g} to {values.max():g}, not within 0 to 1. {way_out}")
+
+
+def _as_categories(column: SideColumn) -> SideColumn:
+    """A category for each value that occurs."""
+    known = ~np.isnan(column.values)
+    levels, codes = np.unique(column.values[known], return_inverse=True)
+    values = np.full(len(known), np.nan)
+    values[known] = codes
+    return SideColumn(Feature(column.name, "nominal", tuple(spelled(column.feature, v) for v in levels)), values)
+
+
+def as_subgroups(column: SideColumn) -> SideColumn:
+    """Every row in one category. Rows with a gap have their own, and many different numbers are cut into quarters."""
+    gaps = np.isnan(column.values)
+    if column.feature.kind != "nominal" and len(np.unique(known := column.values[~gaps])) > _MOST_NUMBERS:
+        cuts = np.unique(np.quantile(known, [0.25, 0.5, 0.75], method="lower"))
+        ends = [spelled(column.feature, cut) for cut in cuts]
+        names = (f"up to {ends[0]}", *(f"over {a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}")
+        codes = np.where(gaps, np.nan, np.searchsorted(cuts, column.values))
+        column = SideColumn(Feature(column.name, "nominal", names), codes)
+    column = _as_categories(column)
+    names = (*column.feature.categories, NO_VALUE) if gaps.any() else column.feature.categories
+    if len(names) > MOST_SUBGROUPS:
+        raise PetError(
+            f"The column '{column.name}' would give {len(names):,} subgroups; the limit is {MOST_SUBGROUPS:,}."
+        )
+    return SideColumn(Feature(column.name, "nominal", names), np.nan_to_num(column.values, nan=len(names) - 1))
+
+
+def spelled(feature: Feature, value: float) -> str:
+    if feature.kind == "nominal":
+        return feature.categories[int(value)]
+    if feature.kind == "date":
+        return str(np.datetime64(round(value * 1440), "m")).removesuffix("T00:00").replace("T", " ")
+    narrow = np.float32(value)
+    return np.format_float_positional(narrow if narrow == value else value, trim="-")
+
+
+def joined_with_test(data: Dataset, test: Dataset) -> Dataset:
+    """The training rows, then those of a test table with the same features. Its extras are missing in the former."""
+    n_own = len(data)
+    mark = SideColumn(
+        Feature(test.origin.source or test.name, "numeric"), np.repeat([0.0, 1.0], [n_own, len(test)]), "test"
+    )
+    extras = [replace(column, values=np.append(np.full(n_own, np.nan), column.values)) for column in test.extras]
+    groups = None
+    if data.groups is not None or test.groups is not None:
+        own, other = (np.arange(len(part)) if part.groups is None else numbered(part.groups) for part in (data, test))
+        groups = np.append(own, n_own + other)
+    notes = dict.fromkeys([*data.origin.notes, *(f"{test.name}: {note}" for note in test.origin.notes)])
+    n_read = tuple((part.origin.n_read or (int(part.row_numbers.max()),))[0] for part in (data, test))
+    origin = replace(data.origin, notes=tuple(notes), n_read=n_read)
+    return Dataset(
+        name=data.name,
+        schema=data.schema,
+        values=np.concatenate([data.values, test.values]),
+        labels=np.append(data.labels, test.labels),
+        row_numbers=np.append(data.row_numbers, test.row_numbers),
+        groups=groups,
+        origin=origin,
+        extras=(mark, *extras),
+    )
+
+
+def own_table(data: Dataset) -> Dataset:
+    """The data before a study gave out roles: no test table's rows, and its extras set aside."""
+    if not data.extras:
+        return data
+    own = data.take(~data.from_test_table)
+    if own.groups is not None and len(np.unique(own.groups)) == len(own) < len(data):
+        own = replace(own, groups=None)  # only the test table had groups
+    columns = tuple(replace(c, role=None) for c in own.extras if c.role != "test" and not np.isnan(c.values).all())
+    return replace(own, set_aside=own.set_aside + columns, extras=())
+
+
+def external_table(data: Dataset) -> Dataset:
+    """The test table that `joined_with_test` joined on."""
+    test, (name,) = data.take(data.from_test_table), data.with_role("test")
+    extras = tuple(column for column in test.extras if column.role != "test")
+    return replace(test, name=name, origin=Origin(name, n_read=data.origin.n_read[1:]), extras=extras)

@@ -1,0 +1,73 @@
+"""Testing on a table that no learner is trained on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from petcore.data.dataset import Dataset
+from petcore.data.groups import identical_rows
+from petcore.designs.held_out import HeldOut, check_learnable, one_class_note
+from petcore.errors import PetError
+
+
+@dataclass(frozen=True)
+class External(HeldOut):
+    kind = "external"
+    evidence = "rows"
+
+    table: str  # the test table's name
+
+    def hold_out(self, data: Dataset, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        return ~data.from_test_table, data.from_test_table
+
+    def check_data(self, data: Dataset) -> None:
+        if not data.from_test_table.any():
+            raise PetError(f"The study tests on {self.table}, so {data.name} needs that test table too (--test).")
+        check_learnable(data, ~data.from_test_table, "the training rows")
+
+    def notes(self, data: Dataset) -> list[str]:
+        test, notes = data.from_test_table, []
+        same = identical_rows(data.values, data.labels)
+        if n_copies := int(np.isin(same[test], same[~test]).sum()):
+            notes.append(
+                f"{n_copies:,} of the {test.sum():,} test rows also occur in training, in every feature and the "
+                "outcome. If they are the same cases, the results are flattered."
+            )
+        return notes + one_class_note(data, test, "the test rows")
+
+    @property
+    def tested_on(self) -> str:
+        return f"the table {self.table}"
+
+    @property
+    def flags(self) -> list[str]:
+        return [f"--test={self.table}"]
+
+
+@dataclass(frozen=True)
+class NoTraining(HeldOut):
+    """Every row is tested. It suits outside scores alone."""
+
+    kind = "no training"
+    evidence = "rows"
+    default_sizes = (100.0,)
+    default_repeats = 1
+    trains = False
+
+    def hold_out(self, data: Dataset, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        return np.zeros(len(data), bool), np.ones(len(data), bool)
+
+    def check_data(self, data: Dataset) -> None:
+        if not len(data):
+            raise PetError(f"{data.name} has no rows to judge.")
+
+    def notes(self, data: Dataset) -> list[str]:
+        return one_class_note(data, np.ones(len(data), bool), "the rows")
+
+    @property
+    def tested_on(self) -> str:
+        return "all the rows, with no training"
+
+    @property
+    def flags(self) -> list[str]:
+        return []

@@ -1,0 +1,137 @@
+"""A test table: read as the training table was, with its outcomes and its other columns."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from petcore.data.dataset import Dataset, Origin, SideColumn
+from petcore.data.extras import find_column, spelled, without_features
+from petcore.data.groups import numbered
+from petcore.data.schema import UNSEEN, Feature, Schema
+from petcore.errors import PetError
+from petcore.importing.choices import Choices
+from petcore.importing.guessing.columns import Column
+from petcore.importing.labels import MISSING_WORDS, Lookup, fold
+from petcore.importing.loading import naming
+from petcore.importing.new_rows import NewRows, read_new_rows
+from petcore.importing.notices import count, listing, quoted
+from petcore.importing.reading import ColumnReader
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_external(
+    source: "str | os.PathLike[str] | Dataset | pd.DataFrame", like: Dataset, scores: Sequence[str] = ()
+) -> Dataset:
+    """The rows that have an outcome, with the features of `like` but for `scores`. Every column is set aside too."""
+    wanted = {fold(name) for name in scores}
+    like = without_features(like, [feature.name for feature in like.features if fold(feature.name) in wanted])
+    if isinstance(source, Dataset):
+        return _recoded(source, like.schema)
+    rows = read_new_rows(source, like.schema)
+    with naming(source):
+        labels = read_outcomes(rows)
+        if labels is None:
+            raise PetError(f"It lacks the outcome column {quoted(like.target)}, which a test table needs.")
+        kept = ~np.isnan(labels)
+        if not kept.any():
+            raise PetError(f"The outcome {quoted(like.target)} has no values.")
+    reader, choices, notes = ColumnReader(rows.table), _choices(like.schema), list(rows.notes)
+    notes = [note for note in notes if "column 'probability'" not in note]
+    columns = reader.all(dict.fromkeys(rows.table.columns), choices)
+    others = tuple(
+        SideColumn(Feature(name, column.kind, column.categories), column.values.astype(float))
+        for name, column in columns.items()
+        if column.kind != "text" and fold(name) != fold(like.target)
+    )
+    groups, group = None, like.origin.choices.get("group")
+    if group and (name := Lookup(columns).get(group)):
+        keys = reader.one(name, "nominal", reader.conventions(choices))
+        groups = numbered(keys.values)
+        notes += _shared_groups(like, group, keys)
+    if not kept.all():
+        notes.append(f"{count(int((~kept).sum()), 'row')} without an outcome left out.")
+    file_name = Path(rows.data.origin.source).name or "test table"
+    origin = Origin(file_name, notes=tuple(notes), n_read=(len(kept),))
+    data = replace(rows.data, labels=np.nan_to_num(labels), groups=groups, origin=origin, set_aside=others)
+    return replace(data, name=file_name).take(kept)
+
+
+def read_outcomes(rows: NewRows) -> np.ndarray | None:
+    """1, 0 or NaN for each row; None where the table has no outcome column. Other labels are refused."""
+    schema, reader = rows.data.schema, ColumnReader(rows.table)
+    if (name := Lookup(rows.table.columns).get(schema.target)) is None:
+        return None
+    conventions = reader.conventions(_choices(schema))
+    column, sides = reader.one(name, None, conventions), sorted((schema.positive, schema.negative))
+    cut = re.fullmatch(r"<= (-?[\d.]+(?:e[-+]\d+)?)", sides[0])
+    if cut and sides[1] == f"> {cut[1]}" and column.kind == "numeric":
+        above = column.values > column.values.dtype.type(cut[1])
+        return np.where(np.isnan(column.values), np.nan, above == (schema.positive == sides[1]))
+    if column.kind == "numeric":
+        levels, codes = np.unique(column.values, return_inverse=True)
+        labels = [np.format_float_positional(level + 0, trim="-") for level in levels]
+    else:
+        column = reader.one(name, "nominal", conventions)
+        labels, codes = [*column.categories, "nan"], np.nan_to_num(column.values, nan=-1).astype(int)
+    return _classes(labels, np.unique(codes), schema)[codes]
+
+
+def _classes(labels: list[str], present: np.ndarray, schema: Schema) -> np.ndarray:
+    known, against_rest = Lookup((schema.positive, schema.negative)), schema.negative == f"not {schema.positive}"
+    found = [known.get(label) for label in labels]
+    gaps = [side is None and fold(label) in MISSING_WORDS for label, side in zip(labels, found, strict=True)]
+    others = [labels[code] for code in present if found[code] is None and not gaps[code]]
+    if others and not (against_rest and schema.positive in found):
+        raise PetError(
+            f"The outcome {quoted(schema.target)} holds {listing(others)}, but in training its classes were "
+            f"{quoted(schema.positive)} and {quoted(schema.negative)}. Spell them alike in both tables."
+        )
+    return np.where(gaps, np.nan, [side == schema.positive for side in found])
+
+
+def _choices(schema: Schema) -> Choices:
+    return Choices(missing=schema.spellings.missing, exact_labels=schema.spellings.exact_labels)
+
+
+def _shared_groups(like: Dataset, group: str, keys: Column) -> list[str]:
+    if group not in [column.name for column in like.set_aside]:
+        return []
+    own = find_column(like, group)
+    trained = {fold(spelled(own.feature, value)) for value in np.unique(own.values[~np.isnan(own.values)])}
+    if n_shared := len(trained.intersection(map(fold, keys.categories))):
+        return [
+            f"{count(n_shared, 'value')} of {quoted(group)} also occur in training. If they are the same groups, "
+            "the results are flattered."
+        ]
+    return []
+
+
+def _recoded(test: Dataset, schema: Schema) -> Dataset:
+    """A data set that was read on its own, in the codes of the training table."""
+    if (fold(test.positive), fold(test.negative)) not in (
+        pair := (fold(schema.positive), fold(schema.negative)),
+        pair[::-1],
+    ):
+        raise PetError(f"{test.name}: its classes are not {quoted(schema.positive)} and {quoted(schema.negative)}.")
+    values = np.empty((len(test), len(schema.features)), np.float32)
+    for index, feature in enumerate(schema.features):
+        column = find_column(test, feature.name)
+        if column.feature.kind != feature.kind:
+            raise PetError(
+                f"{test.name}: {quoted(feature.name)} is {column.feature.kind}, and in training {feature.kind}."
+            )
+        values[:, index] = column.values
+        if feature.kind == "nominal":
+            lookup, code_of = Lookup(feature.categories), {label: i for i, label in enumerate(feature.categories)}
+            codes = [code_of.get(lookup.get(label) or "", UNSEEN) for label in column.feature.categories]
+            values[column.values >= 0, index] = np.take(codes, column.values[column.values >= 0].astype(int))
+    own = without_features(test, [feature.name for feature in test.features])
+    labels = test.labels if fold(test.positive) == pair[0] else 1 - test.labels
+    return replace(own, schema=schema, values=values, labels=labels)

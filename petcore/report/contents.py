@@ -1,0 +1,145 @@
+"""What a study's report says, and in what order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from petcore.data.extras import own_table
+from petcore.report.cells import format_cell
+from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics
+from petcore.report.document import Block, Code, Document, Figure, Paragraph, Section, TableBlock
+from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.methods import commands, flow_of_rows, methods, open_items, training_command
+from petcore.report.topics.registry import TOPICS, show
+from petcore.report.topics.scope import settle
+from petcore.report.words import PAPER, counted, listing
+from petcore.study.cautions import cautions
+from petcore.study.storage.reader import Study
+
+_FOR_THE_WINDOW = ("Next", "Mind the data")  # paragraphs of the answer that speak to the user, not to a reader
+_MARKS = "Bold: the best. Grey: clearly behind the best."
+
+
+def report(study: Study, selection: Selection) -> Document:
+    """On the selected data set, or on all of them; with one model, size and threshold throughout."""
+    selection = settle(study, TOPICS["summary"], selection)
+    if selection.dataset is None:
+        plan = study.plan
+        counts = {"data set": len(plan.datasets), "learner": len(plan.learners), "fit": len(study.fits())}
+        extent = " · ".join(counted(n, noun) for noun, n in counts.items())
+        return Document(study.path.stem, extent, list(_on_several(study, selection)))
+    about = study.descriptions[selection.dataset]
+    work = "Development and validation" if study.plan.design.trains else "Validation"
+    subtitle = f"{work} on {selection.dataset} · {selection.learner} · PET Lab {study.version}"
+    sections = [section for section in _on_one(study, selection.dataset, selection) if section.blocks]
+    return Document(f"The probability of {about.schema.event}", subtitle, sections)
+
+
+def _on_one(study: Study, dataset: str, selection: Selection) -> Iterator[Section]:
+    def topic(name: str) -> Exhibit:
+        return show(study, name, selection)[1]
+
+    yield Section("The answer", _paragraphs(topic("summary"), without=_FOR_THE_WINDOW))
+    yield Section("Data", _data(study, dataset))
+    yield Section("Methods", [Paragraph(text, lead) for lead, text in methods(study, dataset).items()])
+    table, figures, threshold = topic("validation"), topic("four-figures"), topic("threshold")
+    blocks = [*_paragraphs(table, without=("Accuracy", "Calibration")), *_table(table)]
+    if table.detail:
+        blocks.append(TableBlock(table.detail, f"Paired differences from {selection.learner}, with 95% intervals"))
+    yield Section("Performance", [*blocks, *_paragraphs(figures), *_figure(figures)])
+    yield Section("Acting at a threshold", [*_paragraphs(threshold), *_table(threshold, "With 95% intervals.")])
+    subgroups = topic("subgroups")
+    yield Section("Subgroups", [*_paragraphs(subgroups), *_figure(subgroups)] if subgroups.chart else [])
+    yield Section("The model", _model(study, dataset, selection.learner))
+    items = TableBlock(open_items(), "Items of TRIPOD+AI (Collins et al., BMJ 2024) that no software can fill")
+    yield Section("Left for the authors", [items])
+
+    curve = topic("forecast")
+    appendix = {
+        "Would more rows help?": [*_paragraphs(curve), *_figure(curve)] if curve.chart else [],
+        "Subgroups in numbers": _table(subgroups, "With 95% intervals."),
+        "Every model on nine metrics": _table(topic("results")),
+        "How the table was read": _notes(study, dataset),
+        "Repeating the study": _repeating(study),
+    }
+    yield from (Section(heading, blocks, in_appendix=True) for heading, blocks in appendix.items())
+
+
+def _on_several(study: Study, selection: Selection) -> Iterator[Section]:
+    answer = show(study, "summary", selection)[1]
+    yield Section("The answer", [*_paragraphs(answer), *_figure(answer)])
+    for name in ("curves", "results", "comparison"):
+        exhibit = show(study, name, selection)[1]
+        yield Section(TOPICS[name].question, [*_paragraphs(exhibit), *(_figure(exhibit) or _table(exhibit))])
+    if (paper := show(study, "scoreboard", selection)[1]).table:
+        claims = [TableBlock(paper.detail, f"Beside the figures of {PAPER}")] if paper.detail else []
+        yield Section(TOPICS["scoreboard"].label, [*_paragraphs(paper), *_table(paper), *claims])
+    yield Section(
+        "Methods", [*(Paragraph(text, lead) for lead, text in methods(study, None).items()), *_repeating(study)]
+    )
+    for name, about in study.descriptions.items():
+        size = f"{counted(about.n_rows, 'row')} and {counted(len(about.schema.features), 'feature')}"
+        facts = Paragraph(f"{size}, with {about.schema.event} in {about.n_positive / about.n_rows:.1%} of the rows.")
+        results = show(study, "results", replace(selection, dataset=name))[1]
+        yield Section(name, [facts, *_notes(study, name), *_table(results, _MARKS)], in_appendix=True)
+
+
+def _paragraphs(exhibit: Exhibit, without: tuple[str, ...] = ()) -> list[Block]:
+    leads = exhibit.leads or [""] * len(exhibit.answer)
+    return [Paragraph(text, lead) for lead, text in zip(leads, exhibit.answer, strict=True) if lead not in without]
+
+
+def _figure(exhibit: Exhibit) -> list[Block]:
+    return [Figure(replace(exhibit, title=""), f"{exhibit.title}. {exhibit.caption}")] if exhibit.chart else []
+
+
+def _table(exhibit: Exhibit, note: str | None = None) -> list[Block]:
+    return [TableBlock(exhibit.table, exhibit.title, note or exhibit.caption)] if exhibit.table else []
+
+
+def _data(study: Study, dataset: str) -> list[Block]:
+    data, plan = study.dataset(dataset), study.plan
+    table = by_outcome(data)
+    if plan.design.trains and plan.design.evidence == "rows":
+        train, test = plan.design.split(data, plan.seed, 1, 1, 100.0)
+        table = characteristics(data, {"Development": train, "Evaluation": test})
+    note = "Numbers are medians with quartiles; the rest are counts of rows."
+    if n_more := len(own_table(data).features[MOST_FEATURES:]):
+        note += f" {counted(n_more, 'more predictor')} are not shown."
+    blocks: list[Block] = [TableBlock(flow_of_rows(study, data), "The flow of rows")]
+    blocks += [Paragraph(text, minor=True) for text in plan.design.notes(data)]
+    return [*blocks, TableBlock(table, "Characteristics of the rows", note)] if len(table.frame) > 1 else blocks
+
+
+def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
+    if learner is None or study.learners[learner].is_score:
+        return [Paragraph(f"{learner} was made elsewhere. Its authors' description of it belongs here.")]
+    stored = study.learners[learner]
+    if stored.variant is None:
+        return [Paragraph(f"{learner} is a classifier that was passed from Python: {stored.definition}.")]
+    spec = stored.variant.spec
+    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in stored.variant.settings.items()]
+    text = f"{learner}: {spec.description}" + (f" Its settings are {listing(settings, 99)}." if settings else "")
+    return [
+        Paragraph(text),
+        Paragraph("This trains it on every row of the table, and saves it as a file that scores new rows:"),
+        Code(training_command(study, dataset, stored.variant.name)),
+    ]
+
+
+def _notes(study: Study, dataset: str) -> list[Block]:
+    data = study.dataset(dataset)
+    warnings = [notice.sentence for notice in cautions(data, study.plan) if notice.level == "warning"]
+    return [Paragraph(text, minor=True) for text in (data.origin.credit, *data.origin.notes, *warnings) if text]
+
+
+def _repeating(study: Study) -> list[Block]:
+    blocks: list[Block] = [
+        Paragraph("This repeats the study, with any data files of your own in the working folder:"),
+        Code("\n".join(commands(study))),
+    ]
+    learners = [study.learners[name] for name in study.plan.learners]
+    if outside := [learner.name for learner in learners if not (learner.runs_by_name or learner.is_score)]:
+        blocks.append(
+            Paragraph(f"It leaves out {listing(outside, 99)}, which the command line cannot run.", minor=True)
+        )
+    return blocks

@@ -1,0 +1,151 @@
+"""A report's account of how the study was made: the flow of rows, the methods, and what repeats it."""
+
+import shlex
+from pathlib import PureWindowsPath
+
+import numpy as np
+import pandas as pd
+
+from petcore.data.dataset import Dataset
+from petcore.importing.choices import as_flags
+from petcore.report.exhibit import Table
+from petcore.report.words import counted, listing
+from petcore.study.storage.reader import Study
+
+_INTERVALS = {
+    "splits": "Each measure is the mean over the test sets. Its interval, and that of a paired difference, is a t "
+    "interval with the corrected variance of Nadeau and Bengio (2003), and refers to the same learner on another "
+    "sample of this size.",
+    "rows": "Intervals refer to these models on more rows like the test rows: DeLong's for the AUC, t intervals of "
+    "the per-row losses for the Brier score and log loss, Wald's for the calibration slope and intercept, and "
+    "Wilson's for shares. Differences were paired by row.",
+    "sites": "Measures were taken over the held-out rows of all sites, with jackknife intervals that treat each site "
+    "as one cluster. Estimates by site were pooled by random effects, with a prediction interval for a new site.",
+}
+# TRIPOD+AI (Collins et al., BMJ 2024), by the numbers of its checklist.
+_OPEN_ITEMS = {
+    "1 to 4": "The title, abstract, background, intended use and objectives.",
+    "5, 6": "Where the data came from, its dates, the setting, who was eligible, and any treatment received.",
+    "7": "Any preparation and quality checks before the table was read.",
+    "8, 9": "How and when the outcome and each predictor were measured, by whom, and whether blind to each other.",
+    "10": "How the size of the study was arrived at. The appendix has figures for this.",
+    "14": "How fairness was addressed. Results by subgroup, where some were named, are above.",
+    "15": "Why the threshold suits the decision.",
+    "16": "How the setting, eligibility and measurements of the test rows differ from those of the training rows.",
+    "17 to 19": "Ethical approval, funding, conflicts of interest, protocol, registration, sharing of data and code, "
+    "and the involvement of patients and the public.",
+    "24": "Any updating of the model.",
+    "25 to 27": "The interpretation, the limitations, and how the model would be used in practice.",
+}
+
+
+def open_items() -> Table:
+    frame = pd.DataFrame(_OPEN_ITEMS.items(), columns=["items", "what"])
+    return Table(frame, {"what": "What the authors must write"})
+
+
+def flow_of_rows(study: Study, data: Dataset) -> Table:
+    """From the rows of each file to those that were trained and tested on, at the largest size."""
+    plan, origin, external = study.plan, data.origin, data.from_test_table
+    steps: list[tuple[str, int, int | None]] = []
+
+    def step(name: str, rows: np.ndarray) -> None:
+        steps.append((name, len(data.labels[rows]), int(data.labels[rows].sum())))
+
+    tables = [(_source(study, data.name), ~external), *((name, external) for name in data.with_role("test"))]
+    for place, (name, rows) in enumerate(tables):
+        n_read = origin.n_read[place] if origin.n_read[place:] else int(data.row_numbers[rows].max())
+        if n_read > rows.sum():
+            steps += [(f"In {name}", n_read, None), ("Left out for want of an outcome", n_read - rows.sum(), None)]
+        step("With an outcome" if n_read > rows.sum() else f"In {name}", rows)
+    if plan.design.trains:
+        split = plan.design.split(data, plan.seed, 1, 1, plan.train_percents[-1])
+        which = "" if plan.design.evidence == "rows" else ", in the first split"
+        step(f"Trained on{which}", split.train)
+        step(f"Tested on{which}", split.test)
+        if len(unused := np.setdiff1d(np.arange(len(data)), np.concatenate(split), assume_unique=True)):
+            step(f"Not used{which}", unused)
+    cells = [(name, f"{rows:,}", "" if hits is None else f"{hits:,}") for name, rows, hits in steps]
+    return Table(pd.DataFrame(cells, columns=["step", "rows", "positives"]), {"positives": data.schema.event})
+
+
+def methods(study: Study, dataset: str | None) -> dict[str, str]:
+    """Paragraphs by their leads. Without a data set they are about the comparison across all of them."""
+    plan = study.plan
+    trained = [name for name in plan.learners if not study.learners[name].is_score]
+    scores = [name for name in plan.learners if name not in trained]
+    design = []
+    if trained:
+        design.append(
+            f"With PET Lab {study.version}, we trained {listing(trained, 999)} on "
+            f"{listing([f'{size:g}%' for size in plan.train_percents], 99)} of the rows available for training, and "
+            f"tested on {plan.design.tested_on}, in {counted(plan.repeats, 'repeat')} (seed {plan.seed}). "
+            "Training sets "
+            "were stratified by outcome and nested, and all learners shared them. Whatever a learner fits or tunes saw "
+            "its training rows only."
+        )
+    if scores:
+        design.append(f"The probabilities in {listing(scores, 999)} were judged as given, and were not learned from.")
+    if dataset is None:
+        analysis = (
+            "Cross entropy is in bits; calibration, refinement and resolution use ⌈log₂ N⌉ + 1 bins of equal width for "
+            "N test rows. Across data sets, learners were compared by Friedman's test and then Wilcoxon signed-rank "
+            "tests on all pairs; on one, by paired t-tests with the corrected variance of Nadeau and Bengio (2003). "
+            "Tests were two-sided at 5%, with Holm's adjustment."
+        )
+        return {"Design": " ".join(design), "Analysis": analysis}
+    data, analysis = study.dataset(dataset), _INTERVALS[plan.design.evidence]
+    design.append(plan.design.describe(data))
+    if data.groups is not None:
+        design.append("Rows of one group stayed together.")
+        analysis += " For grouped rows, a jackknife over the groups took their place." * (
+            plan.design.evidence == "rows"
+        )
+    paragraphs = {"Outcome": f"The models estimate the probability of {data.schema.event}."}
+    if trained:
+        paragraphs["Predictors"] = (
+            f"All {len(data.features):,} were offered to every learner: {listing([f.name for f in data.features], 60)}."
+            + (" Rows with missing predictors were kept." if np.isnan(data.values).any() else " None was missing.")
+        )
+    return paragraphs | {
+        "Design": " ".join(design).strip(),
+        "Analysis": f"{analysis} Intervals are two-sided at 95%. The calibration curve is a logistic regression on a "
+        "spline of the log odds. Comparisons with the best model, and between subgroups, have Holm's adjustment.",
+    }
+
+
+def commands(study: Study) -> list[str]:
+    """What repeats the study. Import options hold for a whole command, so files read differently get one each."""
+    plan = study.plan
+    design = ["--learners", ",".join(name for name in plan.learners if study.learners[name].runs_by_name)]
+    design += ["--train-sizes", ",".join(f"{size:.15g}" for size in plan.train_percents)]
+    design += ["--repeats", str(plan.repeats), "--seed", str(plan.seed), *plan.design.flags, "--out", "repeated.petlab"]
+    sources: dict[tuple[str, ...], list[str]] = {}
+    for name in plan.datasets:
+        about = study.descriptions[name]
+        flags = as_flags(about.origin.choices)
+        for role in ("score", "subgroup"):
+            if columns := [feature.name for feature, its_role in about.extras if its_role == role]:
+                flags += as_flags({f"{role}s": ",".join(columns)})
+        sources.setdefault(tuple(flags), []).append(as_argument(_source(study, name)))
+    command, design = ("run", design) if plan.design.trains else ("validate", ["--out", "repeated"])
+    return [shlex.join(["petcore", command, *data, *flags, *design]) for flags, data in sources.items()]
+
+
+def training_command(study: Study, dataset: str, learner: str) -> str:
+    about = study.descriptions[dataset]
+    choices, features = dict(about.origin.choices), {feature.name for feature in about.schema.features}
+    if not any(role == "test" for _, role in about.extras):
+        others = [feature.name for feature, role in about.extras if role != "subgroup" and feature.name not in features]
+        choices["ignore"] = list(dict.fromkeys([*choices.get("ignore", ()), *others]))
+    flags = [*as_flags(choices), "--learner", learner, "--seed", str(study.plan.seed), "--out", "model.petmodel"]
+    return shlex.join(["petcore", "train", as_argument(_source(study, dataset)), *flags])
+
+
+def _source(study: Study, dataset: str) -> str:
+    """1.0.0 stored folders too, with either slash."""
+    return PureWindowsPath(study.descriptions[dataset].origin.source).name or dataset
+
+
+def as_argument(file_name: str) -> str:
+    return f"./{file_name}" if file_name.startswith("-") else file_name

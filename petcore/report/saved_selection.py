@@ -1,0 +1,21 @@
+"""The choices that a study keeps, so that its views and exports agree from one day to the next."""
+
+from dataclasses import replace
+
+from petcore.report.exhibit import Selection
+from petcore.study.storage.reader import Study
+from petcore.study.storage.writer import store_choices
+
+_KEPT = {"learner": str, "train_percent": float, "threshold": float}
+
+
+def saved_selection(study: Study) -> Selection:
+    """`settle` puts right any value that does not suit the study."""
+    choices = study.choices()
+    return replace(Selection(), **{key: choices[key] for key, kind in _KEPT.items() if type(choices.get(key)) is kind})
+
+
+def save_selection(study: Study, selection: Selection) -> None:
+    values = {key: kind(value) for key, kind in _KEPT.items() if (value := getattr(selection, key)) is not None}
+    if values != study.choices():
+        store_choices(study.path, values)

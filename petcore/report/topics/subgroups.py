@@ -1,0 +1,129 @@
+"""The chosen model in each subgroup and at each site, as a forest plot."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from petcore.analysis.inference import ALPHA, Interval
+from petcore.analysis.measures import AUC, OBSERVED_EXPECTED, REVIEWERS_MEASURES, SLOPE, Measure
+from petcore.analysis.subgroups import COMPARED, FEWEST_EVENTS, Subgroup, by_subgroup, differences, pool_sites
+from petcore.report.cells import fixed, with_interval
+from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
+from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
+from petcore.report.topics.scope import NothingToShow, focus, scope
+from petcore.report.topics.validation import measures_table
+from petcore.report.words import listing
+from petcore.study.storage.reader import Study
+
+_MOST_DRAWN = 12  # of one column
+_FEWEST_SITES = 5  # a column with this many subgroups to judge is pooled, as one of sites is
+_WORDS = {AUC: "AUC", SLOPE: "calibration slope", OBSERVED_EXPECTED: "observed/expected ratio"}
+_RANGES = {AUC: (0.3, 1.0), SLOPE: (-0.5, 3.0), OBSERVED_EXPECTED: (0.0, 3.0)}  # past these an interval is cut off
+
+
+@dataclass(frozen=True)
+class _Row:
+    label: str
+    estimates: dict[Measure, Interval]
+    style: Style
+    n_rows: float = np.nan
+    n_positive: float = np.nan
+    too_small: bool = False
+    drawn: bool = True
+
+
+def subgroups(study: Study, selection: Selection) -> Exhibit:
+    part = scope(study, selection)
+    learner, data = focus(part, selection), study.dataset(part.grid.datasets[0])
+    sites = data.with_role("site") if study.plan.design.evidence == "sites" else {}
+    if not (columns := data.with_role("subgroup") | sites):
+        raise NothingToShow("No subgroups were named. Choose some in the Data step, or with --subgroups, and run.")
+    found = {name: by_subgroup(part.evidence, learner, data.labels, column) for name, column in columns.items()}
+    p, tested, style = differences(found), data.labels[part.evidence.tested(learner)], part.styles[learner]
+    overall = {measure: part.evidence.estimate(measure, learner) for measure in REVIEWERS_MEASURES}
+    rows, answer = [_Row("All", overall, INK, len(tested), tested.sum())], []
+    for name, groups in found.items():
+        largest = [each.name for each in sorted(groups, key=lambda each: -each.n_rows)[:_MOST_DRAWN]]
+        for each in groups:
+            sizes = (each.n_rows, each.n_positive, not each.large_enough)
+            rows.append(_Row(f"{name}: {each.name}", each.estimates, style, *sizes, drawn=each.name in largest))
+        answer.append(_verdict(groups, {measure: p[name, measure] for measure in COMPARED if (name, measure) in p}))
+        if name in sites or sum(each.large_enough for each in groups) >= _FEWEST_SITES:
+            pooled_rows, sentence = _pooled(name, groups)
+            rows, answer[-1] = rows + pooled_rows, f"{answer[-1]} {sentence}"
+
+    measures = {measure.name: measure for measure in REVIEWERS_MEASURES}
+    estimates = {row.label: {m.name: row.estimates.get(m, Interval(np.nan)) for m in measures.values()} for row in rows}
+    table = measures_table(estimates, measures, "Subgroup")
+    frame = table.frame.rename(columns={"learner": "subgroup"})
+    by_label = {row.label: row for row in rows}.values()
+    frame.insert(1, "rows", [row.n_rows for row in by_label])
+    frame.insert(2, "positives", [row.n_positive for row in by_label])
+    frame["too_small"] = [row.too_small for row in by_label]
+    drawn = [row for row in rows if row.drawn]
+    caption = (
+        f"Lines are 95% intervals, and counts are positives of rows. Open markers have under {FEWEST_EVENTS} of a "
+        "class, "
+        "too few to judge. Among many intervals some miss by chance, so differences are tested together."
+    )
+    if len(drawn) < len(rows):
+        caption += f" Only the {_MOST_DRAWN} largest of a column are drawn; the table has all."
+    return Exhibit(
+        f"{learner} by subgroup: {part.where}",
+        tuple(answer),
+        caption,
+        Chart([_forest(measure, drawn) for measure in COMPARED], len(COMPARED)),
+        replace(table, frame=frame, minor=("too_small",)),
+        leads=tuple(f"By {name}" for name in found),
+    )
+
+
+def _verdict(groups: list[Subgroup], p: dict[Measure, float]) -> str:
+    small = [each.name for each in groups if not each.large_enough]
+    sentences = [] if p else ["Fewer than two subgroups are large enough to compare."]
+    for measure in (measure for measure in p if p[measure] <= ALPHA):
+        judged = [each for each in groups if each.large_enough and each.estimates[measure].error > 0]
+        low, *_, high = sorted(judged, key=lambda each: each.estimates[measure].value)
+        ends = [f"{fixed(each.estimates[measure].value, 2)} in {each.name}" for each in (low, high)]
+        sentences.append(f"The {_WORDS[measure]} differs by more than chance, from {ends[0]} to {ends[1]}.")
+    sentences = sentences or ["No difference is clear, though the intervals leave room for some."]
+    if small:
+        sentences.append(
+            f"Too small to judge: {listing(small) if len(small) < 5 else f'{len(small)} of {len(groups)}'}."
+        )
+    return " ".join(sentences)
+
+
+def _pooled(column: str, sites: list[Subgroup]) -> tuple[list[_Row], str]:
+    pooled = {measure: found for measure in COMPARED if (found := pool_sites(measure, sites))}
+    if not pooled:
+        return [], f"It takes three that are large enough to say what to expect at a new {column}."
+    rows = [
+        _Row(
+            f"Pooled over {column}", {measure: each.mean for measure, each in pooled.items()}, replace(INK, marker="D")
+        ),
+        _Row(
+            f"At a new {column}", {measure: each.new_site for measure, each in pooled.items()}, replace(INK, marker="s")
+        ),
+    ]
+    ranges = [
+        f"{_WORDS[m]} {fixed(each.new_site.low, 2)} to {fixed(each.new_site.high, 2)}" for m, each in pooled.items()
+    ]
+    n_sites = max(each.n_sites for each in pooled.values())
+    return rows, f"From {n_sites} of them, a new {column} should have: {listing(ranges)}."
+
+
+def _forest(measure: Measure, rows: list[_Row]) -> Panel:
+    labels = [r.label + ("" if np.isnan(r.n_rows) else f" ({r.n_positive:,.0f} of {r.n_rows:,.0f})") for r in rows]
+    names, ideal = name_axis(labels), rows[0].estimates[AUC].value if measure is AUC else 1.0
+    marks: list[Line | Box | Label] = [guide((ideal, ideal), names.limits)]
+    seen = [ideal]
+    for place, row in enumerate(rows):
+        found = row.estimates.get(measure, Interval(np.nan))
+        tip = f"{row.label}: {with_interval(found, measure.decimals) or found.cause}"
+        marks.append(stroke((found.low, found.high), (place, place), row.style, 0.6 if row.too_small else 1.2))
+        marks.append(dot(found.value, place, row.style, tip, hollow=row.too_small))
+        seen += [found.value, *np.clip([found.low, found.high], *_RANGES[measure])]
+    label = "Higher is better" if measure is AUC else "1 is ideal"
+    return Panel(measure.label, Axis(label, span(np.clip(seen, -2, 6))), names, marks)

@@ -1,0 +1,35 @@
+"""A fit's test rows, and which of its distinct probabilities each got, as the study file holds them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from petcore.data.packing import inflate
+from petcore.study.storage.packed_counts import deflate
+
+if TYPE_CHECKING:
+    from petcore.metrics.counts import Counts
+    from petcore.metrics.predictions import Predictions
+
+
+def pack_predictions(predictions: "Predictions", counts: "Counts", n_rows: int) -> bytes:
+    """A bit for each of the data set's rows; then each test row's place in the counts, with like bytes together."""
+    tested = np.zeros(n_rows, bool)
+    tested[predictions.rows] = True
+    places = np.searchsorted(counts.probabilities, predictions.probabilities).astype("<u4")
+    return deflate(np.packbits(tested).tobytes() + places.view(np.uint8).reshape(-1, 4).T.tobytes())
+
+
+def unpack_predictions(blob: bytes, counts: "Counts", labels: np.ndarray) -> "Predictions":
+    """`labels` are the data set's. Raises ValueError unless the rows add up to the counts."""
+    from petcore.metrics.predictions import Predictions
+
+    n_test, n_bytes = int(counts.positives.sum() + counts.negatives.sum()), (len(labels) + 7) // 8
+    raw = np.frombuffer(inflate(blob, n_bytes + 4 * n_test), np.uint8)
+    rows = np.flatnonzero(np.unpackbits(raw[:n_bytes], count=len(labels)))
+    places = raw[n_bytes:].reshape(4, n_test).T.copy().view("<u4").ravel()
+    probabilities, tested = counts.probabilities[places], labels[rows]
+    for label, expected in ((1, counts.positives), (0, counts.negatives)):
+        if not np.array_equal(np.bincount(places[tested == label], minlength=len(expected)), expected):
+            raise ValueError("a fit's predictions do not add up")
+    return Predictions(rows, tested, probabilities)
