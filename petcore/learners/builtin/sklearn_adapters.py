@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
-from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -24,6 +23,8 @@ from threadpoolctl import ThreadpoolController
 from petcore.data.schema import Feature
 from petcore.errors import Cancelled
 from petcore.lazy import LazyFunction
+from petcore.learners.builtin.binary_trees import single_leaf
+from petcore.learners.builtin.sklearn_copies import copy_booster, copy_forest, copy_regression
 from petcore.learners.meta.unseen import averaging_unseen
 from petcore.learners.plugins import make_classifier
 from petcore.learners.training import Execution, Predictor, Training, derive_seed
@@ -60,7 +61,7 @@ class Classifier(Predictor):
     prepare: Callable[[np.ndarray], Any]  # from a data set's values to what the estimator takes
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
-        if not len(values) or self.estimator.classes_[-1] != 1:
+        if not len(values):
             return np.zeros(len(values))
         with _one_thread():
             probabilities = self.estimator.predict_proba(self.prepare(values))
@@ -84,11 +85,14 @@ def _as_frame(features: tuple[Feature, ...], constants: dict[int, float], values
     return pd.DataFrame(frame)
 
 
-def _fit(training: Training, estimator: Any, as_frame: bool = False) -> Predictor:
+def _fit(
+    training: Training, estimator: Any, as_frame: bool = False, copy: Callable[[Any, Training], Predictor] | None = None
+) -> Predictor:
+    """`copy` turns the fitted estimator into plain data, which can be saved."""
     if training.execution.cancel[0]:
         raise Cancelled
     if np.ptp(training.labels) == 0 or not len(training.columns):
-        estimator = DummyClassifier()
+        return single_leaf(training.labels.mean())
     unseeded = [
         name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
     ]
@@ -100,7 +104,8 @@ def _fit(training: Training, estimator: Any, as_frame: bool = False) -> Predicto
         prepare = partial(_as_frame, training.data.features, {place: values[0, place] for place in constant})
     with _one_thread():
         estimator.fit(prepare(values), training.labels)
-    return averaging_unseen(Classifier(estimator, prepare), training)
+        plain = copy(estimator, training) if copy else Classifier(estimator, prepare)
+    return averaging_unseen(plain, training)
 
 
 def _is_nominal(training: Training) -> np.ndarray:
@@ -118,14 +123,13 @@ def _imputer() -> SimpleImputer:
     return SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
 
 
-def _spread_out(training: Training) -> FunctionTransformer:
+def _scales(training: Training) -> np.ndarray:
     """scikit-learn's trees part no values within 10⁻⁷ of each other. A power of two widens the gaps, and is exact."""
     numbers = np.sort(training.data.values[np.ix_(training.rows, training.columns[~_is_nominal(training)])], axis=0)
     gaps = np.diff(numbers.astype(np.float64), axis=0)
     least = np.where(gaps > 0, gaps, 1).min(axis=0, initial=1)
     room = 2.0**100 / np.fmax.reduce(np.abs(numbers), axis=0, initial=1).astype(np.float64)
-    scales = 2 ** np.floor(np.log2(np.clip(room, 1, 1 / least)))
-    return FunctionTransformer(partial(_scaled, scales))
+    return 2 ** np.floor(np.log2(np.clip(room, 1, 1 / least)))
 
 
 def _scaled(scales: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -133,7 +137,10 @@ def _scaled(scales: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def fit_random_forest(training: Training, trees: int) -> Predictor:
-    return _fit(training, make_pipeline(_columns(training, _spread_out(training)), RandomForestClassifier(trees)))
+    scales = _scales(training)
+    columns = _columns(training, FunctionTransformer(partial(_scaled, scales)))
+    forest = make_pipeline(columns, RandomForestClassifier(trees))
+    return _fit(training, forest, copy=partial(copy_forest, scales=scales))
 
 
 def fit_gradient_boosting(training: Training, trees: int) -> Predictor:
@@ -144,12 +151,13 @@ def fit_gradient_boosting(training: Training, trees: int) -> Predictor:
         early_stopping="auto" if 1 < labels.sum() < len(labels) - 1 else False,  # it splits each class in two
         categorical_features=np.sort(_is_nominal(training))[::-1],
     )
-    return _fit(training, make_pipeline(_columns(training, "passthrough", OrdinalEncoder(max_categories=250)), booster))
+    columns = _columns(training, "passthrough", OrdinalEncoder(max_categories=250))
+    return _fit(training, make_pipeline(columns, booster), copy=copy_booster)
 
 
 def fit_logistic_regression(training: Training) -> Predictor:
     columns = _columns(training, make_pipeline(_imputer(), StandardScaler()))
-    return _fit(training, make_pipeline(columns, LogisticRegression(max_iter=2000)))
+    return _fit(training, make_pipeline(columns, LogisticRegression(max_iter=2000)), copy=copy_regression)
 
 
 def fit_outside(training: Training, estimator: Any) -> Predictor:

@@ -8,6 +8,7 @@ from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature, Schema
 from petcore.designs.random_split import RandomSplit
 from petcore.jit import CACHE_FOLDER
+from petcore.learners.builtin.binary_trees import single_leaf
 from petcore.learners.training import Execution
 from petcore.learners.variants import parse_variant
 from petcore.study.execution.tasks import Task, run_tasks
@@ -27,5 +28,6 @@ def warm_up() -> None:
     variants = tuple(map(parse_variant, ("C4.5P", "CFT.LC.UP", "ShrunkTree", "PETBlend")))
     task = Task(dataset=data.name, variants=variants, train_percent=50.0, repeat=1, seed=0, design=RandomSplit())
     run_tasks([task], {data.name: data}, Execution())
+    single_leaf(0.5).predict(data.values, Execution())
     with suppress(OSError):
         _READY.touch()
