@@ -9,13 +9,25 @@ from petcore.errors import PetError
 from petcore.lazy import LazyFunction
 from petcore.version import VERSION as __version__
 
-__all__ = ["PetError", "__version__", "analyse", "fit", "load_dataset", "open_study", "run_study", "score", "validate"]
+__all__ = [
+    "PetError",
+    "__version__",
+    "analyse",
+    "fit",
+    "load_dataset",
+    "load_model",
+    "open_study",
+    "run_study",
+    "score",
+    "validate",
+]
 
 _FUNCTIONS = (
     LazyFunction("petcore.analysis.validation", "validate"),
     LazyFunction("petcore.importing.loading", "load_dataset"),
     LazyFunction("petcore.metrics.registry", "score"),
     LazyFunction("petcore.models.model", "fit"),
+    LazyFunction("petcore.models.model_file", "load_model"),
     LazyFunction("petcore.report.analyse", "analyse"),
     LazyFunction("petcore.study.api", "run_study"),
     LazyFunction("petcore.study.storage.reader", "open_study"),
@@ -26,6 +38,7 @@ if TYPE_CHECKING:
     from petcore.importing.loading import load_dataset
     from petcore.metrics.registry import score
     from petcore.models.model import fit
+    from petcore.models.model_file import load_model
     from petcore.report.analyse import analyse
     from petcore.study.api import run_study
     from petcore.study.storage.reader import open_study

@@ -16,6 +16,7 @@ def test_the_public_names():
         "analyse",
         "fit",
         "load_dataset",
+        "load_model",
         "open_study",
         "run_study",
         "score",
@@ -37,6 +38,7 @@ def test_the_public_names():
         ("run_study", "data out", "test split_by_time split_by_site folds scores subgroups"),
         ("validate", "labels scores", "subgroups groups thresholds"),
         ("open_study", "path", ""),
+        ("load_model", "path", ""),
     ],
 )
 def test_the_public_parameters(function, by_position, by_keyword):

@@ -1,6 +1,5 @@
 """Rows to be scored: read as the training table was, and written back with their probabilities."""
 
-import csv
 import os
 import re
 from dataclasses import asdict, dataclass, replace
@@ -8,12 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from petcore.data.dataset import Dataset, Origin
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
-from petcore.files import spreadsheet_text, writing
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import MISSING_WORDS, Lookup, fold
@@ -25,21 +22,12 @@ from petcore.importing.reading import ColumnReader
 if TYPE_CHECKING:
     import pandas as pd
 
-_BATCH_CELLS = 500_000
-
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
     data: Dataset  # the training table's features; every label is 0
     notes: tuple[str, ...]
     table: RawTable
-
-    @property
-    def probability_column(self) -> str:
-        """'probability', unless the file has a column of that name."""
-        taken = {fold(name) for name in self.table.columns}
-        names = ("probability", *(f"probability_{number}" for number in range(2, len(taken) + 2)))
-        return next(name for name in names if name not in taken)
 
 
 def read_new_rows(source: "str | os.PathLike[str] | pd.DataFrame", schema: Schema, **layout: Any) -> NewRows:
@@ -77,28 +65,7 @@ def read_new_rows(source: "str | os.PathLike[str] | pd.DataFrame", schema: Schem
         row_numbers=np.arange(1, len(table) + 1),
         origin=Origin(path),
     )
-    rows = NewRows(data, tuple(notice.sentence for notice in gathered(notices)), table)
-    if rows.probability_column != "probability":
-        note = f"The file has a column 'probability' already, so the new one is '{rows.probability_column}'."
-        return replace(rows, notes=(*rows.notes, note))
-    return rows
-
-
-def write_scored(rows: NewRows, probabilities: ArrayLike, out: Path, *, overwrite: bool = False) -> None:
-    """Write the rows as CSV, each cell as it was typed, with their probabilities in a last column."""
-    scores, columns = np.asarray(probabilities, dtype=float), rows.table.columns
-    if scores.shape != (len(rows.table),):
-        raise PetError(f"There must be one probability for each of the {count(len(rows.table), 'row')}.")
-    has_header = rows.table.layout.get("header") != 0
-    headings = [cells.heading if has_header else name for name, cells in columns.items()]
-    step = max(1, _BATCH_CELLS // len(columns))
-    with writing(Path(out), overwrite=overwrite) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow([*map(spreadsheet_text, headings), rows.probability_column])
-        for start in range(0, len(scores), step):
-            batch = slice(start, start + step)
-            texts = [map(spreadsheet_text, cells.texts(batch).to_pylist()) for cells in columns.values()]
-            writer.writerows(zip(*texts, scores[batch].tolist(), strict=True))
+    return NewRows(data, tuple(notice.sentence for notice in gathered(notices)), table)
 
 
 def _match_columns(table: RawTable, schema: Schema) -> list[str]:

@@ -1,8 +1,12 @@
 """Fitting a learner, and the fitted model."""
 
+import os
+import warnings
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,29 +17,122 @@ from petcore.learners.meta.recalibration import recalibrate
 from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.learners.variants import Variant, parse_variant
+from petcore.models.batches import predict_values
+from petcore.models.card import Card
+from petcore.models.explain import Explainer
+from petcore.models.importance import measure_importance
+from petcore.models.profile import Profile, TrainingRows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
-    """A fitted learner. Get one from `fit`."""
+    """A fitted learner. Get one from `fit` or `load_model`.
+
+    New rows are a data set, or a DataFrame with the training columns. Unless they are a part of the training table
+    itself, they are read as that was, and a warning names any column in which they are unlike it.
+    """
 
     name: str  # the learner's
     schema: Schema
     predictor: Predictor
+    card: Card
+    trained_on: Profile | TrainingRows
     fell_back: bool = False  # it was to be recalibrated, but the rows were too few
+    threshold: float | None = None  # a row with at least this probability is decided to be positive
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: the probability of '{self.schema.positive}'>"
 
-    def predict(self, data: Dataset) -> np.ndarray:
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"trained_on": self.profile}  # a pickle holds no copy of the table either
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.trained_on if isinstance(self.trained_on, Profile) else self.trained_on.profile()
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.predictor, self.profile)
+
+    def predict(self, data: "Dataset | pd.DataFrame") -> np.ndarray:
         """For each row, the probability (float64) of the class that was positive in training."""
+        return predict_values(self.predictor, self._values(data))
+
+    def explain(self, data: "Dataset | pd.DataFrame") -> "pd.DataFrame":
+        """`base`, then each feature's Shapley contribution. A row sums to its probability."""
+        import pandas as pd
+
+        contributions = self.explainer.contributions(self._values(data))
+        return pd.DataFrame(
+            np.insert(contributions, 0, self.explainer.base, axis=1),
+            index=None if isinstance(data, Dataset) else data.index,
+            columns=["base", *(feature.name for feature in self.schema.features)],
+        )
+
+    def importance(self, data: Dataset) -> "pd.DataFrame":
+        """feature, importance, low, high: the rise in MSE when a feature is shuffled, with its 95% interval.
+
+        `data` should be rows that the model was not trained on.
+        """
         _require_dataset(data)
-        if data.features != self.schema.features:
+        positive, negative = self.schema.positive, self.schema.negative
+        if positive not in (data.positive, data.negative):
             raise PetError(
-                f"{data.name} does not have the columns and categories that {self.name} was trained on. "
-                "Take both parts from one data set with `take`."
+                f"{self.name} tells '{positive}' from '{negative}' in {self.schema.target}, but {data.name} has "
+                f"'{data.positive}' and '{data.negative}' in {data.target}. Load it with the same target."
             )
-        return self.predictor.predict(data.values, Execution())
+        labels = data.labels if data.positive == positive else 1 - data.labels
+        rows = Dataset(data.name, self.schema, self._values(data), labels, data.row_numbers, data.groups)
+        return measure_importance(self.predictor, rows, data.name).frame(self.schema)
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a `.petmodel` file, which `load_model` opens. It holds none of the training rows."""
+        from petcore.models.model_file import save_model
+
+        save_model(self, Path(path), overwrite=overwrite)
+
+    def _values(self, data: "Dataset | pd.DataFrame") -> np.ndarray:
+        if isinstance(data, Dataset) and data.features == self.schema.features:
+            return data.values
+        from petcore.importing.new_rows import read_new_rows
+        from petcore.models.drift import drift_sentences, find_drift
+
+        rows = read_new_rows(_as_frame(data), self.schema)
+        for note in (*rows.notes, *drift_sentences(find_drift(self.schema, self.profile, rows.data.values))):
+            warnings.warn(note, stacklevel=3)
+        return rows.data.values
+
+
+def _as_frame(data: object) -> "pd.DataFrame":
+    """A data set that was loaded by itself has other codes for its categories, so it is read again."""
+    import pandas as pd
+
+    if isinstance(data, pd.DataFrame):
+        return data
+    if not isinstance(data, Dataset):
+        raise PetError(f"A data set from petcore.load_dataset or a DataFrame is needed, not a {type(data).__name__}.")
+    columns = [*zip(data.features, data.values.T, strict=True), *((c.feature, c.values) for c in data.set_aside)]
+    frame = {}
+    for feature, cells in columns:
+        if feature.kind == "nominal":
+            cells = pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), feature.categories)
+        frame[feature.name] = pd.to_datetime(cells.astype(float), unit="D") if feature.kind == "date" else cells
+    return pd.DataFrame(frame)
+
+
+def cannot_be_saved(learner: str) -> PetError:
+    return PetError(
+        f"{learner} cannot be saved: it is another package's code, and a model file holds only plain data. "
+        "Choose a built-in learner."
+    )
+
+
+def check_can_be_saved(learner: str) -> None:
+    if parse_variant(learner).spec.source != "built-in":
+        raise cannot_be_saved(learner)
 
 
 def train(variant: Variant, training: Training) -> Model:
@@ -44,7 +141,14 @@ def train(variant: Variant, training: Training) -> Model:
     fit_plain = partial(variant.spec.fit, **variant.spec.fixed, **settings)
     plain = fit_plain(training)
     predictor = plain if method == "none" else recalibrate(plain, training, fit_plain, method)
-    return Model(variant.name, training.data.schema, predictor or plain, fell_back=predictor is None)
+    return Model(
+        name=variant.name,
+        schema=training.data.schema,
+        predictor=predictor or plain,
+        card=Card.of(training.data, len(training.rows), int(np.count_nonzero(training.labels)), training.seed),
+        trained_on=TrainingRows(training.data, training.rows),
+        fell_back=predictor is None,
+    )
 
 
 def _require_dataset(data: object) -> None:

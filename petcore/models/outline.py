@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.meta.recalibration import Recalibrated
+from petcore.models.cell_text import cell_text
 from petcore.models.model import Model
 from petcore.trees.nodes import LEAF
 
@@ -52,9 +51,7 @@ def outline(model: Model) -> list[OutlineNode]:
 
 def _branches(feature: Feature, threshold: float, children: dict[int, int]) -> list[tuple[int | None, str]]:
     if feature.kind != "nominal":
-        limit = np.format_float_positional(np.float32(threshold), trim="-")
-        if feature.kind == "date":
-            limit = str(np.datetime64(round(threshold * 1440), "m")).removesuffix("T00:00").replace("T", " ")
+        limit = cell_text(feature, threshold)
         return [(children[0], f"{feature.name} ≤ {limit}"), (children[1], f"{feature.name} > {limit}")]
     branches: list[tuple[int | None, str]] = [
         (child, f"{feature.name} = {feature.categories[code]}") for code, child in children.items()

@@ -1,27 +1,109 @@
-"""Scoring a file of new rows with a learner trained on a whole data set."""
+"""Scoring new rows, and writing them again with what the model says of each."""
 
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
-from petcore.data.dataset import Dataset
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from petcore.errors import PetError
-from petcore.files import check_writable
-from petcore.importing.new_rows import read_new_rows, write_scored
-from petcore.learners.variants import parse_variant
-from petcore.models.model import fit
+from petcore.files import check_writable, spreadsheet_text, writing
+from petcore.importing import notices
+from petcore.importing.labels import fold
+from petcore.importing.new_rows import NewRows
+from petcore.models.batches import Progress, batches, predict_values, silent
+from petcore.models.drift import Drift, drift_sentences, find_drift, row_marks
+from petcore.models.model import Model
+
+_PLAINLY_NO_FORMULA = r"^(-?[0-9.]*$|[\pL\pN])"
 
 
-def score_file(data: Dataset, learner: str, seed: int, new_rows: Path, out: Path, *, overwrite: bool) -> list[str]:
-    """Returns a sentence on what was written, then any notes. All is checked before the training starts."""
-    parse_variant(learner)
-    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".arff", ".petlab"):
+@dataclass(frozen=True)
+class Scored:
+    model: Model
+    rows: NewRows
+    probabilities: np.ndarray
+    drift: list[Drift]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.rows.notes, *drift_sentences(self.drift)]
+
+
+def score_rows(model: Model, rows: NewRows, progress: Progress = silent) -> Scored:
+    values = rows.data.values
+    drift = find_drift(model.schema, model.profile, values)
+    return Scored(model, rows, predict_values(model.predictor, values, progress), drift)
+
+
+def decisions(model: Model, probabilities: np.ndarray) -> np.ndarray:
+    """For a model with a threshold: the class, as the training table spelled it."""
+    return np.array([model.schema.negative, model.schema.positive], object)[(probabilities >= model.threshold) * 1]
+
+
+def check_destination(out: Path, *, overwrite: bool) -> None:
+    """Refuse now what would fail after the scoring."""
+    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".arff", ".petlab", ".petmodel"):
         raise PetError(f"The scored rows are written as CSV, so {out.name} would be misnamed. End it in .csv.")
     check_writable(out, overwrite=overwrite)
-    rows = read_new_rows(new_rows, data.schema)
-    model = fit(learner, data, seed=seed)
-    write_scored(rows, model.predict(rows.data), out, overwrite=overwrite)
-    notes = (
-        ["There were too few training rows to recalibrate, so the plain learner was used."] if model.fell_back else []
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """
+    >>> free_name("probability", ["age"]), free_name("probability", ["Probability"])
+    ('probability', 'probability_2')
+    """
+    folded = set(map(fold, taken))
+    return next(free for n in count(1) if fold(free := f"{name}_{n}" if n > 1 else name) not in folded)
+
+
+def write_scored(
+    scored: Scored,
+    out: Path,
+    *,
+    overwrite: bool,
+    explain: bool = False,
+    mark: bool = True,
+    progress: Progress = silent,
+) -> list[str]:
+    """Write the rows as CSV, each cell as it was typed, and then the new columns.
+
+    Returns a sentence on what was written, then one for each new column whose name was taken.
+    """
+    model, table, probabilities = scored.model, scored.rows.table, scored.probabilities
+    added = {"probability": probabilities}
+    result = (
+        f"Wrote {notices.count(len(table), 'row')} to {out}, with {model.name}'s probability of {model.schema.event}."
     )
-    event = f"{data.target} is '{data.positive}'"
-    result = f"Wrote {len(rows.data):,} rows to {out}, with {model.name}'s probability that {event}."
-    return [result, *rows.notes, *notes]
+    if model.threshold is not None:
+        added["decision"] = decisions(model, probabilities)
+        result += f" It is {model.threshold:g} or more in {np.count_nonzero(probabilities >= model.threshold):,}."
+    if mark and any(len(drift.rows) for drift in scored.drift):
+        added["unusual"] = row_marks(scored.drift, len(table))
+        result += f" Marked as unusual: {np.count_nonzero(added['unusual']):,}."
+    if explain:
+        contributions = model.explainer.contributions(scored.rows.data.values, progress)
+        added["base"] = np.full(len(table), model.explainer.base)
+        added |= {f"from_{f.name}": part for f, part in zip(model.schema.features, contributions.T, strict=True)}
+
+    names = {name: free_name(name, table.columns) for name in added}
+    has_header = table.layout.get("header") != 0
+    headings = [cells.heading if has_header else name for name, cells in table.columns.items()]
+    with writing(out, overwrite=overwrite) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(spreadsheet_text, [*headings, *names.values()]))
+        for batch in batches(len(table), len(headings) + len(added), silent if explain else progress):
+            typed = [_as_text(cells.texts(batch)) for cells in table.columns.values()]
+            new = [_as_text(pa.array(c[batch])) if c.dtype == object else c[batch].tolist() for c in added.values()]
+            writer.writerows(zip(*typed, *new, strict=True))
+    renamed = [(name, free) for name, free in names.items() if name != free][:3]
+    return [result, *(f"The file has a column '{name}' already, so the new one is '{free}'." for name, free in renamed)]
+
+
+def _as_text(cells: pa.Array) -> list[str]:
+    is_safe = pc.all(pc.match_substring_regex(cells, _PLAINLY_NO_FORMULA)).as_py()  # spares a call for each cell
+    return cells.to_pylist() if is_safe else [spreadsheet_text(cell) for cell in cells.to_pylist()]

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from petcore.files import writing
+from petcore.importing.new_rows import read_new_rows
 from petcore.learners.registry import all_learners
 from petcore.metrics.binning import BINNINGS
 from petcore.metrics.registry import METRICS
-from petcore.models.score_file import score_file
+from petcore.models.model import fit
+from petcore.models.score_file import score_rows as score
+from petcore.models.score_file import write_scored
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table, Topic
 from petcore.report.export import tables
 from petcore.report.style import learner_style
@@ -135,7 +138,9 @@ def export_all(
 
 def score_rows(handle: StudyHandle, dataset: str, learner: str, new_rows: Path, out: Path) -> list[str]:
     study = _opened(handle)
-    return score_file(study.dataset(dataset), learner, study.plan.seed, new_rows, out, overwrite=True)
+    data = study.dataset(dataset)
+    scored = score(fit(learner, data, seed=study.plan.seed), read_new_rows(new_rows, data.schema))
+    return [*write_scored(scored, out, overwrite=True), *scored.notes]
 
 
 def records(handle: StudyHandle, dataset: str) -> dict[str, str]:

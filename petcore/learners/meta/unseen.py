@@ -11,7 +11,7 @@ import numpy as np
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.trees.randomness import permutation
 
-_STAND_INS = 20
+STAND_INS = 20
 
 
 def is_among(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -24,7 +24,7 @@ class Categories(NamedTuple):
     """Of one nominal column, in the training rows."""
 
     seen: np.ndarray  # ascending codes; NaN is last, if there was a gap
-    stand_ins: np.ndarray  # (_STAND_INS,)
+    stand_ins: np.ndarray  # (STAND_INS,)
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ class AveragingUnseen(Predictor):
         affected, probabilities = unseen.any(axis=1), np.zeros(len(values))
         probabilities[~affected] = self.plain.predict(values[~affected], execution)
         filled, unseen = values[affected], unseen[affected]
-        n_turns = _STAND_INS if affected.any() else 0
+        n_turns = STAND_INS if affected.any() else 0
         for turn in range(n_turns):
             for column, categories in self.columns.items():
                 filled[unseen[:, column], column] = categories.stand_ins[turn]
             probabilities[affected] += self.plain.predict(filled, execution)
-        probabilities[affected] /= _STAND_INS
+        probabilities[affected] /= STAND_INS
         return probabilities
 
 
@@ -58,7 +58,7 @@ def averaging_unseen(plain: Predictor, training: Training) -> Predictor:
         seen, category, counts = np.unique(cells, return_inverse=True, return_counts=True)
         # Evenly spaced rows, lined up by their category's share of positives, span the low risks and the high.
         order = np.argsort(np.bincount(category, training.labels) / counts, kind="stable")
-        picks = np.searchsorted(np.cumsum(counts[order]), (np.arange(_STAND_INS) + 0.5) * len(cells) / _STAND_INS)
+        picks = np.searchsorted(np.cumsum(counts[order]), (np.arange(STAND_INS) + 0.5) * len(cells) / STAND_INS)
         # Each column takes its turns in another order, or the riskiest categories would always meet.
-        columns[int(column)] = Categories(seen, seen[order[picks]][permutation(_STAND_INS, place)])
+        columns[int(column)] = Categories(seen, seen[order[picks]][permutation(STAND_INS, place)])
     return AveragingUnseen(plain, columns) if columns else plain

@@ -1,0 +1,31 @@
+"""Predicting many rows a batch at a time, so that memory stays small and progress can be shown."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from petcore.learners.training import Execution, Predictor
+
+Progress = Callable[[int, int], object]  # is told how much is done, and of how much
+_BATCH_CELLS = 400_000  # few enough to stay in the processor's cache while every tree reads them
+
+
+def silent(done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
+def batches(n_items: int, cells_each: int, progress: Progress = silent) -> Iterator[slice]:
+    step = max(1, _BATCH_CELLS // max(1, cells_each))
+    for start in range(0, n_items, step):
+        yield slice(start, min(start + step, n_items))
+        progress(min(start + step, n_items), n_items)
+
+
+def predict_values(predictor: Predictor, values: np.ndarray, progress: Progress = silent) -> np.ndarray:
+    """A probability for each line of `values`, whose last axis is the features. Its cells must be a data set's."""
+    rows = np.ascontiguousarray(values, np.float32).reshape(-1, values.shape[-1])
+    rows.flags.writeable = False  # as a data set's are, or every kernel would be compiled again
+    probabilities = np.empty(len(rows))
+    for batch in batches(len(rows), min(rows.shape[1], 100), progress):
+        probabilities[batch] = predictor.predict(rows[batch], Execution())
+    return probabilities.reshape(values.shape[:-1])

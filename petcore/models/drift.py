@@ -1,0 +1,165 @@
+"""Noticing when new rows are unlike the training rows, and staying quiet when they are like them.
+
+Apart from a value far out of range, a difference counts only if it is both large and beyond chance.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import gammaln
+
+from petcore.data.schema import UNSEEN, Feature, Schema
+from petcore.importing.notices import count, listing, quoted
+from petcore.models.cell_text import cell_text
+from petcore.models.profile import N_QUANTILES, Profile
+
+_ALPHA = 0.002  # the chance of a false alarm of each kind, over all the columns together
+_LEAST_SHIFT = 0.2  # the share of the rows that would have to move; half a standard deviation, for a normal column
+_LEAST_SHARE = 0.1  # of the rows, for more of something that training rows had too
+_LEAST_ROWS = 10  # for a shift
+_MOST_NAMED = 8
+_NO_ROWS = np.empty(0, np.int64)
+
+Kind = Literal["out of range", "shifted", "missing", "new category"]
+
+
+@dataclass(frozen=True)
+class Drift:
+    feature: str
+    kind: Kind
+    detail: str  # a sentence without its capital
+    rows: np.ndarray  # the positions of the rows to mark; a shift has none
+
+    @property
+    def sentence(self) -> str:
+        return f"Column {quoted(self.feature)}: {self.detail}"
+
+
+def find_drift(schema: Schema, profile: Profile, values: np.ndarray) -> list[Drift]:
+    """Those that mark most rows first. Columns that the model does not read are passed over."""
+    columns = np.flatnonzero(profile.varies()).tolist() if len(values) else []
+    found: list[Drift] = []
+    for column in columns:
+        feature, cells, alpha = schema.features[column], values[:, column].copy(), _ALPHA / len(columns)
+        n_missing = int(profile.n_missing[column])
+        found += _gaps(feature, cells, n_missing, profile.n_rows, alpha)
+        if feature.kind == "nominal":
+            found += _categories(feature, cells, profile.counts[column], alpha)
+        else:
+            found += _numbers(feature, cells, profile.quantiles[column], profile.n_rows - n_missing, alpha)
+    return sorted(found, key=lambda drift: -len(drift.rows))
+
+
+def drift_sentences(found: list[Drift]) -> list[str]:
+    rest = list(dict.fromkeys(drift.feature for drift in found[_MOST_NAMED:]))
+    more = [f"Also unlike the training rows: {listing(rest, 20)}."] if rest else []
+    return [drift.sentence for drift in found[:_MOST_NAMED]] + more
+
+
+def row_marks(found: list[Drift], n_rows: int) -> np.ndarray:
+    """For each row, what is unusual in it, such as "age: out of range"; "" for most."""
+    marks, n_marks = np.full(n_rows, "", object), np.zeros(n_rows, int)
+    for drift in found:
+        n_marks[drift.rows] += 1
+        rows = drift.rows[n_marks[drift.rows] <= 3]
+        marks[rows] += np.where(n_marks[rows] > 1, "; ", "").astype(object) + f"{drift.feature}: {drift.kind}"
+    marks[n_marks > 3] += "; and more"
+    return marks
+
+
+def _gaps(feature: Feature, cells: np.ndarray, n_missing: int, n_trained: int, alpha: float) -> Iterator[Drift]:
+    rows = np.flatnonzero(np.isnan(cells))
+    if _is_more_common(len(rows), len(cells), n_missing, n_trained, alpha):
+        before = f"{n_missing:,} of the {n_trained:,}" if n_missing else "none of the"
+        detail = f"it is missing in {_part(rows, cells)}, but was in {before} training rows."
+        yield Drift(feature.name, "missing", detail, rows)
+
+
+def _categories(feature: Feature, cells: np.ndarray, counts: np.ndarray, alpha: float) -> Iterator[Drift]:
+    known, n_trained = ~np.isnan(cells), int(counts.sum())
+    codes = np.nan_to_num(cells, nan=UNSEEN).astype(int)
+    is_new = known & (np.append(counts, 0)[codes] == 0)
+    rows, n_known = np.flatnonzero(is_new), int(known.sum())
+    # Categories that came once in training tell how often a new one is to be expected (Good, 1953).
+    if _is_more_common(len(rows), n_known, int(np.sum(counts == 1)), n_trained, alpha):
+        detail = f"the category is one that no training row had in {_part(rows, cells)}."
+        yield Drift(feature.name, "new category", detail, rows)
+    elif n_known - len(rows) >= _LEAST_ROWS:
+        now = np.bincount(codes[known & ~is_new], minlength=len(counts)) / (n_known - len(rows))
+        before, noise = counts / n_trained, 1 / (n_known - len(rows)) + 1 / n_trained
+        by_chance = np.sum(np.sqrt(before * (1 - before) * noise / (2 * np.pi)))  # the mean of the distance below
+        if np.abs(now - before).sum() / 2 > by_chance + max(_LEAST_SHIFT, np.sqrt(-np.log(alpha) * noise / 2)):
+            most = int(np.abs(now - before).argmax())
+            detail = (
+                f"its categories have shifted. {quoted(feature.categories[most])} is {now[most]:.0%} of these rows, "
+                f"and was {before[most]:.0%} in training."
+            )
+            yield Drift(feature.name, "shifted", detail, _NO_ROWS)
+
+
+def _numbers(
+    feature: Feature, cells: np.ndarray, quantiles: np.ndarray, n_trained: int, alpha: float
+) -> Iterator[Drift]:
+    known = np.sort(cells[~np.isnan(cells)])
+    if not len(known) or not n_trained:
+        return
+    low, high = _plausible_range(quantiles.astype(float), n_trained)
+    beyond = (cells < quantiles[0]) | (cells > quantiles[-1])
+    # Some new rows always pass the least and the greatest training row, as if two training rows had.
+    is_many = _is_more_common(int(beyond.sum()), len(known), 2, n_trained, alpha)
+    rows = np.flatnonzero(beyond if is_many else (cells < np.float64(low)) | (cells > np.float64(high)))
+    if len(rows):
+        found, trained = _span(feature, cells[rows]), _span(feature, quantiles)
+        detail = f"it is out of range in {_part(rows, cells)} ({found}). In training it was {trained}."
+        yield Drift(feature.name, "out of range", detail, rows)
+    if len(known) >= _LEAST_ROWS and len(rows) < _LEAST_SHIFT * len(known):
+        distance = max(  # Kolmogorov and Smirnov's
+            np.abs(
+                known.searchsorted(quantiles, side) / len(known) - quantiles.searchsorted(quantiles, side) / N_QUANTILES
+            ).max()
+            for side in ("left", "right")
+        )
+        if distance > max(_LEAST_SHIFT, np.sqrt(-np.log(alpha / 2) * (1 / len(known) + 1 / n_trained) / 2) + 0.01):
+            now, before = (_span(feature, part[[len(part) // 10, -1 - len(part) // 10]]) for part in (known, quantiles))
+            detail = f"it has shifted. In most of these rows it is {now}, and in most training rows it was {before}."
+            yield Drift(feature.name, "shifted", detail, _NO_ROWS)
+
+
+def _plausible_range(quantiles: np.ndarray, n_trained: int) -> tuple[float, float]:
+    """The training range, with each end moved out by more where its tail is long or the rows were few."""
+    least, middle, greatest = quantiles[[0, N_QUANTILES // 2, -1]]
+
+    def room(end: float, decile: float) -> float:
+        reach = abs(end - middle)
+        stretch = min(reach / max(abs(decile - middle), 1e-300), 20) if reach else 0
+        return max(reach * (stretch - 1), (greatest - least) / 4) * (1 + 100 / n_trained)
+
+    low, high = least - room(least, quantiles[10]), greatest + room(greatest, quantiles[-11])
+    return (max(low, -(greatest - least) * 20 / n_trained) if least >= 0 and least < middle / 2 else low), high
+
+
+def _is_more_common(k: int, n: int, k_before: int, n_before: int, alpha: float) -> bool:
+    """Whether k of n is clearly more than k_before of n_before: by Fisher's exact test, and by enough to matter."""
+    if not k or (k_before and k / n < k_before / n_before + _LEAST_SHARE):
+        return False
+
+    def log_ways(total: int, chosen: np.ndarray | int) -> np.ndarray:
+        return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
+
+    both = k + k_before
+    as_many = np.arange(k, min(both, n) + 1)
+    return (
+        np.exp(log_ways(n, as_many) + log_ways(n_before, both - as_many) - log_ways(n + n_before, both)).sum() < alpha
+    )
+
+
+def _part(rows: np.ndarray, cells: np.ndarray) -> str:
+    if len(rows) == len(cells):
+        return "this row" if len(rows) == 1 else f"all {len(rows):,} rows"
+    return f"{len(rows):,} of {count(len(cells), 'row')}"
+
+
+def _span(feature: Feature, values: np.ndarray) -> str:
+    return " to ".join(dict.fromkeys([cell_text(feature, values.min()), cell_text(feature, values.max())]))

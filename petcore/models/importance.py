@@ -1,0 +1,67 @@
+"""Which features matter: the rise in MSE on held-out rows when a feature is shuffled among them."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from petcore.data.dataset import Dataset
+from petcore.data.schema import Schema
+from petcore.errors import PetError
+from petcore.learners.training import Predictor, derive_seed
+from petcore.models.batches import Progress, predict_values, silent
+from petcore.trees.randomness import permutation
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_SHUFFLES, _ROWS_IN_ALL = 10, 10_000  # small tables are shuffled several times
+
+
+@dataclass(frozen=True)
+class Importance:
+    rise: np.ndarray  # (n_features,)
+    margin: np.ndarray  # half the width of each 95% interval; NaN if all the rows are one group
+    mse: float  # with nothing shuffled
+    rows: str  # what it was measured on, as a phrase
+
+    def frame(self, schema: Schema) -> "pd.DataFrame":
+        """feature, importance, low and high; the most important first."""
+        import pandas as pd
+
+        names = [feature.name for feature in schema.features]
+        low, high = self.rise - self.margin, self.rise + self.margin
+        table = pd.DataFrame({"feature": names, "importance": self.rise, "low": low, "high": high})
+        return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+
+
+def measure_importance(predictor: Predictor, data: Dataset, rows: str, progress: Progress = silent) -> Importance:
+    """The interval is for other rows like these, under this model. Rows of one group count as one draw."""
+    from scipy.special import stdtrit
+
+    n_rows, n_features = data.values.shape
+    if n_rows < 2:
+        raise PetError("Shuffling a feature takes at least two rows with outcomes.")
+    losses = (predict_values(predictor, data.values) - data.labels) ** 2
+    donors = np.array([_donors(n_rows, turn) for turn in range(np.clip(_ROWS_IN_ALL // n_rows, 1, _MOST_SHUFFLES))])
+    units = np.arange(n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    n_units = units.max() + 1
+    shuffled = np.tile(data.values, (len(donors), 1, 1))
+    rise, variance = np.empty(n_features), np.empty(n_features)
+    for column in range(n_features):
+        shuffled[..., column] = data.values[donors, column]
+        rises = (predict_values(predictor, shuffled) - data.labels) ** 2 - losses
+        shuffled[..., column] = data.values[:, column]
+        rise[column] = rises.mean()
+        # A row moves the mean twice: when it takes another's value, and when it gives its own.
+        influence = rises.mean(axis=0) + np.bincount(donors.ravel(), rises.ravel()) / len(donors) - 2 * rise[column]
+        variance[column] = np.sum(np.bincount(units, influence) ** 2) / n_rows**2 * n_units / max(n_units - 1, 1)
+        progress(column + 1, n_features)
+    return Importance(rise, stdtrit(n_units - 1, 0.975) * np.sqrt(variance), float(losses.mean()), rows)
+
+
+def _donors(n_rows: int, turn: int) -> np.ndarray:
+    """For each row, the other row whose value it takes."""
+    order, donors = permutation(n_rows, derive_seed("shuffle", turn)), np.empty(n_rows, np.int64)
+    donors[order] = np.roll(order, 1)
+    return donors
