@@ -22,7 +22,7 @@ _NOT_FINITE = ("nan", "inf", "-inf")  # JSON has no numbers for these
 
 
 class RecordType(NamedTuple):
-    type: type  # a dataclass or a named tuple
+    type: Any  # a dataclass or a named tuple
     check: Callable[[Any, Schema], None]  # raises ValueError; the records within it have been checked already
 
 
@@ -36,7 +36,7 @@ def require(condition: Any, fault: str) -> None:
 
 
 @cache
-def _annotations(record: type) -> dict[str, Any]:
+def _annotations(record: Any) -> dict[str, Any]:
     hints = get_type_hints(record)
     return {f.name: hints[f.name] for f in fields(record)} if is_dataclass(record) else hints
 
@@ -127,7 +127,10 @@ class Decoder:
         array = np.zeros(shape, native[0][1] if list(types) == [""] else np.dtype(native, align=True))
         for name, kind in types.items():
             part = np.frombuffer(self.arrays, np.uint8 if kind.name == "bool" else kind, size, self.position)
-            (array[name] if array.dtype.names else array)[...] = part.reshape(shape)
+            cells = array[name] if array.dtype.names else array
+            cells[...] = part.reshape(shape)
+            if kind.kind == "f":
+                cells[np.isnan(part).reshape(shape)] = np.nan  # a signalling one would warn wherever it is used
             self.position += part.nbytes
         array.flags.writeable = not raw["frozen"]  # as it was, or the kernels would be compiled a second time
         return array

@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from petcore.boosting import binning, leaves
 from petcore.data.schema import UNSEEN, Schema
 from petcore.learners.builtin.binary_trees import BINARY_NODE, N_SLOTS, BinaryTrees
+from petcore.learners.builtin.booster import Booster
 from petcore.learners.builtin.linear import Indicators, Linear, Terms
 from petcore.learners.builtin.logistic_regression import CategoryTerm, LogOdds, NumberTerm
+from petcore.learners.builtin.pet_blend import Blend
 from petcore.learners.builtin.pet_forest import ForestWithLinear
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
 from petcore.learners.meta.recalibration import Isotonic, Recalibrated, Sigmoid
@@ -149,6 +152,37 @@ def _forest_with_linear(forest: ForestWithLinear, schema: Schema) -> None:
     _within(forest.weights)
 
 
+def _binned_numbers(coder: binning.Numbers, schema: Schema) -> None:
+    _columns([coder.column], schema, nominal=False)
+    _array(coder.edges, np.float64, None)
+    _ascending(np.append(coder.edges, _LARGEST))
+    require(len(coder.edges) < leaves.UNKNOWN and coder.gap in (leaves.MISSING, leaves.UNKNOWN), "a code is unknown")
+
+
+def _binned_categories(coder: binning.Categories, schema: Schema) -> None:
+    _columns([coder.column], schema, nominal=True)
+    _array(coder.lookup, np.uint8, schema.n_categories[coder.column] + 2)
+
+
+def _booster(booster: Booster, schema: Schema) -> None:
+    found = booster.tree_leaves
+    _array(found, leaves.LEAF, None)
+    _array(booster.ends, np.int64, None)
+    _within(booster.ends, 0, len(found))
+    sizes = np.diff(booster.ends, prepend=0)
+    _within(sizes, 1, leaves.MOST_LEAVES)
+    require(sizes.sum() == len(found) and len(booster.coders) <= 2 * len(schema.features), "its sizes do not add up")
+    places = np.arange(len(found)) - np.repeat(booster.ends - sizes, sizes)
+    require((found["parent"] < np.maximum(places, 1)).all(), "its leaves do not form trees")
+    _within(found["column"][places > 0], 0, len(booster.coders) - 1)
+    _within(found["share"], 0, 1)
+    _within(np.append(found["value"], booster.intercept), -1e6, 1e6)  # they are multiplied as float32
+
+
+def _blend(blend: Blend, schema: Schema) -> None:
+    _within(blend.weight)
+
+
 def _binary_trees(trees: BinaryTrees, schema: Schema) -> None:
     nodes = trees.nodes
     _array(nodes, BINARY_NODE, None)
@@ -256,6 +290,10 @@ RECORD_TYPES = {
     "terms": RecordType(Terms, _terms),
     "linear": RecordType(Linear, _linear),
     "forest with linear": RecordType(ForestWithLinear, _forest_with_linear),
+    "binned numbers": RecordType(binning.Numbers, _binned_numbers),
+    "binned categories": RecordType(binning.Categories, _binned_categories),
+    "booster": RecordType(Booster, _booster),
+    "blend": RecordType(Blend, _blend),
     "binary trees": RecordType(BinaryTrees, _binary_trees),
     "number term": RecordType(NumberTerm, _number_term),
     "category term": RecordType(CategoryTerm, _checked_by_its_owner),

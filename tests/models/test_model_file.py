@@ -173,7 +173,13 @@ def fuzzed(parts, random):
     return parts | {"model.json": json.dumps(content).encode()}
 
 
-FUZZED = ["CFT.LC.UP[recalibrate=isotonic]", "PETForest[trees=2]", "GradientBoosting[trees=3]", "LogisticRegression"]
+FUZZED = [
+    "CFT.LC.UP[recalibrate=isotonic]",
+    "PETForest[trees=2]",
+    "PETBoost[trees=3]",
+    "GradientBoosting[trees=3]",
+    "LogisticRegression",
+]
 
 
 @pytest.mark.parametrize("learner", FUZZED)
