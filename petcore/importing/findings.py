@@ -16,6 +16,7 @@ class ColumnFacts:
     role: Role
     missing: int
     summary: str  # its range or its categories, or why it is set aside
+    label: str = ""  # the file's description of it
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Findings:
     notices: tuple[Notice, ...]  # gravest first
     choices: Choices  # as given, with columns under their exact names
     sheets: tuple[str, ...]
-    layout: dict[str, str | int]  # the sheet, separator and header that were used, where the format has them
+    layout: dict[str, str | int]  # the sheet, separator, header and encoding used, where the format has them
 
     @property
     def obstacle(self) -> Notice | None:

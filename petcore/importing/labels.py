@@ -13,6 +13,7 @@ MISSING_WORDS = frozenset(
     {"na", "n/a", "n.a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil", "missing", "(blank)"}
     | {"\\n", "-", "--", "---", ".", "..", "..."}
 )
+TRUTH_WORDS = (frozenset({"0", "false", "f", "no", "n"}), frozenset({"1", "true", "t", "yes", "y"}))  # folded
 _PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\ufeff]")
 _WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0{1,2}")
@@ -33,6 +34,14 @@ def fold(text: str) -> str:
     text = unicodedata.normalize("NFKC", tidy(text)).casefold().translate(_PUNCTUATION)
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else _FULL_STOP.sub("", text)
+
+
+def words_of(name: str) -> str:
+    """
+    >>> words_of("patientID"), words_of("SITE_no.")
+    ('patient id', 'site no')
+    """
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
 class Lookup:

@@ -10,30 +10,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from petcore.data.limits import check_size
+from petcore.data.schema import Feature
 from petcore.errors import PetError
-from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold
+from petcore.importing.header_rows import Header, Heading, known_header
+from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold, tidy, words_of
 from petcore.importing.notices import Fix, Notice, count, quoted
 from petcore.importing.raw_table import Cells, RawTable, TextCells
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _MOST_FOOTER_ROWS = 300, 120, 20
-_NUMBER_OR_DATE = re.compile(r"[-+($€£¥ ]*[.,]?\d[-+\d.,:/' ]*(e[-+]?\d+|t[-+\d:.z]+)?[ %$€£¥)]*")
+_NUMBER_OR_DATE = re.compile(r"[-+($€£¥<>≤≥= ]*[.,]?\d[-+\d.,:/' ]*(e[-+]?\d+|t[-+\d:.z]+|[ap]m)?[ %$€£¥)]*")
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean|median|count)( \w+| ?\(.*\))?:?")
 _MISSING = MISSING_WORDS | {fold(word) for word in ALWAYS_MISSING}
-
-
-def _joined(parts: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
-    """In one copy, since a large file's columns must not be held a third time."""
-    chunks: list[pa.Array] = []
-    for part in parts:
-        chunks += part.chunks if isinstance(part, pa.ChunkedArray) else [part]
-    return pa.concat_arrays(chunks)
 
 
 @dataclass(frozen=True)
 class CellGrid:
     """Every row of a file or sheet as text, padded to one width."""
 
-    columns: list[pa.Array]  # a grid that is yet to be stacked may hold ChunkedArrays
+    columns: list[pa.ChunkedArray]
     lines: np.ndarray  # (n_rows,) the line on which each row starts
     lengths: np.ndarray  # (n_rows,) the cells of each row before padding
     line_word: str = "line"
@@ -48,14 +42,17 @@ class CellGrid:
         check_size(len(rows) - 1, width)
         cells = pa.concat_arrays([lists.values, pa.array([""])])
         columns = [cells.take(np.where(lengths > at, starts + at, len(cells) - 1)) for at in range(width)]
-        return cls(columns, np.array(lines, dtype=np.int64), lengths)
+        return cls([pa.chunked_array([column]) for column in columns], np.array(lines, dtype=np.int64), lengths)
 
     @classmethod
     def stacked(cls, grids: Sequence["CellGrid"]) -> "CellGrid":
         width = max(len(grid.columns) for grid in grids)
         check_size(sum(len(grid.lines) for grid in grids) - 1, width)
-        padded = [grid.columns + [pa.repeat("", len(grid.lines))] * (width - len(grid.columns)) for grid in grids]
-        columns = [_joined(parts) for parts in zip(*padded, strict=True)]
+        chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+        for grid in grids:
+            for at, column in enumerate(chunks):
+                column += grid.columns[at].chunks if at < len(grid.columns) else [pa.repeat("", len(grid.lines))]
+        columns = [pa.chunked_array(column, pa.string()) for column in chunks]
         return cls(columns, np.concatenate([g.lines for g in grids]), np.concatenate([g.lengths for g in grids]))
 
     def row(self, index: int) -> list[str]:
@@ -68,62 +65,95 @@ class CellGrid:
         return f"{self.place(index)} ({quoted(' '.join(cell for cell in self.row(index) if cell.strip()))})"
 
 
-def find_table(grid: CellGrid, header: int | None, expected: Collection[str] = ()) -> RawTable:
-    """`header` is the user's choice of line. `expected` names columns known in advance, as for new rows."""
+def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] = ()) -> RawTable:
+    """`header` is the user's choice of line. `expected` are columns known in advance, as for new rows."""
     filled = np.array([_is_filled(column) for column in grid.columns]).reshape(len(grid.columns), len(grid.lines))
     rows = np.flatnonzero(filled.any(axis=0))
     if not len(rows):
         raise PetError("There is nothing in it.")
     sample = _Sample(grid, rows, filled)
-    if header is None:
-        names_at, start = sample.guess_header({fold(name) for name in expected})
-    elif header == 0:
-        names_at, start = None, sample.first_wide_row()
-    else:
-        names_at = int(np.searchsorted(grid.lines[rows], header))
-        if names_at == len(rows) or grid.lines[rows[names_at]] != header:
-            raise PetError(f"The header cannot be in {grid.line_word} {header}, which is empty.")
-        start = names_at + 1
-
+    names_at, start = _header_place(grid, rows, sample, header, expected)
     notices = []
     n_above = start if names_at is None else names_at
     if n_above:
         text = f"{count(n_above, grid.line_word)} above the table left out, from {grid.quote(rows[0])}."
         notices.append(Notice("title", text))
-    headings = [""] * len(grid.columns) if names_at is None else grid.row(rows[names_at])
+
     if names_at is None:
-        line = int(grid.lines[rows[start]])
+        headings, names_row, body = [Heading("")] * len(grid.columns), None, rows[start:]
         text = f"There is no header: {grid.place(rows[start])} was read as data, unless it names the columns."
         if header is None:
-            notices.append(Notice("no-header", text, "note", (Fix("Use as header", {"header": line}),)))
-    elif not expected and sample.holds_units(start):
-        notices.append(Notice("units", f"Left out {grid.quote(rows[start])}, which seems to hold units."))
-        start += 1
-    body = _without_footer(grid, rows[start:], filled, notices)
-    if names_at is not None:
-        body = _without_repeated_headers(grid, body, headings, notices)
+            fix = Fix("Use as header", {"header": int(grid.lines[rows[start]])})
+            notices.append(Notice("no-header", text, "note", (fix,)))
+    else:
+        names_row = int(rows[names_at])
+        found = _known_header(grid, names_row) or Header([Heading(name) for name in grid.row(names_row)])
+        if found.n_rows == 1 and start < len(rows) and _holds_labels(grid, rows, sample, start, expected):
+            text = f"Read {grid.quote(rows[start])} as the columns' units or labels, not as data."
+            notices.append(Notice("units", text))
+            names = [heading.name for heading in found.headings]
+            found = Header.labelled(names, grid.row(rows[start]), rows[start] - names_row + 1)
+        headings, body = found.headings, rows[np.searchsorted(rows, names_row + found.n_rows) :]
+    body = _without_footer(grid, body, filled, notices)
+    if names_row is not None:
+        body = _without_repeated_headers(grid, body, grid.row(names_row), notices)
     if not len(body):
         raise PetError(f"There are no rows under the header in {grid.place(rows[names_at or 0])}.")
 
-    whole = body[-1] - body[0] + 1 == len(body)
-    filled = filled[:, body]
-    headings = _check_widths(grid, body, filled, headings, None if names_at is None else int(rows[names_at]))
+    span = slice(body[0], body[-1] + 1)
+    kept = np.zeros(len(grid.lines), dtype=bool)
+    kept[body] = True
+    whole = kept[span].all()
+    filled = filled[:, span] if whole else filled[:, body]
+    headings = _check_widths(grid, body, filled, headings, names_row)
     keep_all = names_at is None and bool(expected)  # a lone new row may well have an empty cell
-    positions = [at for at, heading in enumerate(headings) if keep_all or heading.strip() or filled[at].any()]
+    positions = [at for at, heading in enumerate(headings) if keep_all or heading.name.strip() or filled[at].any()]
     columns: list[Cells] = []
     for at in positions:
-        cells = grid.columns[at][body[0] : body[-1] + 1] if whole else grid.columns[at].take(body)
-        columns.append(TextCells(headings[at], cells, "." if at in grid.pointed else None))
+        cells, heading = grid.columns[at][span] if whole else grid.columns[at].filter(kept), headings[at]
+        decimal = "." if at in grid.pointed else None
+        columns.append(TextCells(heading.name, cells, decimal, heading.kind, label=heading.label, aside=heading.aside))
     table = RawTable.of(columns, grid.lines[body], positions)
+    table.target = next(
+        (name for name, at in zip(table.columns, positions, strict=True) if headings[at].is_outcome), None
+    )
     table.notices[:0] = notices
     table.line_word = grid.line_word
-    table.layout["header"] = 0 if names_at is None else int(grid.lines[rows[names_at]])
+    table.layout["header"] = 0 if names_row is None else int(grid.lines[names_row])
     return table
 
 
-def _is_filled(column: pa.Array) -> np.ndarray:
-    blank = pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column))
-    return ~blank.to_numpy(zero_copy_only=False)
+def _header_place(
+    grid: CellGrid, rows: np.ndarray, sample: "_Sample", header: int | None, expected: Sequence[Feature]
+) -> tuple[int | None, int]:
+    """Among the `rows` that are not empty: the one that names the columns, if any, and the next after any titles."""
+    if header == 0:
+        return None, sample.first_wide_row()
+    if header is None:
+        if _known_header(grid, rows[0]):
+            return 0, 1
+        return sample.guess_header({fold(feature.name) for feature in expected})
+    names_at = int(np.searchsorted(grid.lines[rows], header))
+    if names_at == len(rows) or grid.lines[rows[names_at]] != header:
+        raise PetError(f"The header cannot be in {grid.line_word} {header}, which is empty.")
+    return names_at, names_at + 1
+
+
+def _known_header(grid: CellGrid, first: int) -> Header | None:
+    return known_header([grid.row(at) for at in range(first, min(first + 3, len(grid.lines)))])
+
+
+def _holds_labels(grid: CellGrid, rows: np.ndarray, sample: "_Sample", at: int, expected: Sequence[Feature]) -> bool:
+    """Whether the row under the names has units or labels. New rows may be too few to tell: there they must recur."""
+    if not expected:
+        return sample.holds_units(at)
+    under = dict(zip(map(fold, grid.row(rows[at - 1])), map(tidy, grid.row(rows[at])), strict=True))
+    labelled = [feature for feature in expected if feature.label]
+    return bool(labelled) and all(under.get(fold(feature.name)) == feature.label for feature in labelled)
+
+
+def _is_filled(column: pa.ChunkedArray) -> np.ndarray:
+    return pc.and_not(pc.binary_length(column).cast(pa.bool_()), pc.utf8_is_space(column)).to_numpy()
 
 
 class _Sample:
@@ -134,7 +164,9 @@ class _Sample:
         used = np.flatnonzero(filled[:, rows].any(axis=1))
         if len(used) > _SAMPLE_COLUMNS:
             used = np.concatenate([used[: _SAMPLE_COLUMNS - 20], used[-20:]])
-        columns = [[fold(cell[:200]) for cell in grid.columns[at].take(rows).to_pylist()] for at in used]
+        columns = [
+            [fold(cell[:200]) for cell in grid.columns[at][: rows[-1] + 1].take(rows).to_pylist()] for at in used
+        ]
         self.rows = list(zip(*columns, strict=True))
         self.sizes = [sum(map(bool, row)) for row in self.rows]
         self.usual_size = sorted(self.sizes[len(rows) // 2 :])[(len(rows) - len(rows) // 2) // 2]
@@ -245,7 +277,9 @@ def _without_repeated_headers(
     same = body
     for column, heading in zip(grid.columns, headings, strict=True):
         if len(same) and heading.strip():
-            cells = pc.utf8_trim(column.take(same), " \t\ufeff")
+            if len(same) == len(body):  # a search without copying leaves few rows to compare
+                same = same[pc.match_substring(column, heading.strip()).to_numpy()[same]]
+            cells = pc.utf8_trim(column.take(same) if len(same) else column[:0], " \t\ufeff")
             same = same[pc.equal(cells, heading.strip()).to_numpy(zero_copy_only=False)]
     if not len(same):
         return body
@@ -255,18 +289,20 @@ def _without_repeated_headers(
 
 
 def _check_widths(
-    grid: CellGrid, body: np.ndarray, filled: np.ndarray, headings: list[str], header: int | None
-) -> list[str]:
+    grid: CellGrid, body: np.ndarray, filled: np.ndarray, headings: list[Heading], header: int | None
+) -> list[Heading]:
     """Refuse a row whose values could have slipped into other columns. Returns a heading for each column."""
     lengths = grid.lengths[body]
     usual = int(np.argmax(np.bincount(lengths)))
     width = usual if header is None else int(grid.lengths[header])
-    if usual == width + 1 and filled[width].any() and _numbers_rows(grid.columns[0].take(body), headings[0]):
-        headings, width = ["", *headings], usual  # R names every column but that of the row numbers
-    reach = len(filled) - np.argmax(filled[::-1], axis=0)
+    if usual == width + 1 and filled[width].any() and _has_row_names(grid, body, headings[0].name):
+        headings, width = [Heading("", aside="R's row names, which the header leaves out"), *headings], usual
+    reach = np.full(len(body), len(filled))
+    short = np.flatnonzero(~filled[-1])
+    reach[short] -= np.argmax(filled[::-1, short], axis=0)
     if width > usual or (width == usual and 2 * (reach < width).sum() > len(body)):
         # Separators at the ends of lines make no column, so a value that reaches past them has slipped.
-        named = max((at + 1 for at, heading in enumerate(headings[:width]) if heading.strip()), default=0)
+        named = max((at + 1 for at, heading in enumerate(headings[:width]) if heading.name.strip()), default=0)
         if (lengths[reach > max(named, np.median(reach))] > usual).all():
             width = max(named, int(reach[lengths <= usual].max()))
     wrong = np.flatnonzero((reach > width) | (lengths < width))
@@ -283,7 +319,10 @@ def _check_widths(
     return headings[:width]
 
 
-def _numbers_rows(cells: pa.Array, heading: str) -> bool:
-    """Whether the cells count from 1, under a heading that does not say so itself."""
-    counts = cells.equals(pa.array(np.arange(1, len(cells) + 1)).cast(pa.string()))
-    return counts and len(cells) > 1 and not re.search(r"(id|no|nr|number|index|row|#)$", fold(heading))
+def _has_row_names(grid: CellGrid, body: np.ndarray, heading: str) -> bool:
+    """Whether the first cells name the rows, and are not those of the first `heading`, with the last name lost."""
+    first, second = (column.take(body) for column in grid.columns[:2])
+    if len(first.unique()) < len(body) or pc.all(pc.match_substring_regex(first, r"^-?\d+[.,]\d+$")).as_py():
+        return False
+    is_identifier = re.search(r"\b(id|no|nr|number|index|row|name)$|^#?$", words_of(heading))
+    return not is_identifier or len(second.unique()) == len(body)

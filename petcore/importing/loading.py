@@ -106,7 +106,7 @@ def read_table(source: object, choices: Choices, expected: Sequence[Feature] = (
     elif source == path.stem and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a long name)
         raise unknown("data set or file", str(source), CATALOGUE)
     with naming(source):
-        return read_file(path, choices, [feature.name for feature in expected])
+        return read_file(path, choices, expected)
 
 
 def dataset_from(reading: "Reading", source: object, name: str | None = None) -> Dataset:

@@ -13,7 +13,7 @@ from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
-from petcore.importing.labels import MISSING_WORDS, Lookup, fold
+from petcore.importing.labels import MISSING_WORDS, TRUTH_WORDS, Lookup, fold
 from petcore.importing.loading import naming, read_table
 from petcore.importing.notices import Notice, count, gathered, listing
 from petcore.importing.raw_table import RawTable, unnamed
@@ -43,11 +43,12 @@ def read_new_rows(source: "str | os.PathLike[str] | pd.DataFrame", schema: Schem
     table = read_table(source, choices, schema.features)
     path = str(source) if isinstance(source, str | os.PathLike) else ""
     with naming(source):
+        names = _match_columns(table, schema)
+        features = dict(zip(names, schema.features, strict=True))
         if table.layout.get("separator") == "," and trained.decimal == ",":
             trained = replace(trained, decimal=None)  # this file was saved with other habits
-        names = _match_columns(table, schema)
-        kinds = {name: feature.kind for name, feature in zip(names, schema.features, strict=True)}
-        columns = ColumnReader(table).all(kinds, choices, trained)
+            features = {name: replace(f, spelling="") if f.spelling == "," else f for name, f in features.items()}
+        columns = ColumnReader(table).all({name: f.kind for name, f in features.items()}, choices, trained, features)
         notices = [notice for notice in table.notices if notice.name != "no-header"]
         values = np.empty((len(table), len(names)), dtype=np.float32)
         for index, (name, feature) in enumerate(zip(names, schema.features, strict=True)):
@@ -92,16 +93,42 @@ def _match_columns(table: RawTable, schema: Schema) -> list[str]:
     return names
 
 
+def _known_labels(column: Column, feature: Feature, exact: bool) -> list[str | None]:
+    """For each of the column's categories, the feature's that it is: by its label, its code, or its truth."""
+    known, lookup = set(feature.categories), Lookup(feature.categories)
+    codes = feature.codes or feature.categories
+    by_code = dict(zip(codes, feature.categories, strict=True))
+    by_number = {_number(code): label for code, label in by_code.items()}
+    if None in by_number or len(by_number) < len(codes):
+        by_number = {}  # otherwise 1.01 is the category 1.010, and 389 is 0389, as a spreadsheet rewrites them
+    labels = []
+    for label, code in zip(column.categories, column.codes or column.categories, strict=True):
+        found = label if label in known else None if exact else lookup.get(label)
+        if not (feature.codes and column.codes):  # two files that both label their codes may number them otherwise
+            found = (
+                found
+                or by_code.get(code)
+                or (None if exact or re.match(r"0\d", code) else by_number.get(_number(code)))
+            )
+        labels.append(found)
+    by_truth = {_truth(label): label for label in feature.categories}
+    truths = [_truth(label) for label in column.categories]
+    all_truths = all(
+        truth is not None or fold(label) in MISSING_WORDS
+        for truth, label in zip(truths, column.categories, strict=True)
+    )
+    if all_truths and not exact and set(by_truth) == {False, True} and len(known) == 2:
+        labels = [label or by_truth.get(truth) for label, truth in zip(labels, truths, strict=True)]
+    return labels
+
+
+def _truth(label: str) -> bool | None:
+    return next((bool(truth) for truth, words in enumerate(TRUTH_WORDS) if fold(label) in words), None)
+
+
 def _recoded(column: Column, feature: Feature, choices: Choices, notices: list[Notice]) -> np.ndarray:
-    lookup = Lookup(feature.categories)
     code_of: dict[str | None, int] = {label: code for code, label in enumerate(feature.categories)}
-    by_number = {_number(label): label for label in feature.categories}
-    if None in by_number or len(by_number) < len(feature.categories):
-        by_number = {}  # otherwise 1.01 is the category 1.010, as a spreadsheet rewrites it
-    labels = [
-        label if choices.exact_labels or label in code_of else lookup.get(label) or by_number.get(_number(label))
-        for label in column.categories
-    ]
+    labels = _known_labels(column, feature, choices.exact_labels)
     absent = [np.nan if fold(word) in MISSING_WORDS else UNSEEN for word in column.categories]
     codes = np.array([*map(code_of.get, labels, absent), np.nan])
     cells = np.nan_to_num(column.values, nan=-1).astype(int)  # a gap takes the last code

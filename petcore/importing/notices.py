@@ -106,5 +106,8 @@ def _merged(same: list[Notice]) -> Notice:
 
 
 def _spelled(fix: Fix) -> str:
-    short = {key: ["NAME"] if isinstance(v, list) and len(v) > 3 else v for key, v in fix.changes.items()}
+    short = {
+        key: ["WORD" if key == "missing" else "NAME"] if isinstance(value, list) and len(value) > 3 else value
+        for key, value in fix.changes.items()
+    }
     return printable(shlex.join(as_flags(short)))

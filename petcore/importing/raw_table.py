@@ -1,12 +1,13 @@
 """A table as a reader hands it over: named columns of cells, before any guess about what they mean."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from petcore.data.schema import TIME
 from petcore.importing.labels import tidy
 from petcore.importing.notices import Notice, listing
 
@@ -14,26 +15,38 @@ Kind = Literal["numeric", "nominal", "date", "text"]
 
 
 @dataclass(frozen=True, eq=False)
-class TextCells:
+class _Described:
     heading: str
-    cells: pa.Array  # strings, as typed
-    decimal: str | None = None  # the decimal mark, where the format settles it
-
-    def texts(self, rows: slice = slice(None)) -> pa.Array:
-        return self.cells[rows]
+    _: KW_ONLY
+    label: str = ""  # the file's description of the column
+    aside: str = ""  # why it is no feature, where the file says so
 
 
 @dataclass(frozen=True, eq=False)
-class TypedCells:
-    heading: str
+class TextCells(_Described):
+    cells: pa.ChunkedArray  # strings, as typed
+    decimal: str | None = None  # the decimal mark, where the format settles it
+    kind: Kind | None = None  # where the file declares it
+
+    def texts(self, rows: slice = slice(None)) -> pa.Array:
+        return self.cells[rows].combine_chunks()
+
+
+@dataclass(frozen=True, eq=False)
+class TypedCells(_Described):
     kind: Kind
     values: np.ndarray  # floats, NaN for missing: numbers, days since 1970, or indices into the categories
     categories: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()  # the file's code for each category, if they are value labels
+    missing: tuple[str, ...] = ()  # the codes that the file declares missing, which are NaN already
+    unit: str = ""
 
     def texts(self, rows: slice = slice(None)) -> pa.Array:
         values = self.values[rows]
         missing = np.isnan(values)
-        if self.kind == "numeric":
+        if self.unit == TIME:
+            texts = pa.array([None if days != days else clock(days) for days in values.tolist()], pa.string())
+        elif self.kind == "numeric":
             texts = pa.array(values, mask=missing).cast(pa.string())
         elif self.kind == "date":
             seconds = pa.array(np.round(np.nan_to_num(values).astype(float) * 86400).astype(np.int64), mask=missing)
@@ -56,7 +69,7 @@ class RawTable:
     declared: bool = False  # the source states each column's type, so no number or category is set aside
     target: str | None = None  # the outcome, where the format names one
     sheets: tuple[str, ...] = ()
-    layout: dict[str, str | int] = field(default_factory=dict)  # the sheet, separator and header that were used
+    layout: dict[str, str | int] = field(default_factory=dict)  # the sheet, separator, header and encoding used
 
     @classmethod
     def of(cls, columns: list[Cells], lines: np.ndarray, positions: list[int] | None = None) -> "RawTable":
@@ -81,6 +94,15 @@ class RawTable:
 
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
+
+
+def clock(days: float) -> str:
+    """
+    >>> clock(0.25), clock(-1.5 - 0.5 / 86400)
+    ('6:00:00', '-36:00:00.5')
+    """
+    minutes, seconds = divmod(round(abs(days) * 86400, 6), 60)
+    return f"{'-' if days < 0 else ''}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
 
 
 def unnamed(position: int) -> str:

@@ -10,19 +10,22 @@ import numpy as np
 from petcore.data import groups
 from petcore.data.dataset import Dataset, Origin, SideColumn
 from petcore.data.limits import MAX_CATEGORIES
-from petcore.data.schema import Feature, Schema, Spellings
+from petcore.data.schema import TIME, Feature, Schema, Spellings
 from petcore.errors import PetError
 from petcore.importing.choices import KINDS, Choices
 from petcore.importing.findings import ColumnFacts, Findings, Role
 from petcore.importing.guessing.columns import Column, read_column
 from petcore.importing.guessing.conventions import Conventions
-from petcore.importing.guessing.identifiers import reason_to_set_aside
+from petcore.importing.guessing.identifiers import FORM_STATUS, reason_to_set_aside, repeats
+from petcore.importing.guessing.numbers import matches
 from petcore.importing.guessing.outcome import MOST_CLASSES, Outcome, guess_target, read_outcome
+from petcore.importing.guessing.suspects import suspicions
+from petcore.importing.guessing.units import magnitudes
 from petcore.importing.labels import Lookup
 from petcore.importing.notices import Fix, Notice, count, gathered, printable, quoted
-from petcore.importing.raw_table import Kind, RawTable, TextCells
+from petcore.importing.raw_table import Kind, RawTable, TextCells, TypedCells, clock
 
-_SPELLINGS = ("decimal", "date_order")
+_SPELLINGS = {"numeric": "decimal", "date": "date_order"}  # the choice that settles each kind
 _THREADS = 2  # each holds a column in several forms, so more would cost memory
 
 
@@ -30,14 +33,15 @@ class ColumnReader:
     """Reads a table's columns, and remembers them, so that changing one choice does not read all again."""
 
     def __init__(self, table: RawTable) -> None:
-        self.table = table
+        self.table, self._names = table, Lookup(table.columns)
         self._known: dict[str, dict[tuple[Kind | None, Conventions], Column]] = {}
 
     def conventions(self, choices: Choices) -> Conventions:
         points_are_usual = self.table.layout.get("separator") != ";"
         return Conventions(choices.missing, choices.exact_labels, choices.decimal, choices.date_order, points_are_usual)
 
-    def one(self, name: str, kind: Kind | None, conventions: Conventions) -> Column:
+    def one(self, name: str, kind: Kind | None, conventions: Conventions, trained: Feature | None = None) -> Column:
+        conventions = conventions.of_column(name, self._names, trained)
         known = self._known.setdefault(name, {})
         if (kind, conventions) not in known:
             if len(known) == 3:
@@ -46,19 +50,31 @@ class ColumnReader:
         return known[kind, conventions]
 
     def all(
-        self, kinds: Mapping[str, Kind | None], choices: Choices, usual: Choices | None = None
+        self,
+        kinds: Mapping[str, Kind | None],
+        choices: Choices,
+        usual: Choices | None = None,
+        trained: Mapping[str, Feature] | None = None,
     ) -> dict[str, Column]:
-        """A column that cannot tell its decimal mark or date order follows the others, or else `usual`."""
-        given = self.conventions(choices)
+        """A column that cannot tell its decimal mark or date order follows the others, or else `usual`.
+
+        Before either, it follows its `trained` feature, unless another column shows that this file has other habits.
+        """
+        given, features = self.conventions(choices), trained or {}
         with ThreadPoolExecutor(_THREADS if len(self.table) > 50_000 else 1) as pool:  # Arrow releases the GIL
-            columns = dict(zip(kinds, pool.map(lambda name: self.one(name, kinds[name], given), kinds), strict=True))
-        hints: dict[str, Any] = {}
-        for key in _SPELLINGS:
-            shown = {column.settled[key] for column in columns.values() if key in column.settled and not column.unsure}
-            hint = shown.pop() if len(shown) == 1 else None if shown else getattr(usual, key, None)
-            hints[key] = getattr(choices, key) or hint
-        hinted = replace(given, **hints)
-        return {name: self.one(name, kinds[name], hinted) if c.unsure else c for name, c in columns.items()}
+            read = pool.map(lambda name: self.one(name, kinds[name], given, features.get(name)), kinds)
+            columns = dict(zip(kinds, read, strict=True))
+        spelled = {name: feature.spelling for name, feature in features.items() if feature.spelling}
+        for kind, key in _SPELLINGS.items():
+            shown = {name: c.settled[key] for name, c in columns.items() if key in c.settled and not c.unsure}
+            ways = set(shown.values())
+            hint = next(iter(ways)) if len(ways) == 1 else None if ways else getattr(usual, key, None)
+            same_habits = all(spelled.get(name) == way for name, way in shown.items())
+            for name, column in columns.items():
+                if column.unsure and column.kind == kind:
+                    way: Any = getattr(choices, key) or (same_habits and spelled.get(name)) or hint
+                    columns[name] = self.one(name, kinds[name], replace(given, **{key: way}), features.get(name))
+        return columns
 
 
 class Reading:
@@ -99,17 +115,17 @@ class Reading:
         if self.findings.obstacle:
             raise PetError(self.findings.obstacle.message)
         assert self._target and outcome.positive is not None and outcome.labels is not None
+        whole = bool(kept.all())
         features, by_column = [], np.empty((len(self._features), kept.sum()), dtype=np.float32)
         for column, values in zip(self._features, by_column, strict=True):
-            values[:] = column.values[kept]
+            values[:] = column.values if whole else column.values[kept]
             categories = column.categories
-            if categories and not kept.all() and isinstance(self._table.columns[column.name], TextCells):
+            if categories and not whole and isinstance(self._table.columns[column.name], TextCells):
                 # A label seen only in rows that are left out is no category.
                 known = ~np.isnan(values)
                 seen, values[known] = np.unique(values[known], return_inverse=True)
                 categories = tuple(categories[int(code)] for code in seen)
-            assert column.kind != "text"
-            features.append(Feature(column.name, column.kind, categories))
+            features.append(self._feature(replace(column, values=values, categories=categories)))
         labels = outcome.labels[kept].astype(np.int8)
         together = None if self._group_keys is None else groups.numbered(self._group_keys[kept])
         if self._choices.group_identical:
@@ -121,9 +137,27 @@ class Reading:
         schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names)
         return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
 
+    def _feature(self, column: Column) -> Feature:
+        assert column.kind != "text"
+        cells, spelling = self._table.columns[column.name], next(iter(column.settled.values()), "")
+        if spelling == "." and not matches(cells.texts(slice(2000)), ",").any():
+            spelling = ""  # a point alone does not tell what 1,234 would be
+        return Feature(
+            column.name,
+            column.kind,
+            column.categories,
+            label=cells.label,
+            unit=column.unit,
+            spelling=spelling,
+            codes=column.codes,
+            missing=cells.missing if isinstance(cells, TypedCells) else (),
+            stray_words=column.stray_words,
+            magnitudes=magnitudes(column.values) if column.kind == "numeric" else (),
+        )
+
     def _set_aside(self) -> tuple[SideColumn, ...]:
         return tuple(
-            SideColumn(Feature(name, column.kind, column.categories), column.values[self._kept].astype(float))
+            SideColumn(self._feature(column), column.values[self._kept].astype(float))
             for name, column in self._columns.items()
             if self._role(name) in ("ignored", "group") and column.kind != "text"
         )
@@ -140,11 +174,7 @@ class Reading:
     def _reasons_to_set_aside(self) -> dict[str, str]:
         table, choices = self._table, self._choices
         wanted = {*choices.use, *choices.numeric, *choices.nominal, *choices.date}
-        reasons = {
-            name: reason_to_set_aside(column, table.columns[name].heading, table.declared, len(table.columns))
-            for name, column in self._columns.items()
-            if name not in wanted
-        }
+        reasons = {name: reason_to_set_aside(c, table) for name, c in self._columns.items() if name not in wanted}
         return {name: reason for name, reason in reasons.items() if reason} | dict.fromkeys(choices.ignore, "")
 
     def _guess_target(self) -> str | None:
@@ -152,6 +182,9 @@ class Reading:
         if self._table.declared:  # such a file declares its class as nominal, so a 0/1 number is no rival
             usable = [column for column in usable if column.kind == "nominal" or column is usable[-1]]
         target, notices = guess_target(usable)
+        if target and FORM_STATUS in self._reasons.values():
+            text = f"{quoted(target)} was taken as the outcome, but a REDCap export does not say which is. Check it."
+            notices = [Notice("outcome-guessed", text, "warning", flag="--target COLUMN")]
         self._notices += notices
         return target
 
@@ -198,11 +231,14 @@ class Reading:
             if role == "feature":
                 self._notices += column.notices
                 self._notices += self._limits_of(column)
+                self._notices += suspicions(column)
             elif role == "target":
                 told = any(notice.name == "outcome-missing-word" for notice in self._outcome.notices)
                 self._notices += [n for n in column.notices if not (told and n.name == "missing-word-kept")]
             elif role == "ignored" and reason == "empty":
                 self._notices.append(Notice("empty-column", "set aside, having no values.", columns=about))
+            elif role == "ignored" and reason and not self._choices.group and (found := repeats(column, self._table)):
+                self._notices += found
             elif role == "ignored" and reason:
                 fixes = (Fix("Use anyway", {"use": [name]}),)
                 text = f"set aside as {reason}, unless you want it used."
@@ -227,12 +263,13 @@ class Reading:
         role = self._role(column.name)
         reason = self._reasons.get(column.name) if role == "ignored" else ""
         n_missing = max(column.n_missing, int((~self._kept).sum())) if role == "target" else column.n_missing
-        return ColumnFacts(column.name, column.kind, role, n_missing, reason or _summary(column))
+        label = self._table.columns[column.name].label
+        return ColumnFacts(column.name, column.kind, role, n_missing, reason or _summary(column), label)
 
     def _choices_to_store(self) -> dict[str, Any]:
         """The choices, with what new rows need in order to be read the same way."""
         stored = self._choices.to_dict()
-        for key in _SPELLINGS:
+        for key in _SPELLINGS.values():
             ways = {column.settled[key] for column in self._columns.values() if key in column.settled}
             if len(ways) == 1 and ways != {"."}:
                 stored.setdefault(key, ways.pop())
@@ -271,4 +308,4 @@ def _summary(column: Column) -> str:
     ends = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
     if column.kind == "date":
         return " to ".join(str(np.datetime64(int(np.floor(end)), "D")) for end in ends)
-    return " to ".join(f"{end:.7g}" for end in ends)
+    return " to ".join(clock(end) if column.unit == TIME else f"{end:.7g}" for end in ends)

@@ -1,29 +1,37 @@
 """From one column's cells to numbers, dates or categories."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from petcore.importing.choices import DATE_ORDERS
+from petcore.data.schema import PERCENT, TIME
+from petcore.importing.guessing.bulk import plain_numbers
 from petcore.importing.guessing.conventions import Conventions, settle
 from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, read_dates
-from petcore.importing.guessing.numbers import matches, read_numbers
-from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold, tidy
+from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
+from petcore.importing.guessing.units import scaling, unit_name
+from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, tidy
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
 from petcore.importing.raw_table import Cells, Kind, RawTable, TextCells, TypedCells
 
 _SPACE = " \t\n\r\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 _SAMPLE = 500
+_LONG = 20_000
 _MOST_GUESSED_CATEGORIES = 1000
 _LARGEST = float(np.finfo(np.float32).max)
 _DECIMAL = re.compile(r"[-+]?\d+([.,]\d+)?")
 _INTEGER = re.compile(r"-?\d+")
 _LABEL_OR_MISSING = MISSING_WORDS - {"-"}  # beside '+', a '-' is plainly a label
+_UNIT_NOTES = {
+    PERCENT: "percentages were read as fractions: 15% is 0.15.",
+    TIME: "times were read as fractions of a day: 6:00 is 0.25.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,9 @@ class Column:
     notices: tuple[Notice, ...] = ()
     settled: dict[str, str] = field(default_factory=dict)  # the `decimal` or `date_order` that it was read with
     unsure: bool = False  # its own cells did not settle that
+    unit: str = ""
+    codes: tuple[str, ...] = ()  # the file's code for each category, if they are value labels
+    stray_words: tuple[str, ...] = ()  # the cells that were counted as missing with a warning
 
     @cached_property
     def n_missing(self) -> int:
@@ -44,10 +55,14 @@ class Column:
 def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conventions) -> Column:
     """Read a column as the given kind, or as the kind that its cells suggest."""
     cells = table.columns[name]
-    if isinstance(cells, TypedCells) and kind in (None, cells.kind):
+    trained = conventions.trained
+    if isinstance(cells, TypedCells) and kind in (None, cells.kind) and (not trained or trained.unit == cells.unit):
         column = _typed(name, cells, conventions)
     else:
-        column = _TextReader(table, name, _as_text(cells), kind, conventions).read()
+        text = _as_text(cells, kind)
+        kind = kind or text.kind
+        arguments = (table, name, text, kind, conventions)
+        column = _read_long(*arguments) or _TextReader(*arguments).read()
     if column.kind == "numeric":
         beyond = np.abs(column.values) > _LARGEST
         if beyond.any():
@@ -56,20 +71,63 @@ def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conv
     return column
 
 
-def _as_text(cells: Cells) -> TextCells:
-    return cells if isinstance(cells, TextCells) else TextCells(cells.heading, cells.texts(), ".")
+def _as_text(cells: Cells, kind: Kind | None) -> TextCells:
+    if isinstance(cells, TextCells):
+        return cells
+    if kind == "numeric" and cells.codes:
+        cells = replace(cells, categories=cells.codes)
+    return TextCells(cells.heading, pa.chunked_array([cells.texts()]), ".")
+
+
+def _read_long(
+    table: RawTable, name: str, cells: TextCells, kind: Kind | None, conventions: Conventions
+) -> Column | None:
+    """A long column of mostly plain numbers, or None. Every other cell is looked at, beside a sample of those."""
+    if len(table) < _LONG or kind not in (None, "numeric"):
+        return None
+    first = cells.texts(slice(2 * _SAMPLE))
+    mark = "," if matches(first, ",").sum() > matches(first, r"\.").sum() else "."
+    if 2 * len(first.unique()) < _SAMPLE or not matches(pc.replace_substring(first, mark, "."), PLAIN).any():
+        return None
+    values, empty = plain_numbers(cells.cells, mark)
+    is_plain = ~np.isnan(values)
+    odd, plain = np.flatnonzero(~is_plain & ~empty), np.flatnonzero(is_plain)
+    if len(odd) > len(plain):
+        return None
+    step = 1 + len(plain) // (4 * _SAMPLE)
+    rows = np.sort(np.concatenate([odd, plain[::step]]))
+    picked = replace(cells, cells=pa.chunked_array([_take(cells.cells, rows)]))
+    reader = _TextReader(table, name, picked, kind, conventions, rows, np.where(is_plain[rows], step, 1))
+    column = reader.read()
+    if len(conventions.missing_numbers):
+        values[np.isin(values, conventions.missing_numbers)] = np.nan
+    if column.kind != "numeric" or column.unit in (PERCENT, TIME) or column.unsure:
+        return None
+    if not np.array_equal(column.values[is_plain[rows]], values[plain[::step]], equal_nan=True):
+        return None  # the other cells showed that the mark groups thousands
+    values[rows] = column.values
+    return replace(column, values=values)
+
+
+def _take(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.Array:
+    """Chunk by chunk, since Arrow would join them all first. `rows` are in order."""
+    starts = np.cumsum([0, *map(len, cells.chunks)])
+    parts = zip(cells.chunks, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
+    return pa.concat_arrays([chunk.take(some - start) for chunk, some, start in parts])
 
 
 def _typed(name: str, cells: TypedCells, conventions: Conventions) -> Column:
-    values, categories = cells.values, cells.categories
+    values, categories, codes = cells.values, cells.categories, cells.codes
     if conventions.missing and cells.kind == "numeric":
         values = np.where(np.isin(values, conventions.missing_numbers.astype(values.dtype)), np.nan, values)
     elif conventions.missing and categories:
-        kept = np.array([not conventions.is_missing(category) for category in categories])
+        pairs = zip(categories, codes or categories, strict=True)
+        kept = np.array([not any(map(conventions.is_missing, pair)) for pair in pairs])
         recoded = np.append(np.where(kept, np.cumsum(kept) - 1, np.nan), np.nan)
         values = recoded[np.nan_to_num(values, nan=-1).astype(int)]
-        categories = tuple(category for category, keep in zip(categories, kept, strict=True) if keep)
-    return Column(name, cells.kind, values, categories)
+        categories, codes = tuple(compress(categories, kept)), tuple(compress(codes, kept))
+    notices = (Notice("signs", _UNIT_NOTES[TIME], columns=(name,)),) if cells.unit == TIME else ()
+    return Column(name, cells.kind, values, categories, notices, unit=cells.unit, codes=codes)
 
 
 def _beyond(table: RawTable, name: str, rows: np.ndarray) -> Notice:
@@ -86,65 +144,136 @@ class _TextReader:
     """Works on a column's distinct texts: `texts[codes]` are its cells, and `counts` the rows that hold each text."""
 
     def __init__(
-        self, table: RawTable, name: str, cells: TextCells, kind: Kind | None, conventions: Conventions
+        self,
+        table: RawTable,
+        name: str,
+        cells: TextCells,
+        kind: Kind | None,
+        conventions: Conventions,
+        rows: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
     ) -> None:
+        """If `cells` are only some of the column's, `rows` says which, and `weights` how many each stands for."""
         self.table, self.name, self.kind, self.conventions, self.decimal = table, name, kind, conventions, cells.decimal
+        self.rows, self.weights = rows, weights
         self.notices: list[Notice] = []
-        self.texts, self.codes = pc.utf8_trim(cells.cells, _SPACE), np.arange(len(cells.cells))
-        # Hashing a million measurements that never repeat would take longer than reading them.
-        if len(self.texts) <= 2 * _SAMPLE or len(self.texts[: 2 * _SAMPLE].unique()) < 1.8 * _SAMPLE:
-            self._merge_equal_texts()
+        # Hashing a million cells that never repeat would take longer than reading them.
+        if len(cells.cells) <= 2 * _SAMPLE or len(cells.cells[: 2 * _SAMPLE].unique()) < 1.8 * _SAMPLE:
+            encoded = cells.cells.dictionary_encode().combine_chunks()
+            self.texts, self.codes = pc.utf8_trim(encoded.dictionary, _SPACE), encoded.indices.to_numpy()
         else:
-            self._count()
+            self.texts, self.codes = pc.utf8_trim(cells.texts(), _SPACE), np.arange(len(cells.cells))
+        self._count()
 
     def read(self) -> Column:
         column = None
         if self.kind in (None, "numeric"):
             column = self._numbers()
-        if self.kind == "date" or (self.kind is None and (column is None or self._all_compact_dates())):
-            column = self._dates() or column
-        return column or self._labels()
+        if self.kind == "date" or (self.kind is None and (not column or column.stray_words or self._compact_dates())):
+            said, self.notices = self.notices, []
+            if dates := self._dates():
+                return dates
+            self.notices = said
+        if column is None or self._has_codes(column):
+            return self._labels()
+        return replace(column, notices=tuple(self.notices))
 
     def _merge_equal_texts(self) -> None:
         encoded = self.texts.dictionary_encode()
-        self.texts, self.codes = encoded.dictionary, encoded.indices.to_numpy()[self.codes]
-        self._count()
+        if len(encoded.dictionary) < len(self.texts):
+            self.texts, self.codes = encoded.dictionary, encoded.indices.to_numpy()[self.codes]
+            self._count()
 
     def _count(self) -> None:
-        missing = pc.is_in(self.texts, pa.array(ALWAYS_MISSING)).to_numpy(zero_copy_only=False)
-        self.counts = np.bincount(self.codes, minlength=len(self.texts)) * ~missing
+        self.counts = np.bincount(self.codes, self.weights, len(self.texts)).astype(int, copy=False)
+        self.counts[_among(self.texts, ALWAYS_MISSING)] = 0
 
     def _say(self, name: str, text: str, level: Level = "note", *fixes: Fix) -> None:
         self.notices.append(Notice(name, text, level, fixes, columns=(self.name,)))
 
     def _numbers(self) -> Column | None:
-        if self._hopeless(lambda texts: read_numbers(texts, np.ones(len(texts)))[0]):
+        if self._hopeless(lambda texts: read_numbers(texts).readings):
             return None
-        readings, sign = read_numbers(self.texts, self.counts)
-        for values in readings.values():
-            values[np.isin(values, self.conventions.missing_numbers)] = np.nan
-        column = self._measured("numeric", "decimal", readings)
-        if column and sign:
-            text = "percentages were read as fractions: 15% is 0.15." if sign == "%" else f"'{sign}' was dropped."
-            return replace(column, notices=(*column.notices, Notice("signs", text, columns=(self.name,))))
-        return column
+        numbers, trained = read_numbers(self.texts), self.conventions.trained
+        declared = _among(self.texts, self.conventions.missing)
+        plain = numbers.having("") & ~numbers.limits
+        for values in numbers.readings.values():
+            values[declared | (plain & np.isin(values, self.conventions.missing_numbers))] = np.nan
+            if trained and trained.magnitudes == (1, 1):  # a column of 0 and 1
+                for truth, words in enumerate(TRUTH_WORDS):
+                    values[_among(pc.utf8_lower(self.texts), words)] = truth
+        written = np.fmin(*numbers.readings.values())
+        scale = scaling(numbers, self.counts, trained)
+        foreign = ~np.isnan(written) & np.isnan(scale.divisors) & ~self._excused()
+        if trained and foreign.any():
+            text = (
+                f"the training table has {unit_name(trained.unit)}, but here it holds {self._cells(foreign, 3)}. "
+                "Write these as it did."
+            )
+            self._say("other-unit", text, "fault")
+        readings = {mark: values / scale.divisors for mark, values in numbers.readings.items()}
+        column = self._measured("numeric", "decimal", readings, doubtful=_band_labels(written, numbers.limits))
+        if column is None:
+            return None
+        if scale.rescaled.any():
+            value = column.values[np.argmax(scale.rescaled[self.codes])]
+            text = (
+                f"only some values{', here or in training,' if trained else ''} have a % sign, so the scale of "
+                f"{self._cells(scale.rescaled, 3)} was judged by their size: the first is {value:g}."
+            )
+            self._say("percent-sign", text, "warning")
+        if scale.unit:
+            self._say("signs", _UNIT_NOTES.get(scale.unit, f"'{scale.unit}' was dropped."))
+        limits = numbers.limits & ~np.isnan(written)
+        if limits.any():
+            shown = listing(self.texts.filter(limits).unique().to_pylist(), 3)
+            text = f"{shown} ({count(self.counts[limits].sum(), 'cell')}) was read as just beyond that limit."
+            self._say("limits", text)
+        return replace(column, unit=scale.unit)
 
-    def _all_compact_dates(self) -> bool:
+    def _has_codes(self, column: Column) -> bool:
+        """Whether leading zeros tell its numbers apart. Padding to one width does not, and is only pointed out."""
+        if self.kind or column.kind != "numeric" or column.unit:
+            return False
+        padded = matches(self.texts, r"^0\d")
+        if not padded.any():
+            return False
+        digits = pc.binary_length(pc.extract_regex(self.texts, r"^(?P<digits>\d*)").flatten()[0]).to_numpy()
+        ragged = digits[digits > 0].min() < digits[padded].max()
+        if ragged and self.counts[padded].sum() >= max(2, 0.05 * self.counts.sum()):
+            self.notices = []
+            text = f"read as codes, since {self._where(padded)} has a leading zero. It can be read as numbers."
+            self._say("leading-zeros", text, "note", Fix("Read as numeric", {"numeric": [self.name]}))
+            return True
+        text = f"read as numbers, so {self._where(padded)} loses its leading zero. Codes can be read as nominal."
+        fix = Fix("Read as nominal", {"nominal": [self.name]})
+        self._say("leading-zeros", text, "warning" if ragged else "note", fix)
+        return False
+
+    def _compact_dates(self) -> bool:
         pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
         filled = np.flatnonzero(self.counts)
         return all(matches(self.texts.take(some), pattern).all() for some in (filled[:20], filled))
 
     def _dates(self) -> Column | None:
-        if self._hopeless(lambda texts: read_dates(texts)[0]):
+        if self._hopeless(lambda texts: read_dates(texts)[0] | {"serial": _serials(texts, r"^\d{5}")}):
             return None
         readings, short_years = read_dates(self.texts)
-        if self.kind == "date" and np.isnan(np.fmax.reduce(list(readings.values()))).all():
-            serial = read_numbers(self.texts, self.counts)[0][self.conventions.decimal or "."]
-            days = np.where(np.abs(serial) < 1e6, serial - SPREADSHEET_EPOCH, np.nan)
-            readings = dict.fromkeys(DATE_ORDERS, days)
-            if not np.isnan(days).all():
-                self._say("serial-dates", "its numbers were read as a spreadsheet's day numbers.")
-        elif short_years:
+        spelled = np.fmax.reduce(list(readings.values()))
+        if np.isnan(spelled).all():
+            serials = _serials(self.texts, r"^-?\d{1,6}" if self.kind else "^$")
+        else:  # among dates, only numbers of about their size are day numbers
+            serials = _serials(self.texts, r"^\d{5}")
+            near = np.abs(serials - np.nanmedian(spelled)) < np.nanmax(spelled) - np.nanmin(spelled) + 10 * 365
+            if not self.kind and near.sum() < 0.9 * (~np.isnan(serials)).sum():
+                serials[:] = np.nan
+        serials[np.isin(serials + SPREADSHEET_EPOCH, self.conventions.missing_numbers)] = np.nan
+        if not np.isnan(serials).all():
+            readings = {order: np.fmax(days, serials) for order, days in readings.items()}
+            self._say("serial-dates", "its numbers were read as a spreadsheet's day numbers.")
+        for days in readings.values():
+            days[_among(self.texts, self.conventions.missing)] = np.nan
+        if short_years:
             first = 1900 + CENTURY_TURN
             text = f"two-digit years were placed in {first}–{first + 99}. If that is wrong, save them with four digits."
             self._say("short-years", text, "warning")
@@ -152,10 +281,7 @@ class _TextReader:
             usual = np.isnan(np.fmax(readings["dmy"], readings["mdy"])).sum() <= np.isnan(readings["ymd"]).sum()
             if usual and self.conventions.date_order != "ymd" and not matches(self.texts, r"^\d\d-\d\d-").any():
                 del readings["ymd"]
-        column = self._measured("date", "date_order", readings)
-        if column is None:
-            self.notices = [notice for notice in self.notices if notice.name != "short-years"]
-        return column
+        return self._measured("date", "date_order", readings)
 
     def _hopeless(self, read: Callable[[pa.Array], dict[str, np.ndarray]]) -> bool:
         """Whether a sample shows that reading all of a long column this way would be in vain."""
@@ -165,12 +291,19 @@ class _TextReader:
         sample = self.texts.take(filled[:: len(filled) // _SAMPLE])
         return bool(np.isnan(np.fmax.reduce(list(read(sample).values()))).mean() > 0.9)
 
-    def _measured(self, kind: Kind, choice: str, readings: dict[str, np.ndarray]) -> Column | None:
-        """The column as numbers or dates, unless too few of its cells are."""
+    def _excused(self) -> np.ndarray:
+        """The texts that counted as missing in training."""
+        return _among(self.texts, self.conventions.trained.stray_words if self.conventions.trained else ())
+
+    def _measured(
+        self, kind: Kind, choice: str, readings: dict[str, np.ndarray], doubtful: np.ndarray | np.bool_ = np.False_
+    ) -> Column | None:
+        """The column as numbers or dates, unless too few of its cells are. The `doubtful` ones count against that."""
         readable = ~np.isnan(np.fmax.reduce(list(readings.values())))
         blank = self._missing_words(np.flatnonzero(~readable & (self.counts > 0)))
-        stray = ~readable & (self.counts > 0) & ~np.isin(np.arange(len(readable)), list(blank))
-        if not self.kind and not self._mostly(readable, stray, kind):
+        stray = ~readable & (self.counts > 0)
+        stray[list(blank)] = False
+        if not self.kind and not self._mostly(readable & ~doubtful, stray | doubtful, kind):
             return None
         known = self.decimal if choice == "decimal" else None
         verdict = settle(choice, readings, self.counts, self.conventions, known, self._where)
@@ -183,10 +316,15 @@ class _TextReader:
                 "missing-words", f"{listing(words)} was read as missing, unless the column is nominal.", "note", fix
             )
         stray |= readable & np.isnan(values)
+        excused = stray & self._excused()
+        if excused.any():
+            self._say("known-words", f"{self._cells(excused, 3)} counted as missing, as in training.")
+        stray &= ~excused
         if stray.any():
             self._name_strays(stray, "number" if kind == "numeric" else "date")
         settled = {choice: verdict.way} if verdict.matters else {}
-        return Column(self.name, kind, values[self.codes], (), tuple(self.notices), settled, verdict.unsure)
+        column = Column(self.name, kind, values[self.codes], (), tuple(self.notices), settled, verdict.unsure)
+        return replace(column, stray_words=tuple(self.texts.filter(stray).unique().to_pylist()))
 
     def _missing_words(self, indices: np.ndarray) -> dict[int, str]:
         texts = self.texts.take(indices)
@@ -194,7 +332,7 @@ class _TextReader:
         if len(candidates) > 4 * _SAMPLE and not self.kind:  # free text: only short words are worth a look
             candidates = [word for word in candidates if len(word) <= 4]
         words = [word for word in candidates if fold(word) in MISSING_WORDS or self.conventions.is_missing(word)]
-        found = pc.is_in(texts, pa.array(words, pa.string())).to_numpy(zero_copy_only=False)
+        found = _among(texts, words)
         return dict(zip(indices[found].tolist(), texts.filter(found).to_pylist(), strict=True))
 
     def _mostly(self, readable: np.ndarray, stray: np.ndarray, kind: Kind) -> bool:
@@ -229,14 +367,17 @@ class _TextReader:
         return self._cell(int(np.argmax(which[self.codes])))
 
     def _cell(self, row: int) -> str:
-        return f"{quoted(self.texts[self.codes[row]].as_py())} in {self.table.place(row)}"
+        place = self.table.place(row if self.rows is None else self.rows[row])
+        return f"{quoted(self.texts[self.codes[row]].as_py())} in {place}"
 
     def _labels(self) -> Column:
+        too_many = len(self.texts[:_LONG].unique()) > 5 * _MOST_GUESSED_CATEGORIES
+        if self.kind == "text" or (too_many and not self.kind):
+            return self._free_text()
         self._merge_equal_texts()
         filled, n_filled = np.flatnonzero(self.counts), int(self.counts.sum())
-        as_text = Column(self.name, "text", np.where(self.counts > 0, 0, np.nan).astype(np.float32)[self.codes])
         if not self.kind and len(filled) > 5 * _MOST_GUESSED_CATEGORIES:
-            return as_text
+            return self._free_text()
         spellings: dict[str, list[int]] = {}
         texts = self.texts.to_pylist()
         for index in filled[np.argsort(-self.counts[filled], kind="stable")].tolist():
@@ -244,7 +385,7 @@ class _TextReader:
                 spellings.setdefault(self.conventions.key(texts[index]), []).append(index)
         size = len(spellings)
         if not self.kind and (size > min(max(10, n_filled / 2), _MOST_GUESSED_CATEGORIES) or size == n_filled >= 5):
-            return as_text
+            return self._free_text()
 
         keys = _in_order(list(spellings))
         code_of = np.full(len(texts), np.nan, dtype=np.float32)
@@ -262,6 +403,29 @@ class _TextReader:
             text = f"{listing(words)} was read as a category. It can count as missing instead."
             self._say("missing-word-kept", text, "note", Fix("Count as missing", {"missing": words}))
         return Column(self.name, "nominal", code_of[self.codes], categories, tuple(self.notices))
+
+    def _free_text(self) -> Column:
+        return Column(self.name, "text", np.where(self.counts > 0, np.float32(0), np.float32(np.nan))[self.codes])
+
+
+def _among(texts: pa.Array, words: Collection[str]) -> np.ndarray:
+    if not words:
+        return np.zeros(len(texts), dtype=bool)
+    return pc.is_in(texts, pa.array(list(words), pa.string())).to_numpy(zero_copy_only=False)
+
+
+def _band_labels(values: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Beside 0, 1 and 2, or '20-30', a '>2' is a category. Beside measurements it is a lab's limit."""
+    measured = values[~limits & ~np.isnan(values)]
+    return limits & (len(measured) <= 10 and not (measured > np.floor(measured)).any())
+
+
+def _serials(texts: pa.Array, whole_part: str) -> np.ndarray:
+    """As days since 1970, the texts that are a spreadsheet's day numbers and begin with that pattern."""
+    days = np.full(len(texts), np.nan)
+    found = matches(texts, whole_part + r"([.,]\d+)?$") & matches(texts, r"\d")
+    days[found] = pc.replace_substring(texts.filter(found), ",", ".").cast(pa.float64()).to_numpy() - SPREADSHEET_EPOCH
+    return days
 
 
 def _in_order(keys: list[str]) -> list[str]:

@@ -1,15 +1,16 @@
 """Settling what a cell alone cannot: whether 1,234 is about one or a thousand, and 01/02 January or February."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from petcore.data.schema import Feature
 from petcore.importing.choices import DATE_ORDERS
 from petcore.importing.guessing.numbers import read_numbers
-from petcore.importing.labels import fold, tidy
+from petcore.importing.labels import Lookup, fold, tidy
 from petcore.importing.notices import Fix, Notice
 
 _WAYS = {".": "decimal point", ",": "decimal comma", **DATE_ORDERS}
@@ -24,6 +25,17 @@ class Conventions:
     decimal: str | None = None
     date_order: str | None = None
     points_are_usual: bool = True  # unlike in a file with semicolons, where 1.234 may well be a thousand
+    trained: Feature | None = None  # in new rows: how the training table wrote this column
+
+    def of_column(self, name: str, columns: Lookup, trained: Feature | None) -> "Conventions":
+        """A missing word given as COLUMN=WORD holds for that column alone."""
+        words = list(trained.missing) if trained else []
+        for word in self.missing:
+            column, _, own = word.rpartition("=")
+            meant = columns.get(column) if column else None
+            if meant in (None, name):
+                words.append(own if meant else word)
+        return replace(self, missing=tuple(words), trained=trained)
 
     def key(self, label: str) -> str:
         return tidy(label) if self.exact_labels else fold(label)
@@ -37,8 +49,9 @@ class Conventions:
 
     @cached_property
     def missing_numbers(self) -> np.ndarray:
-        readings, _ = read_numbers(pa.array(self.missing, pa.string()), np.ones(len(self.missing)))
-        return np.where(np.isnan(readings["."]), readings[","], readings["."])
+        numbers = read_numbers(pa.array(self.missing, pa.string()))
+        point, comma = numbers.readings["."], numbers.readings[","]
+        return np.where(np.isnan(point), comma, point)[numbers.having("") & ~numbers.limits]
 
 
 @dataclass(frozen=True)

@@ -1,47 +1,78 @@
-"""Numbers as people write them: either decimal mark, grouped thousands, currency and percent signs."""
+"""Numbers as people write them: either decimal mark, grouped thousands, signs of a unit, a lab's limits, times."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from petcore.data.schema import TIME
+
 _EXPONENT = r"([eE][-+]?\d+)?"
-_PLAIN = rf"^[-+]?((\d+\.?\d*|\.\d+){_EXPONENT}|(?i:inf|infinity))$"
+PLAIN = rf"^[-+]?((\d+\.?\d*|\.\d+){_EXPONENT}|(?i:inf|infinity))$"
 _POINT_OR_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 _SIGN = r"((US|R|A|C)?\p{Sc}|%|USD|EUR|GBP|CHF)"
 _FORMS = {
     ".": rf"^[-+]?((\d+|[1-9]\d{{0,2}}([, ']\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})(\.\d*)?|\.\d+){_EXPONENT}$",
     ",": rf"^[-+]?((\d+|[1-9]\d{{0,2}}([. ']\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}$",
 }
+_CLOCK = (
+    r"(?i)^(?P<minus>-?)(?:(?P<hour>\d+):)?(?P<minute>\d+):(?P<second>[0-5]\d)(?P<part>[.,]\d+)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)?$"
+)
+_BEYOND = 0.001  # '<5' lies this share below 5, so that a tree can tell it from a measured 5
 
 
-def read_numbers(texts: pa.Array, counts: np.ndarray) -> tuple[dict[str, np.ndarray], str]:
-    """Each text's value under either decimal mark (NaN where it is no number), and the sign that they carry.
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    readings: dict[str, np.ndarray]  # each text's value under either decimal mark; NaN where it is no number
+    units: list[str]  # those that the texts carry, after '' for none
+    unit_codes: np.ndarray  # each text's place among them
+    limits: np.ndarray  # the texts such as '<0.01'
 
-    `counts` says how many rows hold each text: where signs are mixed, the commonest wins and the rest are no numbers.
+    def having(self, unit: str) -> np.ndarray:
+        return self.unit_codes == (self.units.index(unit) if unit in self.units else -1)
 
-    >>> read_numbers(pa.array(["1,234", "2,5", "x"]), np.ones(3))[0]
-    {'.': array([1234.,   nan,   nan]), ',': array([1.234, 2.5  ,   nan])}
+
+def read_numbers(texts: pa.Array) -> Numbers:
+    """A percentage is given as written, and a time in days.
+
+    >>> read_numbers(pa.array(["1,234", "2,5%", "x", "6:00"])).readings[","].tolist()
+    [1.234, 2.5, nan, 0.25]
     """
-    plain = matches(texts, _PLAIN)
+    plain = matches(texts, PLAIN)
     point = _floats(texts, plain)
     comma = np.where(pc.match_substring(texts, ".").to_numpy(zero_copy_only=False), np.nan, point)
     small = np.flatnonzero((np.abs(point) < 1000) & (pc.binary_length(texts).to_numpy() <= len("-999.999")))
     grouped = small[matches(texts.take(small), _POINT_OR_THOUSANDS)]
     comma[grouped] = np.round(point[grouped] * 1000)
     readings = {".": point, ",": comma}
+    units, unit_codes, limits = [""], np.zeros(len(texts), dtype=int), np.zeros(len(texts), dtype=bool)
 
     rest = np.flatnonzero(~plain)
     rest = rest[matches(texts.take(rest), r"\p{Nd}|∞")]
     if not len(rest):
-        return readings, ""
-    bare, signs = _undressed(texts.take(rest))
+        return Numbers(readings, units, unit_codes, limits)
+    dressed = texts.take(rest)
+    side = matches(dressed, r"^[>＞][^=]").astype(int) - matches(dressed, r"^[<＜][^=]")
+    limits[rest] = matches(dressed, "^[<>≤≥＜＞]")
+    bare, signs = _undressed(pc.replace_substring_regex(dressed, "^[<>≤≥＜＞]=? *", "") if limits.any() else dressed)
     for mark, pattern in _FORMS.items():
         valid = matches(bare, pattern)
         digits = bare.filter(valid)
         for grouping in ", '" if mark == "." else ". '":
             digits = pc.replace_substring(digits, grouping, "")
-        readings[mark][rest[valid]] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
-    return readings, _keep_one_sign(readings, rest, signs, counts)
+        values = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+        readings[mark][rest[valid]] = values * (1 + _BEYOND * side[valid] * np.sign(values))
+    names = signs.dictionary.to_pylist()
+    units += [name for name in names if name]
+    unit_codes[rest] = np.array([units.index(name) for name in names])[signs.indices.to_numpy()]
+    times = rest[matches(dressed, _CLOCK)]
+    if len(times):
+        readings["."][times] = readings[","][times] = _days(texts.take(times))
+        unit_codes[times] = len(units)
+        units.append(TIME)
+    return Numbers(readings, units, unit_codes, limits & ~np.isnan(np.fmax(point, comma)))
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -69,23 +100,15 @@ def _undressed(texts: pa.Array) -> tuple[pa.Array, pa.DictionaryArray]:
     return texts, signs.dictionary_encode()
 
 
-def _keep_one_sign(
-    readings: dict[str, np.ndarray], rest: np.ndarray, signs: pa.DictionaryArray, counts: np.ndarray
-) -> str:
-    names = ["", *signs.dictionary.to_pylist()]
-    sign_of = np.zeros(len(counts), dtype=int)
-    sign_of[rest] = np.array([names.index(name) for name in names[1:]])[signs.indices.to_numpy()]
-    value = np.fmax(readings["."], readings[","])
-    rows = np.bincount(sign_of, counts * ~np.isnan(value), len(names))
-    if not rows[1:].any():
-        return ""
-    best = 1 + int(np.argmax(rows[1:]))
-    fits = (sign_of == best) | (sign_of == 0)
-    if names[best] == "%":  # 12 beside 15% could mean 12% or 1200%
-        best = best if rows[best] >= counts[(sign_of == 0) & (np.abs(value) > 0)].sum() else 0
-        fits = (sign_of == best) | (value == 0)
-    for values in readings.values():
-        values[~fits] = np.nan
-        if names[best] == "%":
-            values /= 100
-    return names[best]
+def _days(times: pa.Array) -> np.ndarray:
+    """Two parts are hours and minutes, as a spreadsheet takes them, unless a fraction shows the last to be seconds."""
+    found = pc.extract_regex(times, _CLOCK)
+    part = {field.name: texts for field, texts in zip(found.type, found.flatten(), strict=True)}
+    hour, minute, second, fraction = (
+        pc.utf8_lpad(pc.replace_substring(part[name], ",", "."), 1, "0").cast(pa.float64()).to_numpy()
+        for name in ("hour", "minute", "second", "part")
+    )
+    seconds = hour * 3600 + minute * 60 + second + fraction
+    seconds *= np.where(matches(part["hour"], ".") | matches(part["part"], "."), 1, 60)
+    seconds = np.where(matches(part["half"], "."), seconds % 43200 + 43200 * matches(part["half"], "[pP]"), seconds)
+    return np.where(matches(part["minus"], "-"), -seconds, seconds) / 86400

@@ -8,7 +8,7 @@ import numpy as np
 
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
-from petcore.importing.labels import MISSING_WORDS, Lookup, fold
+from petcore.importing.labels import MISSING_WORDS, Lookup, fold, words_of
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
 from petcore.importing.raw_table import RawTable
 
@@ -66,7 +66,7 @@ def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
 def _fame(column: Column) -> int:
     """How much the name sounds like an outcome, from 0 to 3."""
     name = column.name.casefold()
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
+    words = re.findall(r"[a-z]+", words_of(column.name))
     if name in _LIKELY_NAMES:
         return 3 if name in _PLAIN_NAMES else 2
     return int(bool((_LIKELY_NAMES - {"y", "status"}).intersection(words)))
@@ -75,9 +75,12 @@ def _fame(column: Column) -> int:
 def _class_counts(column: Column) -> np.ndarray:
     """The rows of each class; nothing for a column of measurements."""
     values = _without_missing_words(column)[0].values
+    if column.kind == "nominal":
+        sizes = np.bincount(values[~np.isnan(values)].astype(np.int32))
+        return sizes[sizes > 0]
     for some in (values[:200], values):
         sizes = np.unique(some[~np.isnan(some)], return_counts=True)[1]
-        if column.kind != "nominal" and len(sizes) > MOST_CLASSES:
+        if len(sizes) > MOST_CLASSES:
             return np.empty(0, dtype=int)
     return sizes
 
@@ -133,7 +136,9 @@ def read_outcome(table: RawTable, column: Column, choices: Choices) -> Outcome:
         text = f"has one class only, {quoted(next(iter(classes)))}, and two are needed."
         return stopped("one-class", text, "fault", "--target COLUMN" if choices.threshold is None else "--threshold")
     if choices.positive is not None:
-        positive = Lookup(classes).find(f"class of {quoted(column.name)} called", choices.positive)
+        by_code = dict(zip(column.codes, column.categories, strict=False))
+        wanted = Lookup(classes).get(choices.positive) or by_code.get(fold(choices.positive), choices.positive)
+        positive = Lookup(classes).find(f"class of {quoted(column.name)} called", wanted)
     elif choices.threshold is not None:
         positive = column.categories[1]
     elif len(classes) == 2:

@@ -1,1 +1,1 @@
-"""One reader for each kind of source. Each gives a `Table` and guesses nothing about what its columns mean."""
+"""One reader for each kind of source. Each gives a `RawTable` and guesses nothing about what its columns mean."""

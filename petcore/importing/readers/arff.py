@@ -1,14 +1,16 @@
-"""Weka's ARFF files, dense and sparse."""
+"""Weka's ARFF files, dense and sparse, and KEEL's, which are ARFF with a few more lines."""
 
 import csv
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 
 # liac-arff's loader refuses dates and mixed dense and sparse rows, and truncates integers; its line parser does not.
 from arff import ArffException, _parse_values
 
 from petcore.errors import PetError
+from petcore.importing.labels import tidy
 from petcore.importing.notices import quoted
 from petcore.importing.raw_table import RawTable
 from petcore.importing.readers.declared import Attribute, Row, read_declared
@@ -17,6 +19,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE | re.ASCII
 )  # a name may hold a no-break space
+_VALUE = re.compile(rf"{_QUOTED}|[^ \t,]+")
 _COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s)%.*")
 _JAVA_DATE_FIELDS = {
     **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"},
@@ -33,11 +36,14 @@ def read_arff(text: str) -> RawTable:
     stripped = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in text.split("\n"))
     lines = ((number, line.strip()) for number, line in enumerate(stripped, 1) if line.strip())
     attributes = []
+    roles: dict[str, list[str]] = {}
     for number, line in lines:
         keyword = line.split()[0].lower()
         if keyword == "@data":
             break
-        if keyword != "@relation":
+        if keyword.removesuffix("s") in ("@input", "@output"):
+            roles[keyword.removesuffix("s")] = [tidy(name).strip("'") for name in line[len(keyword) :].split(",")]
+        elif keyword != "@relation":
             while "{" in line and not line.endswith("}") and (more := next(lines, None)):
                 line += more[1]  # a list of values may run over several lines
             attributes.append(_attribute(line, number))
@@ -46,7 +52,24 @@ def read_arff(text: str) -> RawTable:
     if not attributes:
         raise PetError("The ARFF file declares no @attribute.")
     rows = list(lines)
-    return read_declared(attributes, ((number, _values(line, number)) for number, line in rows), len(rows))
+    if roles:
+        rows = [(number, line.replace("<null>", "?")) for number, line in rows]
+    table = read_declared(attributes, ((at, _row(line, at, len(attributes))) for at, line in rows), len(rows))
+    table.target = next((name for name in roles.get("@output", ()) if name in table.columns), None)
+    inputs = set(roles.get("@input", ()))
+    if inputs and inputs <= table.columns.keys():
+        for name in table.columns.keys() - inputs:
+            table.columns[name] = replace(table.columns[name], aside="none of the file's @inputs")
+    return table
+
+
+def _row(line: str, number: int, width: int) -> Row:
+    """Weka parts values by spaces and tabs as well as by commas."""
+    if re.search(r"[^\s,][ \t]+[^\s,]", line) and not line.startswith("{"):
+        values = _VALUE.findall(line)
+        if len(values) == width:
+            line = ",".join(values)
+    return _values(line, number)
 
 
 def _attribute(line: str, number: int) -> Attribute:

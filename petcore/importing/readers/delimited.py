@@ -3,24 +3,28 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from petcore.data import limits
+from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.layout import CellGrid, find_table
 from petcore.importing.notices import Notice
 from petcore.importing.raw_table import RawTable
+from petcore.importing.readers.text import blocks
 
 _HEAD_ROWS = 100
-_BATCH_CELLS = 500_000
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -35,25 +39,28 @@ class _Dialect:
         )
 
 
-def read_delimited(content: bytes, choices: Choices, expected: Collection[str]) -> RawTable:
-    """`content` is UTF-8 with line feeds."""
+def read_delimited(stream: BinaryIO, start: str, choices: Choices, expected: Sequence[Feature]) -> RawTable:
+    """`stream` is UTF-8, and `start` its first part."""
     csv.field_size_limit(limits.MAX_BYTES)
-    head = [line.decode() for line in io.BytesIO(content[: content.find(b"\n", 500_000) + 1 or None]).readlines()[:200]]
+    head = io.StringIO(start).readlines()[:200]
     if "".join(head).count("\0") > sum(map(len, head)) / 3:
         raise PetError("This is not a table: it is binary. Save it as CSV in UTF-8.")
     if re.match(r'\s*(<[?!a-zA-Z][^,;\t]*>|\[?\s*\{\s*")', "".join(head[:3])):
         raise PetError("This looks like HTML, XML or JSON, which PET Lab does not read. Save the table as CSV.")
     hint = re.fullmatch(r'"?sep=([,;|\t :])"?\s*', head[0], re.IGNORECASE) if head else None
+    dialect, width = _sniff(head[1:] if hint else head, choices.separator or (hint[1] if hint else None))
+    beginning = stream.tell()
+    limits.check_size(sum(map(_count_lines, blocks(stream))) - 1 - bool(hint), width)
+    stream.seek(beginning)
     if hint:  # Excel's way to name the separator
-        content, head = content[content.find(b"\n") :] if head[1:] else b"", head[1:]
-    dialect, width = _sniff(head, choices.separator or (hint[1] if hint else None))
-    limits.check_size(content.count(b"\n") - 1, width)
-    if dialect.separator == " " or f"{dialect.separator} {dialect.quote}".encode() in content:
+        stream.readline()
+    if dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start:
         dialect = replace(dialect, padded=True)
 
     notices: list[Notice] = []
-    grid = replace(_read_grid(content, dialect, width, notices), ends_well=content.endswith(b"\n"))
-    table = find_table(grid, choices.header, expected)
+    grid = _read_grid(stream, 2 if hint else 1, dialect, width, notices)
+    stream.seek(-1, io.SEEK_END)
+    table = find_table(replace(grid, ends_well=stream.read() in b"\r\n"), choices.header, expected)
     table.notices += notices[:1]
     table.layout["separator"] = dialect.separator
     return table
@@ -87,43 +94,63 @@ def _sniff(head: list[str], separator: str | None) -> tuple[_Dialect, int]:
     return dialect, fit(dialect)[1]
 
 
-def _read_grid(content: bytes, dialect: _Dialect, width: int, notices: list[Notice]) -> CellGrid:
-    stream = io.BytesIO(content)
-    records = _records(stream, dialect, width, notices)
-    grids, size = [CellGrid.of([], [])], _HEAD_ROWS
-    while batch := list(islice(records, size)):
-        lines, rows = zip(*batch, strict=True)
-        grids.append(CellGrid.of(rows, lines))
-        if len(grids) == 2 and (rest := _read_regular(content, stream.tell(), dialect, len(rows[-1]))):
-            return CellGrid.stacked([*grids, rest])
-        size = max(1, _BATCH_CELLS // width)
-    return CellGrid.stacked(grids)
+def _read_grid(stream: BinaryIO, line: int, dialect: _Dialect, width: int, notices: list[Notice]) -> CellGrid:
+    """Arrow reads the blocks that are regular, side by side. The first lines and any other block go row by row."""
+    grids = [CellGrid.of([], [])]
+    pieces = chain([b"".join(islice(stream, _HEAD_ROWS))], blocks(stream))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        ahead: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+
+        def next_block() -> tuple[bytes, pa.Table | None]:
+            for block in islice(pieces, 2 * _THREADS - len(ahead)):
+                ahead.append((block, pool.submit(_read_regular, block, dialect)))
+            block, parsed = ahead.popleft() if ahead else (b"", None)
+            return block, parsed and parsed.result()
+
+        while True:
+            block, regular = next_block()
+            if not block:
+                return CellGrid.stacked(grids)
+            if regular is not None:
+                lines = np.arange(line, line := line + len(regular))
+                grids.append(CellGrid(regular.columns, lines, np.full(len(regular), regular.num_columns)))
+                continue
+            rows, starts = [], []
+            for row, texts in _records(block, lambda: next_block()[0], dialect):
+                if len(texts) > 1:
+                    _check_quotes(texts, line, dialect)
+                    notices += _joined_lines(texts, line, dialect, width)
+                rows.append(row)
+                starts.append(line)
+                line += len(texts)
+            grids.append(CellGrid.of(rows, starts))
 
 
-def _records(
-    stream: io.BytesIO, dialect: _Dialect, width: int, notices: list[Notice]
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the line on which it starts."""
+def _records(block: bytes, more: Callable[[], bytes], dialect: _Dialect) -> Iterator[tuple[list[str], list[str]]]:
+    """Each row of the block, with its lines. A row that is still open at its end takes `more`."""
+    if f"{dialect.separator} {dialect.quote}".encode() in block:
+        dialect = replace(dialect, padded=True)
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in stream:
-            taken.append(line.decode())
-            yield taken[-1]
+        rest = block
+        while rest:
+            for line in io.StringIO(rest.decode(), newline=None):
+                taken.append(line)
+                yield line
+            rest = more() if taken else b""
         taken.append("")  # reached within a row only if its quote is still open
 
-    line = 1
     for row in dialect.reader(lines()):
-        if len(taken) > 1:
-            _check_quotes(taken, line, dialect)
-            if width > 2 and all(text.count(dialect.separator) == width - 1 for text in taken):
-                text = (
-                    f"Quotes join lines {line} to {line + len(taken) - 1} into one row. If each is a row, remove them."
-                )
-                notices.append(Notice("joined-lines", text, "warning"))
-        yield line, row
-        line += len(taken)
+        yield row, taken.copy()
         taken.clear()
+
+
+def _joined_lines(lines: list[str], line: int, dialect: _Dialect, width: int) -> list[Notice]:
+    if width <= 2 or any(text.count(dialect.separator) != width - 1 for text in lines):
+        return []
+    text = f"Quotes join lines {line} to {line + len(lines) - 1} into one row. If each is a row, remove them."
+    return [Notice("joined-lines", text, "warning")]
 
 
 def _check_quotes(lines: list[str], line: int, dialect: _Dialect) -> None:
@@ -136,24 +163,26 @@ def _check_quotes(lines: list[str], line: int, dialect: _Dialect) -> None:
         ) from error
 
 
-def _read_regular(content: bytes, start: int, dialect: _Dialect, width: int) -> CellGrid | None:
-    """The rest of the file at Arrow's speed, provided that each line is one row of the same width."""
-    last_line = content[content.rfind(b"\n", 0, -1) + 1 :]
-    if dialect.padded or not width or start == len(content) or last_line.count(dialect.quote.encode()) % 2:
+def _read_regular(block: bytes, dialect: _Dialect) -> pa.Table | None:
+    """The block at Arrow's speed, provided that each line is one row of the same width."""
+    first, last = block[: block.find(b"\n") + 1], block[block.rfind(b"\n", 0, -1) + 1 :]
+    quote = dialect.quote.encode()
+    if dialect.padded or not first.strip() or first.count(b"\r") > 1 or last.count(quote) % 2:
         return None
-    names = [str(position) for position in range(width)]
+    names = [str(at) for at, _ in enumerate(next(dialect.reader(iter([first.decode().replace("\r", "")]))))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)[start:]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
+            pa.BufferReader(block),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator, quote_char=dialect.quote, newlines_in_values=True, ignore_empty_lines=False
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != content.count(b"\n", start) + (not content.endswith(b"\n")):
-        return None
-    lines = content.count(b"\n", 0, start) + 1 + np.arange(len(table))
-    return CellGrid(table.columns, lines, np.full(len(table), width))
+    return table if len(table) == _count_lines(block) + (not block.endswith(b"\n")) else None
+
+
+def _count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

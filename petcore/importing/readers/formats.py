@@ -1,13 +1,16 @@
 """Choosing the reader for a file: by its content where that tells, since extensions often mislead."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from petcore.data.catalogue import load_bundled
 from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.notices import Fix, Notice, count
@@ -16,13 +19,40 @@ from petcore.importing.readers import c45
 from petcore.importing.readers.arff import is_arff, read_arff
 from petcore.importing.readers.declared import Attribute
 from petcore.importing.readers.delimited import read_delimited
-from petcore.importing.readers.frames import read_parquet
-from petcore.importing.readers.text import decode, read_bytes
+from petcore.importing.readers.frames import read_feather, read_parquet
+from petcore.importing.readers.libsvm import is_libsvm, read_libsvm
+from petcore.importing.readers.readstat import read_readstat
+from petcore.importing.readers.text import as_utf8, decode, open_bytes, with_line_feeds
 from petcore.importing.readers.workbook import read_workbook
 
+_SIGNATURES = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
+    "feather": rb"ARROW1\0|FEA1\0",
+    "r": rb"RD[XAB][23]\r?\n|[XB]\n\0\0\0[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n",
+    "sav": rb"\$FL[23]",
+    "por": rb".{0,45}ASCII SPSS PORT FILE",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+}
+_REFUSED = {
+    rb"SQLite format 3": "This is a study or another database, not a table.",
+    rb".{8}ENCRYPTEDS[AP]": "The SPSS file is encrypted. Save it again without a password.",
+    rb"PARE[\0-\x08\x0e-\x1f]|PARE.{1,3}\0": "The Parquet file is encrypted. Save it again without encryption.",
+    rb"\*\*COMPRESSED\*\*": "This is a SAS CPORT file, which only SAS reads. Save the table as .sas7bdat or XPORT.",
+    rb"\0{12}\xc2\xea\x81\x63": "This is a SAS catalogue of formats. Open the .sas7bdat file instead.",
+}
+_BINARY_SUFFIXES = {
+    **dict.fromkeys((".sav", ".zsav"), "an SPSS"),
+    **dict.fromkeys((".sas7bdat", ".xpt"), "a SAS"),
+    **dict.fromkeys((".rds", ".rdata", ".rda"), "an R"),
+    **{".dta": "a Stata", ".parquet": "a Parquet", ".feather": "a Feather"},
+}
 
-def read_file(path: Path, choices: Choices, expected: Collection[str] = ()) -> RawTable:
-    """`expected` names columns known in advance, which helps to find the header over a row or two."""
+
+def read_file(path: Path, choices: Choices, expected: Sequence[Feature] = ()) -> RawTable:
+    """`expected` are columns known in advance, which help to find the header over a row or two."""
     try:
         if not path.is_file():
             raise PetError("This is a folder, not a file." if path.is_dir() else "There is no such file.")
@@ -41,26 +71,70 @@ def table_of(data: Dataset) -> RawTable:
     return replace(RawTable.of(columns, data.row_numbers), line_word="row", declared=True, target=data.target)
 
 
-def _read_single(path: Path, choices: Choices, expected: Collection[str]) -> RawTable:
-    raw = read_bytes(path)
-    if not raw:
-        raise PetError("The file is empty.")
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+def _read_single(path: Path, choices: Choices, expected: Sequence[Feature]) -> RawTable:
+    with open_bytes(path) as stream:
+        start = stream.read(256)
+        stream.seek(0)
+        if not start:
+            raise PetError("The file is empty.")
+        for signature, cause in _REFUSED.items():
+            if re.match(signature, start, re.DOTALL):
+                raise PetError(cause)
+        kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
+        if kind:
+            return _read_binary(stream.read(), kind, choices, expected)
+        program = _BINARY_SUFFIXES.get(path.suffix.lower())
+        try:
+            return _read_text(stream, path.name, choices, expected)
+        except PetError as error:
+            if program is None:
+                raise
+            raise PetError(
+                f"It is named as {program} file, but does not begin as one: it is damaged, encrypted or misnamed. "
+                "Nor can it be read as text."
+            ) from error
+
+
+def _read_binary(raw: bytes, kind: str, choices: Choices, expected: Sequence[Feature]) -> RawTable:
+    if kind == "workbook":
         return read_workbook(raw, choices, expected)
-    if raw.startswith(b"PAR1\x15"):
+    if kind == "parquet":
         return read_parquet(raw)
-    if raw.startswith(b"SQLite format 3"):
-        raise PetError("This is a study or another database, not a table.")
-    text = decode(raw, choices.encoding)
-    if is_arff(text):
-        return read_arff(text)
-    if path.name == "sick-euthyroid.data" and text.startswith(("sick-euthyroid,", "negative,")):
+    if kind == "feather":
+        return read_feather(raw)
+    if kind == "r":
+        from petcore.importing.readers.r_data import read_r_data  # its library is slow to import
+
+        return read_r_data(raw, choices)
+    return read_readstat(raw, kind, choices.encoding)
+
+
+def _read_text(stream: BinaryIO, name: str, choices: Choices, expected: Sequence[Feature]) -> RawTable:
+    stream, encoding = as_utf8(stream, choices.encoding)
+    start = stream.tell()
+    head = with_line_feeds(stream.read(500_000).decode(errors="ignore"))
+    stream.seek(start)
+    if is_arff(head):
+        table = read_arff(with_line_feeds(stream.read().decode()))
+    elif name == "sick-euthyroid.data" and head.startswith(("sick-euthyroid,", "negative,")):
         # UCI's file has no header: the class comes first, then the columns of hypothyroid.
         features = [Attribute(f.name, f.kind, list(f.categories)) for f in load_bundled("hypothyroid").features]
-        return c45.read_rows([Attribute("class", "nominal", ["sick-euthyroid", "negative"]), *features], 0, text)
-    raw = text.encode()
-    del text  # a large file should not be held twice
-    return read_delimited(raw, choices, expected)
+        classes = Attribute("class", "nominal", ["sick-euthyroid", "negative"])
+        table = c45.read_rows([classes, *features], 0, stream.read().decode())
+    elif choices.separator is None and is_libsvm(head):
+        table = read_libsvm(stream.read(), expected)
+    else:
+        table = read_delimited(stream, head, choices, expected)
+    _note_encoding(table, encoding, choices)
+    return table
+
+
+def _note_encoding(table: RawTable, encoding: str, choices: Choices) -> None:
+    """Nothing tells one 8-bit code page from another, so the user has to."""
+    table.layout["encoding"] = encoding
+    if encoding == "cp1252" and choices.encoding is None:
+        text = "The text is not UTF-8, and was read as Windows-1252 (cp1252). If its letters look wrong, name another."
+        table.notices.append(Notice("encoding", text, flag="--encoding NAME"))
 
 
 def _read_c45(path: Path, choices: Choices) -> RawTable | None:
@@ -71,7 +145,15 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
         path.with_suffix(other.upper() if path.suffix.isupper() else other) if other != suffix else path
         for other in (".names", ".data", ".test")
     )
-    declared = c45.read_names(decode(read_bytes(names), choices.encoding)) if names.is_file() else None
+    encodings = set()
+
+    def text_of(file: Path) -> str:
+        with open_bytes(file) as stream:
+            text, encoding = decode(stream.read(), choices.encoding)
+        encodings.add(encoding)
+        return text
+
+    declared = c45.read_names(text_of(names)) if names.is_file() else None
     if declared is None:
         if suffix == ".names":
             raise PetError(f"This does not declare classes and columns as C4.5 does. Open {data.name} instead.")
@@ -81,11 +163,12 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
         try:
             if not file.is_file():
                 raise PetError("There is no such file, and the rows should be in it.")
-            return c45.read_rows(*declared, decode(read_bytes(file), choices.encoding))
+            return c45.read_rows(*declared, text_of(file))
         except PetError as error:
             raise PetError(str(error) if file == path else f"{file.name}: {error}") from error
 
     table = rows_of(test if suffix == ".test" else data)
+    _note_encoding(table, min(encodings), choices)
     if suffix == ".test" or choices.skip_test_file or not test.is_file() or not test.stat().st_size:
         return table
     more = rows_of(test)

@@ -1,4 +1,8 @@
-"""pandas DataFrames, and Parquet files by way of them."""
+"""pandas DataFrames, and Parquet and Feather files by way of them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,37 +11,50 @@ import pyarrow.parquet
 from pandas.api import types
 
 from petcore.data import limits
+from petcore.data.schema import TIME
 from petcore.errors import PetError
 from petcore.importing.raw_table import Cells, RawTable, TextCells, TypedCells
 
 
 def read_parquet(raw: bytes) -> RawTable:
-    try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(raw))
+    with _refusing("Parquet"):
+        # In nanoseconds, the old INT96 timestamps would wrap round at the year 2262.
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(raw), coerce_int96_timestamp_unit="us")
         about = file.metadata
         limits.check_size(about.num_rows, about.num_columns)
         limits.check_bytes(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
-        table = file.read()
-        table.validate(full=True)  # or broken text would surface later
-        frame = table.to_pandas(integer_object_nulls=True, ignore_metadata=True)  # a saved index is a column
-    except PetError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
-        raise PetError("The Parquet file is damaged or cut short.") from error
-    return read_frame(frame)
+        return _read_arrow(file.read())
+
+
+def read_feather(raw: bytes) -> RawTable:
+    if raw.startswith(b"FEA1"):
+        raise PetError("This is Feather's first version, which Arrow has given up. Save it again with today's Arrow.")
+    with _refusing("Feather"):
+        file, batches, n_rows, n_bytes = pa.ipc.open_file(raw), [], 0, 0
+        for index in range(file.num_record_batches):
+            batches.append(file.get_batch(index))
+            batches[-1].validate()
+            n_rows, n_bytes = n_rows + len(batches[-1]), n_bytes + batches[-1].get_total_buffer_size()
+            limits.check_size(n_rows, len(file.schema))
+            limits.check_bytes(n_bytes)
+        return _read_arrow(pa.Table.from_batches(batches, file.schema))
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:
     """The frame's columns. Its index plays no part."""
     limits.check_size(*frame.shape)
-    if frame.empty:
-        raise PetError("The table has no rows." if len(frame.columns) else "The table has no columns.")
-    table = RawTable.of([_cells(str(name), column) for name, column in frame.items()], np.arange(1, len(frame) + 1))
+    return table_of_cells([cells_of(str(name), column) for name, column in frame.items()], len(frame))
+
+
+def table_of_cells(columns: list[Cells], n_rows: int) -> RawTable:
+    if not columns or not n_rows:
+        raise PetError("The table has no rows." if columns else "The table has no columns.")
+    table = RawTable.of(columns, np.arange(1, n_rows + 1))
     table.line_word = "row"
     return table
 
 
-def _cells(heading: str, column: pd.Series) -> Cells:
+def cells_of(heading: str, column: pd.Series) -> Cells:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
         categories = tuple(str(category) for category in column.cat.categories)
@@ -47,7 +64,8 @@ def _cells(heading: str, column: pd.Series) -> Cells:
         days = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
         return TypedCells(heading, "date", days.to_numpy(float, na_value=np.nan))
     elif types.is_timedelta64_dtype(column):
-        return TypedCells(heading, "numeric", (column / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan))
+        days = column / pd.Timedelta(days=1)
+        return TypedCells(heading, "numeric", days.to_numpy(float, na_value=np.nan), unit=TIME)
     elif types.is_float_dtype(column):
         return TypedCells(
             heading, "numeric", column.to_numpy(np.float32 if column.dtype == "f4" else float, na_value=np.nan)
@@ -58,4 +76,26 @@ def _cells(heading: str, column: pd.Series) -> Cells:
             return TypedCells(heading, "numeric", values)
     has_floats = column.dtype == object and types.infer_dtype(column) != "string"
     texts = column.astype(object).map(str).where(column.notna(), "") if column.dtype != "str" else column.fillna("")
-    return TextCells(heading, pa.array(texts.to_numpy(object), pa.string()), "." if has_floats else None)
+    cells = pa.array(texts.to_numpy(object), pa.string())
+    return TextCells(
+        heading, pa.chunked_array(cells if hasattr(cells, "chunks") else [cells]), "." if has_floats else None
+    )
+
+
+def _read_arrow(arrow: pa.Table) -> RawTable:
+    arrow.validate(full=True)  # or broken text would surface later
+    table = read_frame(arrow.to_pandas(integer_object_nulls=True, ignore_metadata=True))
+    for name in (arrow.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(name, str) and name in table.columns:
+            table.columns[name] = replace(table.columns[name], aside="a saved index")
+    return table
+
+
+@contextmanager
+def _refusing(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except PetError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, OverflowError) as error:
+        raise PetError(f"The {kind} file is damaged, cut short or encrypted.") from error

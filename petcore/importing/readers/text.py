@@ -1,33 +1,65 @@
 """A file's bytes, and its text."""
 
+import bz2
+import codecs
 import gzip
+import io
+import lzma
 import math
+import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import charset_normalizer
 
 from petcore.data import limits
 from petcore.errors import PetError
 
+_UNPACKERS = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
+_BLOCK_BYTES = 1 << 22
 
-def read_bytes(path: Path) -> bytes:
-    """The file's content, unpacked if it is gzipped."""
+
+def open_bytes(path: Path) -> BinaryIO:
+    """The file's content, unpacked if it is compressed."""
     limits.check_bytes(path.stat().st_size)
     with path.open("rb") as file:
-        if file.peek(2)[:2] != b"\x1f\x8b":
-            return file.read()
-        try:
-            with gzip.open(file) as unpacked:
-                limits.check_bytes(unpacked.seek(limits.MAX_BYTES + 1))  # measures it without holding it
-                unpacked.seek(0)
-                return unpacked.read()
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise PetError("The compressed file is damaged or cut short.") from error
+        start = file.read(10)
+    unpack = next((unpack for signature, unpack in _UNPACKERS.items() if re.match(signature, start)), None)
+    if unpack is None:
+        return path.open("rb")
+    try:
+        with unpack(path) as unpacked:  # type: ignore[operator]
+            limits.check_bytes(unpacked.seek(limits.MAX_BYTES + 1))  # measures it without holding it
+            unpacked.seek(0)
+            return io.BytesIO(unpacked.read())
+    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        raise PetError("The compressed file is damaged or cut short.") from error
 
 
-def decode(raw: bytes, encoding: str | None) -> str:
-    """The text, with every line ending in a line feed."""
+def blocks(stream: BinaryIO) -> Iterator[bytes]:
+    """The rest of the stream, in pieces that end with a line."""
+    while block := stream.read(_BLOCK_BYTES):
+        yield block + stream.readline()
+
+
+def as_utf8(stream: BinaryIO, encoding: str | None) -> tuple[BinaryIO, str]:
+    """The text in UTF-8, and the encoding that it was in. A large file that needs no change is not held in memory."""
+    if encoding in (None, "utf-8") and stream.seek(0, io.SEEK_END) > _BLOCK_BYTES:
+        stream.seek(0)
+        start = len(codecs.BOM_UTF8) if stream.read(3) == codecs.BOM_UTF8 else 0
+        stream.seek(start)
+        if all(map(_is_utf8, blocks(stream))):
+            stream.seek(start)
+            return stream, "utf-8"
+    stream.seek(0)
+    text, used = decode(stream.read(), encoding)
+    return io.BytesIO(text.encode()), used
+
+
+def decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, with every line ending in a line feed, and its encoding."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
     readings = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=math.inf)
     # Not its own `best`, which finds sound UTF-8 with many a − or ≥ too odd, and garbles it as cp1252.
@@ -37,4 +69,12 @@ def decode(raw: bytes, encoding: str | None) -> str:
             f"This is not a table: it is binary, or text in another encoding than {encoding or 'the usual ones'}. "
             "Save it as CSV in UTF-8, or name its encoding (--encoding)."
         )
-    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(str(best)), codecs.lookup(best.encoding).name
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_utf8(block: bytes) -> bool:
+    return block.isascii() or block.decode(errors="ignore").encode() == block

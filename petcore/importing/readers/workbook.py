@@ -1,10 +1,9 @@
 """Excel and OpenDocument spreadsheets."""
 
 import io
-import re
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -12,20 +11,24 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from petcore.data import limits
+from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.labels import Lookup
 from petcore.importing.layout import CellGrid, find_table
-from petcore.importing.notices import Notice, listing, quoted
-from petcore.importing.raw_table import RawTable
+from petcore.importing.notices import Notice, count, listing, quoted
+from petcore.importing.raw_table import RawTable, clock
+from petcore.importing.readers.xlsx_marks import Marks, check_unpacked_size, read_marks
 
 _BATCH_ROWS = 10_000
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, SyntaxError)
 
 
-def read_workbook(raw: bytes, choices: Choices, expected: Collection[str]) -> RawTable:
+def read_workbook(raw: bytes, choices: Choices, expected: Sequence[Feature]) -> RawTable:
     try:
-        if raw.startswith(b"PK"):
-            _check_unpacked_size(raw)
+        archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
+        if archive:
+            check_unpacked_size(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sorted(about, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]
@@ -35,13 +38,21 @@ def read_workbook(raw: bytes, choices: Choices, expected: Collection[str]) -> Ra
             sheet = _likeliest_sheet(book, names, bool(expected))
         else:
             sheet = book.get_sheet_by_name(Lookup(names).find("sheet", choices.sheet))
-        grid = _grid(sheet)
+        marks = read_marks(archive, sheet.name) if archive else Marks()
+        grid = _grid(sheet, marks)
     except PetError:
         raise
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except _DAMAGE as error:
         raise PetError(
             "This is not a workbook that can be read: it is damaged, cut short, locked by a password, "
             "or another kind of archive. Save the table again as .xlsx or CSV."
+        ) from error
+    except BaseException as error:
+        if not isinstance(error, OverflowError) and type(error).__name__ != "PanicException":  # which has no import
+            raise
+        raise PetError(
+            "The workbook is damaged, or a cell formatted as a time or date holds a number too large for one. "
+            "Format that column as numbers."
         ) from error
     try:
         table = find_table(grid, choices.header, expected)
@@ -50,25 +61,11 @@ def read_workbook(raw: bytes, choices: Choices, expected: Collection[str]) -> Ra
             raise
         raise PetError(f"Sheet {quoted(sheet.name)}: {error} The sheets are {listing(names)} (--sheet).") from error
     table.sheets, table.layout["sheet"] = tuple(names), sheet.name
+    table.notices += _about_formulas(marks)
     if len(names) > 1 and choices.sheet is None:
         others = listing([name for name in names if name != sheet.name])
         table.notices.insert(0, Notice("sheet", f"Read sheet {quoted(sheet.name)}, not {others}.", flag="--sheet NAME"))
     return table
-
-
-def _check_unpacked_size(raw: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                # A sheet is read as a full rectangle, so one far-off cell could ask for more memory than there is.
-                n_rows, letters = 0, b""
-                with archive.open(name) as xml:
-                    while block := xml.read(1 << 24):
-                        cells = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', block)
-                        n_rows = max(n_rows, int(cells[-1][1]) if cells else 0)
-                        letters = max({letters, *(cell[0] for cell in cells)}, key=lambda text: (len(text), text))
-                limits.check_size(n_rows, sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1])))
 
 
 def _likeliest_sheet(book: CalamineWorkbook, names: list[str], may_be_short: bool) -> CalamineSheet:
@@ -82,25 +79,44 @@ def _likeliest_sheet(book: CalamineWorkbook, names: list[str], may_be_short: boo
     return max(small, key=lambda sheet: (sheet.width > 1, sheet.height * sheet.width))
 
 
-def _grid(sheet: CalamineSheet) -> CellGrid:
+def _about_formulas(marks: Marks) -> list[Notice]:
+    notices = []
+    if marks.errors:
+        errors, (row, _) = listing(sorted(set(marks.errors.values()))), min(marks.errors)
+        text = f"{count(len(marks.errors), 'cell')} with {errors} counted as missing, the first in row {row + 1}."
+        notices.append(Notice("formula-errors", text))
+    if marks.uncomputed:
+        text = (
+            f"{count(len(marks.uncomputed), 'formula')} without a saved value counted as missing, the first in row "
+            f"{marks.uncomputed[0][0] + 1}. Open the workbook in a spreadsheet program, and save it again."
+        )
+        notices.append(Notice("uncomputed-formulas", text, "warning"))
+    return notices
+
+
+def _grid(sheet: CalamineSheet, marks: Marks) -> CellGrid:
     limits.check_size(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left == right:  # a value merged down a column holds for each of those rows
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
+    pointed = {
+        at for at in range(len(rows[0]) if rows else 0) if any(type(row[at]) is float and row[at] % 1 for row in rows)
+    }
+    for line, at in marks.percents:
+        if line < len(rows) and at < len(rows[line]) and type(rows[line][at]) in (int, float):
+            rows[line][at] = f"{100 * rows[line][at]:.15g}%"
     grids = [CellGrid.of([], [])]
     for start in range(0, len(rows), _BATCH_ROWS):
         batch = [[_text(cell) for cell in row] for row in rows[start : start + _BATCH_ROWS]]
         grids.append(CellGrid.of(batch, range(start + 1, start + 1 + len(batch))))
-    grid = CellGrid.stacked(grids)
-    pointed = {at for at in range(len(grid.columns)) if any(type(row[at]) is float and row[at] % 1 for row in rows)}
-    return replace(grid, line_word="row", pointed=pointed)
+    return replace(CellGrid.stacked(grids), line_word="row", pointed=pointed)
 
 
 def _text(cell: Any) -> str:
     if isinstance(cell, timedelta):
-        cell = cell / timedelta(days=1)
+        return clock(cell / timedelta(days=1))
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     return str(cell).upper() if isinstance(cell, bool) else str(cell).removesuffix(" 00:00:00")

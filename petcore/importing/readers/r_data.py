@@ -1,0 +1,133 @@
+"""R's .rds and .RData files. They are only parsed: no code in them is run."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import rdata
+from rdata.parser import RObject, RObjectType
+
+from petcore.data import limits
+from petcore.errors import PetError
+from petcore.importing.choices import Choices
+from petcore.importing.labels import Lookup
+from petcore.importing.notices import Notice, listing, quoted
+from petcore.importing.raw_table import RawTable
+from petcore.importing.readers.labelled import Variable, read_variables
+
+_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+
+
+@dataclass(frozen=True)
+class _Converter:
+    """Converts only the parts that are asked for, since a workspace also holds models and functions."""
+
+    encoding: str
+
+    def value(self, thing: RObject) -> Any:
+        bare = replace(thing, attributes=None, info=replace(thing.info, object=False, attributes=False))
+        return rdata.conversion.convert(bare, default_encoding=self.encoding)
+
+    def named(self, pairs: RObject | None) -> dict[str, RObject]:
+        """The items of a pair list: a workspace's objects, or an object's attributes."""
+        items = {}
+        while pairs is not None and pairs.info.type is RObjectType.LIST and pairs.tag is not None:
+            items[self.value(pairs.tag)], pairs = pairs.value
+        return items
+
+    def attribute(self, thing: RObject, name: str) -> list[Any]:
+        found = self.named(thing.attributes).get(name)
+        return [] if found is None else np.ravel(self.value(found)).tolist()
+
+
+def read_r_data(raw: bytes, choices: Choices) -> RawTable:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parsed = rdata.parser.parse_data(raw, altrep_constructor_dict=_bounded_sequences())
+            converter = _Converter(choices.encoding or parsed.extra.encoding or "utf-8")
+            things = converter.named(parsed.object) if raw.startswith(b"RD") else {"": parsed.object}
+            frames = {name: it for name, it in things.items() if "data.frame" in converter.attribute(it, "class")}
+            if not frames:
+                raise PetError("The R file holds no data frame. Save one, such as as.data.frame(x).")
+            largest = max(frames, key=lambda name: sum(len(column.value) for column in frames[name].value))
+            name = largest if choices.sheet is None or "" in frames else Lookup(frames).find("table", choices.sheet)
+            table = _table(frames[name], converter)
+    except PetError:
+        raise
+    except Exception as error:  # the parser lets through whatever bad bytes lead to
+        raise PetError(
+            "The R file is damaged or cut short, or holds an object that cannot be read outside R. "
+            "Save the data frame alone, with saveRDS."
+        ) from error
+    if len(frames) > 1:
+        table.sheets, table.layout["sheet"] = tuple(frames), name
+        if choices.sheet is None:
+            text = f"Read the data frame {quoted(name)}, not {listing([other for other in frames if other != name])}."
+            table.notices.insert(0, Notice("sheet", text, flag="--sheet NAME"))
+    return table
+
+
+def _bounded_sequences() -> Mapping[bytes, Any]:
+    """R saves 1:n as its ends, so a few bytes could unpack to any size."""
+    usual = rdata.parser.DEFAULT_ALTREP_MAP
+
+    def bounded(name: bytes) -> Any:
+        def expand(state: RObject) -> Any:
+            limits.check_size(int(state.value[0]), 1)
+            return usual[name](state)
+
+        return expand
+
+    return {**usual, **{name: bounded(name) for name in (b"compact_intseq", b"compact_realseq")}}
+
+
+def _table(frame: RObject, converter: _Converter) -> RawTable:
+    variables, nested = [], []
+    for name, column in zip(converter.attribute(frame, "names"), frame.value, strict=True):
+        limits.check_size(len(column.value), len(frame.value))
+        if column.info.type is RObjectType.VEC or converter.attribute(column, "dim")[1:] not in ([], [1]):
+            nested.append(name)
+        else:
+            variables.append(_variable(name or "", column, converter))
+    if not variables:
+        raise PetError("The data frame has no plain columns.")
+    table = read_variables(variables)
+    if nested:
+        table.notices.append(Notice("nested", "left out, holding lists or matrices.", "warning", columns=tuple(nested)))
+    return table
+
+
+def _variable(name: str, column: RObject, converter: _Converter) -> Variable:
+    def attribute(name: str) -> list[Any]:
+        return converter.attribute(column, name)
+
+    array, classes = converter.value(column), attribute("class")
+    if column.info.type is RObjectType.STR:
+        if any(isinstance(text, bytes) for text in array):
+            raise PetError("The R file's text is in another encoding. Name that (--encoding).")
+        values = pd.Series(array, dtype="str")
+    elif "integer64" in classes:  # whole numbers in the bytes of doubles
+        whole = np.asarray(array, dtype=float).view(np.int64)
+        values = pd.Series(pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min))
+    else:
+        values = pd.Series(np.ma.filled(np.ma.asarray(array).astype(float), np.nan))
+    if column.info.type is RObjectType.LGL:
+        values = values.map({0: "FALSE", 1: "TRUE"})
+    elif "factor" in classes:
+        levels = ["NA" if level is None else level for level in attribute("levels")]
+        values = pd.Series(pd.Categorical.from_codes(values.fillna(0).astype(int) - 1, levels))
+    elif {"Date", "POSIXct", "difftime"}.intersection(classes):
+        unit = attribute("units")[0] if "difftime" in classes else "days" if "Date" in classes else "secs"
+        milliseconds = (values.where(np.isfinite(values)) * _SECONDS[unit] * 1000).round().to_numpy()
+        values = pd.Series(milliseconds.astype("m8[ms]" if "difftime" in classes else "M8[ms]"))
+
+    # The attributes in which the package haven keeps what SPSS, Stata and SAS declared.
+    labels = converter.named(column.attributes).get("labels")
+    value_labels = dict(zip(attribute("labels"), converter.attribute(labels, "names"), strict=False)) if labels else {}
+    missing = [(code, code) for code in attribute("na_values")]
+    if span := attribute("na_range"):
+        missing.append((span[0], span[1]))
+    return Variable(name, values, "".join(map(str, attribute("label")[:1])), value_labels, missing)
