@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from petcore.cli import export, inspect, predict, run, train, validate
+from petcore.cli import export, inspect, predict, run, train, update, validate
 from petcore.errors import PetError
 from petcore.version import VERSION
 
@@ -46,7 +46,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="petcore", description="Learning curves and reliability of probability estimation trees.")
     parser.add_argument("--version", action="version", version=f"PET Lab {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (run, validate, export, inspect, train, predict):
+    for command in (run, validate, export, inspect, train, predict, update):
         command.add_parser(commands)
     if arguments and arguments[0] in commands.choices:  # so that files may stand before and after the options
         return commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])

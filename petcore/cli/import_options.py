@@ -27,18 +27,24 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
     add("--group", metavar="COLUMN", help="those that share a value of this column, such as a patient")
     add("--group-identical", action="store_true", help="those that are identical")
 
+    add = add_layout_options(parser)
+    add("--exact-labels", action="store_true", help="keep Yes and yes apart")
+    add("--skip-test-file", action="store_true", help="do not join a C4.5 .test file to its .data file")
+
+
+def add_layout_options(parser: argparse.ArgumentParser) -> Any:
+    """Those that may differ between a training table and new rows. Returns what adds another to their group."""
     add = parser.add_argument_group("spelling and layout").add_argument
     add("--missing", metavar="WORD", action="append", help="a word or number that means missing; may be repeated")
-    add("--exact-labels", action="store_true", help="keep Yes and yes apart")
     add("--decimal", metavar="MARK", help="'.' or ',', where the numbers leave it open")
     add("--date-order", choices=DATE_ORDERS, help="where the dates leave it open")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--separator", metavar="CHARACTER", help=f"one character, or {', '.join(SEPARATORS)}")
     add("--header", metavar="LINE", type=int, help="the line that names the columns, or 0 for none")
     add("--encoding", metavar="NAME", help="for text that is not UTF-8, UTF-16 or Windows-1252")
-    add("--skip-test-file", action="store_true", help="do not join a C4.5 .test file to its .data file")
+    return add
 
 
 def import_choices(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `load_dataset` that were given."""
-    return Choices.of({field.name: getattr(args, field.name) for field in fields(Choices)}).to_dict()
+    return Choices.of({field.name: getattr(args, field.name, None) for field in fields(Choices)}).to_dict()

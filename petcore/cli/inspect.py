@@ -20,13 +20,28 @@ _HEADINGS = {"question": "To decide before a run", "warning": "Warnings", "note"
 def add_parser(commands: Any) -> None:
     summary = "show how a table is read: its columns, outcome and warnings"
     parser = commands.add_parser("inspect", help=summary, description=summary.capitalize() + ".")
-    parser.add_argument("file", metavar="FILE", help="a data file, or the name of a bundled set")
+    parser.add_argument("file", metavar="FILE", help="a data file, a bundled name, or a model for its card")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_import_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    (_show_card if args.file.lower().endswith(".petmodel") else _show_table)(args)
+
+
+def _show_card(args: argparse.Namespace) -> None:
+    from petcore.models.model_file import load_model
+    from petcore.report.model.card import card
+
+    exhibit = card(load_model(args.file))
+    entries = dict(zip(exhibit.leads, exhibit.answer, strict=True))
+    lines = [exhibit.title, *(f"{lead}: {text}" for lead, text in entries.items())]
+    text = "\n".join(textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in lines)
+    print(json.dumps({"Model": exhibit.title} | entries, indent=2) if args.json else text)
+
+
+def _show_table(args: argparse.Namespace) -> None:
     from petcore.importing.inspection import inspect_table
     from petcore.importing.loading import naming, read_table
     from petcore.importing.reading import ColumnReader

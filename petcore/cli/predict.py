@@ -1,6 +1,7 @@
 """`petcore predict`: score new rows, with a saved model or with one that is trained on the spot."""
 
 import argparse
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -42,7 +43,7 @@ def add_parser(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from petcore.models.model_file import is_model_name
-    from petcore.models.score_file import check_destination, score_rows, write_scored
+    from petcore.models.score_file import check_destination, free_name, has_outcomes, score_rows, write_scored
 
     check_destination(args.out, overwrite=args.overwrite)
     is_saved = is_model_name(args.data) or args.learner is None
@@ -60,6 +61,23 @@ def run(args: argparse.Namespace) -> None:
     for note in notes:
         print(f"{args.new_rows.name}: {note}", file=sys.stderr)
     print(result)
+    if is_saved and has_outcomes(rows):
+        print(_offer(args, model, free_name("probability", rows.table.columns)), file=sys.stderr)
+
+
+def _offer(args: argparse.Namespace, model: "Model", column: str) -> str:
+    schema, new_model = model.schema, f"{Path(args.data).stem}-updated.petmodel"
+    outcome = ["--target", schema.target, "--positive", schema.positive]
+    if schema.positive.startswith(("> ", "<= ")):  # a number that was cut
+        outcome += ["--threshold", schema.positive.split()[-1]]
+    if model.card.group:
+        outcome += ["--group", model.card.group]
+    judge = ["petcore", "validate", str(args.out), "--scores", column, *outcome, "--out", "validation"]
+    adapt = ["petcore", "update", args.data, str(args.new_rows), "--out", new_model]
+    return (
+        f"{args.new_rows.name} has outcomes. To validate the model on them, and to adapt it to their setting:\n"
+        f"  {shlex.join(judge)}\n  {shlex.join(adapt)}"
+    )
 
 
 def _open(args: argparse.Namespace) -> "tuple[Model, NewRows]":

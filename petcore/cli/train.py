@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
+from petcore.errors import PetError, unknown
 
 if TYPE_CHECKING:
     from petcore.data.dataset import Dataset
@@ -19,10 +20,11 @@ def add_parser(commands: Any) -> None:
         help="train a model, and save it",
         description="Train a learner on all of DATA, and save it as a model that `petcore predict` and `petgui` open.",
     )
-    parser.add_argument("data", metavar="DATA", help="a bundled name or a file")
+    parser.add_argument("data", metavar="DATA", help="a bundled name, a file, or a study (NAME.petlab)")
     parser.add_argument("--learner", required=True, metavar="NAME", help="such as PETForest or RDTF[trees=100]")
     parser.add_argument("--out", required=True, type=Path, metavar="MODEL", help="the model's file, NAME.petmodel")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    parser.add_argument("--seed", type=int, metavar="N", help="(default: 0)")
+    parser.add_argument("--dataset", metavar="NAME", help="with a study of several data sets: the one to train on")
     add_decision_option(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace MODEL if it exists")
     add_import_options(parser)
@@ -45,13 +47,40 @@ def run(args: argparse.Namespace) -> None:
 
     check_can_be_saved(args.learner)
     check_destination(args.out, overwrite=args.overwrite)
-    model = replace(train_on(load_training_table(args), args), threshold=args.decide_at)
+    is_study = Path(args.data).suffix.lower() == ".petlab"
+    if args.dataset is not None and not is_study:
+        raise PetError(f"--dataset chooses among a study's data sets, and {args.data} is no study.")
+    model = _from_study(args) if is_study else train_on(load_training_table(args), args)
+    model = replace(model, threshold=args.decide_at)
     model.save(args.out, overwrite=args.overwrite)
     card = model.card
     print(
         f"Saved {args.out}: {model.name}'s probability of {model.schema.event}, trained on {card.n_rows:,} rows, "
         f"of which {card.n_positive:,} are positive."
     )
+
+
+def _from_study(args: argparse.Namespace) -> "Model":
+    from petcore.report.model.card import with_record
+    from petcore.study.final_model import final_model, held_out_importance
+    from petcore.study.storage.reader import open_study
+
+    if given := [*import_choices(args), *(["seed"] if args.seed is not None else [])]:
+        raise PetError(
+            f"A study keeps its own seed and import choices, so --{given[0].replace('_', '-')} does not apply."
+        )
+    study = open_study(args.data)
+    if args.dataset is None and len(study.plan.datasets) > 1:
+        raise PetError(f"{args.data} has several data sets. Choose one, as in --dataset {study.plan.datasets[0]}.")
+    dataset = args.dataset or study.plan.datasets[0]
+    for what, name, known in (
+        ("data set", dataset, study.plan.datasets),
+        ("learner", args.learner, study.plan.learners),
+    ):
+        if name not in known:
+            raise unknown(f"{what} of this study called", name, known)
+    model = final_model(study, dataset, args.learner)
+    return with_record(model, study, dataset, held_out_importance(study, dataset, args.learner))
 
 
 def load_training_table(args: argparse.Namespace) -> "Dataset":

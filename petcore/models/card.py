@@ -20,6 +20,7 @@ class Card:
     seed: int
     version: str  # of PET Lab
     day: str  # of the training, as 2025-12-31
+    group: str = ""  # the column whose rows belong together, such as the patient
     record: tuple[str, ...] = ()  # how the learner did in the study, in sentences
     importance: Importance | None = None  # on the study's held-out rows
     updates: tuple[str, ...] = ()  # a sentence for each time that its intercept and slope were updated
@@ -37,4 +38,5 @@ class Card:
             seed=seed,
             version=VERSION,
             day=date.today().isoformat(),
+            group=str(origin.choices.get("group") or ""),
         )

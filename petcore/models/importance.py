@@ -1,5 +1,6 @@
 """Which features matter: the rise in MSE on held-out rows when a feature is shuffled among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,13 @@ from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
 from petcore.errors import PetError
 from petcore.learners.training import Predictor, derive_seed
-from petcore.models.batches import Progress, predict_values, silent
+from petcore.models.batches import predict_values
 from petcore.trees.randomness import permutation
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_SHUFFLES, _ROWS_IN_ALL = 10, 10_000  # small tables are shuffled several times
+_MOST_SHUFFLES = 10
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,26 @@ class Importance:
         return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 
 
-def measure_importance(predictor: Predictor, data: Dataset, rows: str, progress: Progress = silent) -> Importance:
-    """The interval is for other rows like these, under this model. Rows of one group count as one draw."""
+def pooled(parts: Sequence[Importance], sizes: Sequence[int], rows: str) -> Importance:
+    """Over test sets that share no row, each weighted by its size."""
+    weights = np.array(sizes) / sum(sizes)
+    margin = np.sqrt(weights**2 @ np.array([part.margin for part in parts]) ** 2)
+    rise, mse = weights @ np.array([part.rise for part in parts]), weights @ np.array([part.mse for part in parts])
+    return Importance(rise, margin, float(mse), rows)
+
+
+def measure_importance(predictor: Predictor, data: Dataset, n_shuffled: int = 10_000) -> Importance:
+    """A small table is shuffled several times, for up to `n_shuffled` rows in all.
+
+    The interval is for other rows like these, under this model. Rows of one group count as one draw.
+    """
     from scipy.special import stdtrit
 
     n_rows, n_features = data.values.shape
     if n_rows < 2:
         raise PetError("Shuffling a feature takes at least two rows with outcomes.")
     losses = (predict_values(predictor, data.values) - data.labels) ** 2
-    donors = np.array([_donors(n_rows, turn) for turn in range(np.clip(_ROWS_IN_ALL // n_rows, 1, _MOST_SHUFFLES))])
+    donors = np.array([_donors(n_rows, turn) for turn in range(np.clip(n_shuffled // n_rows, 1, _MOST_SHUFFLES))])
     units = np.arange(n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     n_units = units.max() + 1
     shuffled = np.tile(data.values, (len(donors), 1, 1))
@@ -56,8 +68,7 @@ def measure_importance(predictor: Predictor, data: Dataset, rows: str, progress:
         # A row moves the mean twice: when it takes another's value, and when it gives its own.
         influence = rises.mean(axis=0) + np.bincount(donors.ravel(), rises.ravel()) / len(donors) - 2 * rise[column]
         variance[column] = np.sum(np.bincount(units, influence) ** 2) / n_rows**2 * n_units / max(n_units - 1, 1)
-        progress(column + 1, n_features)
-    return Importance(rise, stdtrit(n_units - 1, 0.975) * np.sqrt(variance), float(losses.mean()), rows)
+    return Importance(rise, stdtrit(n_units - 1, 0.975) * np.sqrt(variance), float(losses.mean()), data.name)
 
 
 def _donors(n_rows: int, turn: int) -> np.ndarray:

@@ -13,7 +13,8 @@ import numpy as np
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
 from petcore.errors import PetError
-from petcore.learners.meta.recalibration import recalibrate
+from petcore.learners.meta.recalibration import Recalibrated, recalibrate
+from petcore.learners.meta.unseen import AveragingUnseen
 from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.learners.variants import Variant, parse_variant
@@ -22,6 +23,7 @@ from petcore.models.card import Card
 from petcore.models.explain import Explainer
 from petcore.models.importance import measure_importance
 from petcore.models.profile import Profile, TrainingRows
+from petcore.models.updated import Updated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +54,14 @@ class Model:
     @cached_property
     def profile(self) -> Profile:
         return self.trained_on if isinstance(self.trained_on, Profile) else self.trained_on.profile()
+
+    @property
+    def core(self) -> Predictor:
+        """The predictor without what is wrapped round it: a recalibration, an update, or a way with new categories."""
+        predictor = self.predictor
+        while isinstance(predictor, Recalibrated | Updated | AveragingUnseen):
+            predictor = predictor.plain
+        return predictor
 
     @cached_property
     def explainer(self) -> Explainer:
@@ -86,7 +96,7 @@ class Model:
             )
         labels = data.labels if data.positive == positive else 1 - data.labels
         rows = Dataset(data.name, self.schema, self._values(data), labels, data.row_numbers, data.groups)
-        return measure_importance(self.predictor, rows, data.name).frame(self.schema)
+        return measure_importance(self.predictor, rows).frame(self.schema)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write a `.petmodel` file, which `load_model` opens. It holds none of the training rows."""

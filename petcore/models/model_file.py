@@ -89,7 +89,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 
 def _foreign(file: Path) -> PetError:
-    return PetError(f"{file} is not a PET Lab model. `petcore train` makes one, and so does Train and Save.")
+    return PetError(f"{file} is not a PET Lab model. `petcore train` makes one, and so does Save Model.")
 
 
 def _read_members(archive: zipfile.ZipFile, file: Path) -> dict[str, bytes]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.learners.builtin.tree_predictors import Trees
-from petcore.learners.meta.recalibration import Recalibrated
 from petcore.models.cell_text import cell_text
 from petcore.models.model import Model
 from petcore.trees.nodes import LEAF
@@ -24,10 +23,14 @@ class OutlineNode:
     estimate: float  # before any recalibration
 
 
+def is_single_tree(model: Model) -> bool:
+    return isinstance(model.core, Trees) and model.core.n_trees == 1
+
+
 def outline(model: Model) -> list[OutlineNode]:
     """In preorder. The categories that no training row brought to a test are one empty leaf."""
-    trees = model.predictor.plain if isinstance(model.predictor, Recalibrated) else model.predictor
-    if not isinstance(trees, Trees) or trees.n_trees != 1:
+    trees = model.core
+    if not isinstance(trees, Trees) or not is_single_tree(model):
         raise PetError(f"{model.name} is not a single tree.")
     nodes, estimates = trees.batches[0].nodes, trees.estimates[0].tolist()
     listed: list[OutlineNode] = []
@@ -47,6 +50,18 @@ def outline(model: Model) -> list[OutlineNode]:
         positives, negatives = float(node["positive"]), float(node["negative"])
         listed.append(OutlineNode(parent, depth, test, name, positives, negatives, estimates[index]))
     return listed
+
+
+def rules(nodes: list[OutlineNode]) -> list[tuple[list[str], OutlineNode]]:
+    """Each leaf, with the tests that lead to it. Of several limits on one side of a number, only the tightest."""
+    found: list[tuple[list[str], OutlineNode]] = []
+    paths: list[dict[tuple[str, bool], str]] = []  # for each depth, the tests so far by feature and side
+    for place, node in enumerate(nodes):
+        side = (nodes[node.parent].feature, place == node.parent + 1)
+        paths[node.depth :] = [paths[node.depth - 1] | {side: node.test} if place else {}]
+        if not node.feature:
+            found.append((list(paths[-1].values()), node))
+    return found
 
 
 def _branches(feature: Feature, threshold: float, children: dict[int, int]) -> list[tuple[int | None, str]]:

@@ -22,7 +22,7 @@ _NOT_FINITE = ("nan", "inf", "-inf")  # JSON has no numbers for these
 
 
 class RecordType(NamedTuple):
-    type: Any  # a dataclass or a named tuple
+    type: type  # a dataclass or a named tuple
     check: Callable[[Any, Schema], None]  # raises ValueError; the records within it have been checked already
 
 
@@ -60,8 +60,9 @@ class Encoder:
         if type(value) is dict:
             return [[self.encode(key), self.encode(item)] for key, item in value.items()]
         for name, listed in self.types.items():
+            keys = _annotations(listed.type)
             if type(value) is listed.type:
-                return {"@": name} | {key: self.encode(getattr(value, key)) for key in _annotations(listed.type)}
+                return {"@": name} | {key: self.encode(getattr(value, key)) for key in keys}
         raise NotPlainData(type(value).__name__)
 
     def _array(self, array: np.ndarray) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from petcore.errors import PetError
 from petcore.files import check_writable, spreadsheet_text, writing
 from petcore.importing import notices
+from petcore.importing.external import read_outcomes
 from petcore.importing.labels import fold
 from petcore.importing.new_rows import NewRows
 from petcore.models.batches import Progress, batches, predict_values, silent
@@ -38,6 +39,15 @@ def score_rows(model: Model, rows: NewRows, progress: Progress = silent) -> Scor
     values = rows.data.values
     drift = find_drift(model.schema, model.profile, values)
     return Scored(model, rows, predict_values(model.predictor, values, progress), drift)
+
+
+def has_outcomes(rows: NewRows) -> bool:
+    """Whether the outcome's column is there, and not empty. Its labels may still turn out to be others."""
+    try:
+        labels = read_outcomes(rows)
+    except PetError:
+        return True
+    return labels is not None and not np.isnan(labels).all()
 
 
 def decisions(model: Model, probabilities: np.ndarray) -> np.ndarray:

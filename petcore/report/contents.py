@@ -4,18 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from petcore.data.extras import own_table
+from petcore.learners.spec import Ability
+from petcore.learners.variants import Variant
 from petcore.report.cells import format_cell
 from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics
 from petcore.report.document import Block, Code, Document, Figure, Paragraph, Section, TableBlock
 from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.methods import commands, flow_of_rows, methods, open_items, training_command
+from petcore.report.model import NOT_CAUSES
+from petcore.report.model.features import what_matters
+from petcore.report.model.formula import formula, has_formula
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import settle
 from petcore.report.words import PAPER, counted, listing
 from petcore.study.cautions import cautions
+from petcore.study.final_model import final_model, held_out_importance
 from petcore.study.storage.reader import Study
 
 _FOR_THE_WINDOW = ("Next", "Mind the data")  # paragraphs of the answer that speak to the user, not to a reader
+_MOST_TERMS, _MOST_RULES = 100, 15
 _MARKS = "Bold: the best. Grey: clearly behind the best."
 
 
@@ -121,9 +128,22 @@ def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
     text = f"{learner}: {spec.description}" + (f" Its settings are {listing(settings, 99)}." if settings else "")
     return [
         Paragraph(text),
+        *(_explanations(study, dataset, stored.variant) if stored.runs_by_name and spec.source == "built-in" else []),
         Paragraph("This trains it on every row of the table, and saves it as a file that scores new rows:"),
         Code(training_command(study, dataset, stored.variant.name)),
     ]
+
+
+def _explanations(study: Study, dataset: str, variant: Variant) -> list[Block]:
+    blocks: list[Block] = []
+    most_rows = _MOST_RULES if Ability.SINGLE_TREE in variant.spec.abilities else _MOST_TERMS
+    if has_formula(variant) and (whole := formula(final_model(study, dataset, variant.name), most_rows)):
+        whole = replace(whole, title=f"{whole.title} of {variant.name}, trained on every row of {dataset}")
+        blocks += [*_paragraphs(whole), *_table(whole)]
+    if importance := held_out_importance(study, dataset, variant.name):
+        matters = what_matters(study.descriptions[dataset].schema, importance)
+        blocks += [*_paragraphs(matters), *_figure(matters)]
+    return [*blocks, Paragraph(NOT_CAUSES)] if blocks else []
 
 
 def _notes(study: Study, dataset: str) -> list[Block]:

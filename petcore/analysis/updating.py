@@ -1,0 +1,40 @@
+"""Adapting a model to a new setting, by fitting its intercept and slope again on rows from there."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from petcore.analysis.measures import calibration_line, clipping_bound
+from petcore.errors import PetError
+from petcore.metrics.counts import count
+from petcore.models.model import Model
+from petcore.models.updated import Updated
+
+_ENOUGH = 100  # rows of the rarer class
+_LEAST_BOUND = 1e-15
+
+
+def updated(model: Model, labels: np.ndarray, probabilities: np.ndarray, source: str) -> Model:
+    """`probabilities` are the model's for these rows. A label is 1, 0, or NaN for a row to leave out."""
+    known = ~np.isnan(labels)
+    if not known.any():
+        raise PetError(f"The model cannot be updated on {source}: no row has an outcome.")
+    labels, probabilities = labels[known].astype(np.int8), probabilities[known]
+    bound = max(clipping_bound(count(labels, probabilities)), _LEAST_BOUND)
+    intercept, slope = calibration_line(count(labels, probabilities.clip(bound, 1 - bound)))
+    if slope.cause or not slope.value > 0:
+        cause = slope.cause or "higher probabilities do not go with more positives there"
+        raise PetError(f"The model cannot be updated on {source}: {cause}.")
+    n_positive = int(labels.sum())
+    sentence = (
+        f"On {date.today()} it was fitted to {len(labels):,} rows of {source}, {n_positive:,} of them positive: "
+        f"the log odds became {intercept:z.3f} + {slope.value:.3f} × what they were."
+    )
+    if min(n_positive, len(labels) - n_positive) < _ENOUGH:
+        sentence += f" With under {_ENOUGH} rows of one class, these two numbers are rough."
+    return replace(
+        model,
+        predictor=Updated(model.predictor, float(intercept), float(slope.value), bound),
+        card=replace(model.card, updates=(*model.card.updates, sentence)),
+    )

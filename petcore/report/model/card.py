@@ -1,0 +1,70 @@
+"""What a model's card says: written from a study, and read by whoever is handed the model."""
+
+import shlex
+from dataclasses import replace
+
+from petcore.analysis.calibration import judge_calibration
+from petcore.analysis.measures import AUC, BRIER
+from petcore.learners.variants import find_variant
+from petcore.models.importance import Importance
+from petcore.models.model import Model
+from petcore.report.cells import percent
+from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.topics.calibration import calibration_sentence
+from petcore.report.topics.registry import TOPICS
+from petcore.report.topics.scope import NothingToShow, focus, scope, settle
+from petcore.report.topics.validation import accuracy_sentence, tested_sentence
+from petcore.report.words import counted, listing
+from petcore.study.storage.reader import Study
+
+
+def with_record(model: Model, study: Study, dataset: str, importance: Importance | None) -> Model:
+    """The study's final model, with how its learner did on its card."""
+    return replace(model, card=replace(model.card, record=_record(study, dataset, model.name), importance=importance))
+
+
+def _record(study: Study, dataset: str, learner: str) -> tuple[str, ...]:
+    selection = settle(study, TOPICS["validation"], Selection(dataset=dataset, learner=learner))
+    try:
+        part = scope(study, selection)
+        focus(part, selection)
+    except NothingToShow:
+        return ()
+    evidence, ranked = part.evidence, part.grid.ranked("mse")
+    n_trained = part.grid.only(learners=[learner])["n_train"].ravel()
+    tested = tested_sentence(part, learner)
+    sentences = [
+        f"Trained on {counted(round(n_trained[n_trained > 0].mean()), 'row')}, it was tested on "
+        f"{tested[0].lower()}{tested[1:]}",
+        accuracy_sentence(learner, evidence.estimate(AUC, learner), evidence.estimate(BRIER, learner)),
+        calibration_sentence(learner, judge_calibration(evidence, learner)),
+    ]
+    if len(ranked) > 1:
+        sentences.append(f"By the Brier score it was number {ranked.index(learner) + 1} of {len(ranked)} models.")
+    return tuple(sentences)
+
+
+def card(model: Model) -> Exhibit:
+    about, schema, variant = model.card, model.schema, find_variant(model.name)
+    decision = ""
+    if model.threshold is not None:
+        decision = (
+            f"{schema.positive_name} from a probability of {percent(model.threshold)} up, "
+            f"and {schema.negative_name} below that."
+        )
+    untested = "Nothing is known of how well it does. Score a file that has outcomes to find out."
+    answer = {
+        "Learner": f"{model.name}. {variant.spec.description if variant else ''}".strip()
+        + (" There were too few rows to recalibrate it." if model.fell_back else ""),
+        "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {schema.event} in "
+        f"{about.n_positive:,} ({percent(about.n_positive / about.n_rows)}). {about.credit}".strip(),
+        "Needs": f"{listing((feature.name for feature in schema.features), 40)}.",
+        "Before the update" if about.updates else "In the study": " ".join(about.record),
+        "Not tested": "" if about.record else untested,
+        "Updated": " ".join(about.updates),
+        "Decision": decision,
+        "Read with": shlex.join(about.flags),
+        "Made": f"On {about.day} by PET Lab {about.version}, with seed {about.seed}.",
+    }
+    answer = {lead: text for lead, text in answer.items() if text}
+    return Exhibit(f"{model.name}: the probability of {schema.event}", tuple(answer.values()), leads=tuple(answer))

@@ -1,0 +1,120 @@
+"""A model that a person can read whole: a logistic regression as odds ratios, and a single tree as rules."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from petcore.analysis.inference import Z
+from petcore.data.schema import PERCENT, TIME, Feature
+from petcore.learners.builtin.logistic_regression import LogOdds
+from petcore.learners.builtin.tree_predictors import AllLeaves
+from petcore.learners.meta.recalibration import Recalibrated
+from petcore.learners.spec import Ability
+from petcore.learners.variants import Variant
+from petcore.models.cell_text import cell_text
+from petcore.models.model import Model
+from petcore.models.outline import is_single_tree, outline, rules
+from petcore.models.updated import Updated
+from petcore.report.cells import percent
+from petcore.report.exhibit import Exhibit, Table
+from petcore.report.words import counted
+
+ODDS_RATIOS, RULES = "Odds ratios", "Rules"
+
+
+def has_formula(variant: Variant) -> bool:
+    """Known without training it."""
+    return variant.spec.name == "LogisticRegression" or Ability.SINGLE_TREE in variant.spec.abilities
+
+
+def formula(model: Model, most_rows: int) -> Exhibit | None:
+    if isinstance(model.core, LogOdds):
+        return _odds_ratios(model, model.core, most_rows)
+    return _rules(model, most_rows) if is_single_tree(model) else None
+
+
+def _adjusted(model: Model) -> str:
+    is_adjusted = isinstance(model.predictor, Recalibrated | Updated)
+    return " This is the model before its probabilities were recalibrated." if is_adjusted else ""
+
+
+def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
+    table = pd.DataFrame(_terms(model, regression), columns=["term", "log_odds", "error"])
+    with np.errstate(over="ignore"):
+        for end, side in (("", 0), ("_low", -1), ("_high", 1)):
+            table[f"odds_ratio{end}"] = np.exp(table["log_odds"] + (side * Z * table["error"] if side else 0))
+    answer = (
+        f"A row with each number at its median and each category at its commonest has log odds of "
+        f"{regression.intercept:.4f}, a probability of {percent(0.5 + np.tanh(regression.intercept / 2) / 2)}. Each "
+        "term "
+        f"multiplies the odds of {model.schema.event} by its ratio, with the other features held still."
+    )
+    if len(table) > most_rows:
+        answer += f" The first {most_rows:,} of {len(table):,} terms are listed."
+    caption = (
+        "With 95% Wald intervals, which take the rows as independent. A light ridge penalty draws the ratios towards 1."
+    )
+    shown = Table(
+        table.head(most_rows),
+        {"term": "Term", "odds_ratio": "Odds ratio", "log_odds": "Log odds"},
+        shown=("term", "odds_ratio", "log_odds"),
+        intervals={"odds_ratio": 2},
+    )
+    return Exhibit(ODDS_RATIOS, (answer + _adjusted(model),), caption, table=shown)
+
+
+def _terms(model: Model, regression: LogOdds) -> Iterator[tuple[str, float, float]]:
+    """What each adds to the log odds, with its standard error."""
+    for column, feature in enumerate(model.schema.features):
+        if number := regression.numbers.get(column):
+            step, words = _step(feature, model.profile.quantiles[column])
+            median = cell_text(feature, number.median)
+            yield f"{feature.name}, per {words} above {median}", step * number.slope, step * number.slope_error
+            if model.profile.n_missing[column]:
+                yield f"{feature.name} missing, against {median}", number.gap, number.gap_error
+        elif category := regression.categories.get(column):
+            names = (*feature.categories, "missing")
+            for code in np.flatnonzero(~np.isnan(category.logits)):
+                if code != category.reference:
+                    term = f"{feature.name} = {names[code]}, against {names[category.reference]}"
+                    yield term, category.logits[code], category.errors[code]
+
+
+def _step(feature: Feature, quantiles: np.ndarray) -> tuple[float, str]:
+    """A round step, of about the spread of the training values."""
+    if feature.unit == TIME:
+        return 1 / 24, "hour"
+    low, high = quantiles[[25, 75] if quantiles[75] > quantiles[25] else [0, -1]].astype(float)
+    step = float(10 ** np.floor(np.log10(high - low) + 1e-6)) if high > low else 1.0
+    if feature.kind == "date":
+        return step, f"{step:g} days"
+    return step, f"{100 * step:g} points" if feature.unit == PERCENT else f"{step:g}"
+
+
+def _rules(model: Model, most_rows: int) -> Exhibit:
+    found = rules(outline(model))
+    fullest = sorted(found, key=lambda rule: -rule[1].positives - rule[1].negatives)[:most_rows]
+    rows = [
+        (" and ".join(tests) or "any row", leaf.estimate, leaf.positives + leaf.negatives, leaf.positives)
+        for tests, leaf in sorted(fullest, key=lambda rule: -rule[1].estimate)
+    ]
+    table = pd.DataFrame(rows, columns=["rule", "probability", "rows", "positives"])
+    answer = f"The tree is {counted(len(found), 'rule')}, and a row with no gaps meets exactly one."
+    if len(found) > most_rows:
+        share = table["rows"].sum() / model.card.n_rows
+        answer += f" These {most_rows:,} hold the most training rows: {percent(share, 0)} of them."
+    if isinstance(model.core, AllLeaves):
+        answer += (
+            f" {model.name} gives a weighted mean of all the rules, with most weight on those that a row nearly meets."
+        )
+    for column in ("rows", "positives"):
+        table[column] = table[column].round().astype(int)
+    headers = {
+        "rule": "If",
+        "probability": f"Probability of {model.schema.event}",
+        "rows": "Training rows",
+        "positives": "Positive",
+    }
+    caption = "The highest probability comes first. A row with a gap goes down every branch, in parts."
+    return Exhibit(RULES, (answer + _adjusted(model),), caption, table=Table(table, headers))
