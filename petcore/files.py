@@ -1,5 +1,6 @@
 """Writing files safely: whole or not at all, never over another unasked, and with text kept as text."""
 
+import errno
 import os
 import re
 import stat
@@ -11,6 +12,11 @@ from pathlib import Path
 from petcore.errors import PetError
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*([eE][-+]?\d+)?\s*%?")
+
+
+def user_path(name: str | os.PathLike[str]) -> Path:
+    """With `~` expanded, which no shell does on Windows."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for a name such as ~$book.xlsx)
 
 
 @contextmanager
@@ -33,26 +39,43 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
             raise PetError(f"{path} already exists. Choose another name, or allow replacing it (--overwrite).")
         if not path.parent.is_dir():
             raise PetError(f"{path} cannot be written: there is no folder {path.parent}.")
-        if not os.access(path.parent, os.W_OK):
+        if not takes_files(path.parent):
             raise PetError(f"{path} cannot be written: its folder is read-only.")
+
+
+def takes_files(folder: Path) -> bool:
+    """Found out by making one, since `os.access` ignores a folder's permissions on Windows."""
+    try:
+        with scratch_file(folder):
+            return True
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            return False
+        raise
+
+
+@contextmanager
+def scratch_file(folder: Path) -> Iterator[Path]:
+    """A new, empty file, which is gone after the block."""
+    scratch = folder / f".{uuid.uuid4().hex}.part"
+    try:
+        scratch.touch()
+        yield scratch
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
 
 
 @contextmanager
 def writing(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which takes its place once the block has ended well."""
     check_writable(path, overwrite=overwrite)
-    scratch = path.parent / f".{uuid.uuid4().hex}.part"
-    try:
-        with reporting(path, "written"):
-            scratch.touch()
-            with suppress(OSError):
-                scratch.chmod(path.stat().st_mode | stat.S_IWUSR)  # a file that is replaced stays as private as it was
-            yield scratch
-            check_writable(path, overwrite=overwrite)  # another program may have taken the name meanwhile
-            scratch.replace(path)
-    finally:
+    with reporting(path, "written"), scratch_file(path.parent) as scratch:
         with suppress(OSError):
-            scratch.unlink()
+            scratch.chmod(path.stat().st_mode | stat.S_IWUSR)  # a file that is replaced stays as private as it was
+        yield scratch
+        check_writable(path, overwrite=overwrite)  # another program may have taken the name meanwhile
+        scratch.replace(path)
 
 
 def spreadsheet_text(cell: str) -> str:

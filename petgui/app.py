@@ -6,9 +6,9 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from petcore.files import user_path
 from petcore.study.presets import PRESETS
 from petcore.version import VERSION
 
@@ -22,9 +22,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="petgui", description="Open the PET Lab window.")
     parser.add_argument("--version", action="version", version=f"PET Lab {VERSION}")
     what = parser.add_mutually_exclusive_group()
-    what.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a study to open, or a table to import")
+    what.add_argument("file", nargs="?", type=user_path, metavar="FILE", help="a study to open, or a table to import")
     what.add_argument("--preset", choices=PRESETS, help="start this study at once")
-    parser.add_argument("--out", type=Path, metavar="STUDY", help="where the preset's study is kept, or continued")
+    parser.add_argument("--out", type=user_path, metavar="STUDY", help="where the preset's study is kept, or continued")
     args = parser.parse_args(arguments)
     if args.out and not args.preset:
         parser.error("--out needs --preset")
@@ -53,7 +53,8 @@ def launch() -> "tuple[QApplication, Window]":
     from petgui.shell.error_dialog import ErrorDialog
     from petgui.shell.window import Window
 
-    sys.setswitchinterval(0.0003)  # how long the GUI thread may wait for the GIL, each time that it needs it
+    # How long the GUI thread may wait for the GIL. Windows counts whole milliseconds, and would spin on 0.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0003)
     gc.set_threshold(2000, 10, 1000)  # a full collection holds up every thread for 70 ms, so make it rare
     app = QApplication(["petlab"], applicationName="PET Lab", applicationVersion=VERSION, desktopFileName="petlab")  # type: ignore[call-overload]
     app.setWindowIcon(QIcon(str(files("pet_resources") / "icon.svg")))

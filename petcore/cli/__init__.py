@@ -1,6 +1,7 @@
 """The `petcore` command. Results go to stdout; progress, warnings and errors go to stderr."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -11,6 +12,8 @@ from typing import Any, NoReturn
 from petcore.cli import export, inspect, predict, run, train, update, validate
 from petcore.errors import PetError
 from petcore.version import VERSION
+
+_CLOSED_PIPE = errno.EINVAL if os.name == "nt" else errno.EPIPE  # as when piped into `head`
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,7 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(1, "out of memory. What was saved is whole; try fewer --jobs or less data.")
     except KeyboardInterrupt as interrupt:
         return _fail(130, f"stopped. {interrupt}".strip())
-    except BrokenPipeError:  # as when piped into `head`
+    except OSError as error:
+        if error.errno != _CLOSED_PIPE and not isinstance(error, BrokenPipeError):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return status

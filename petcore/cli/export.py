@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from petcore.errors import unknown
+from petcore.files import user_path
 
 if TYPE_CHECKING:
     from petcore.study.storage.reader import Study
@@ -18,8 +19,8 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
         description="Write a study's scores as CSV, its tables as CSV and LaTeX, its figures as PDF, SVG and PNG, "
         "and its report as report.html and report.docx.",
     )
-    parser.add_argument("study", type=Path, metavar="STUDY", help="a .petlab file")
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to write; made if it is not there")
+    parser.add_argument("study", type=user_path, metavar="STUDY", help="a .petlab file")
+    parser.add_argument("folder", type=user_path, metavar="FOLDER", help="where to write; made if it is not there")
     parser.add_argument("--dataset", metavar="NAME", help="every topic for this data set, in place of the overall ones")
     parser.add_argument("--learner", metavar="NAME", help="the model to report on (default: as saved, or the best)")
     parser.add_argument("--threshold", type=float, metavar="P", help="the probability to act at, such as 0.1")

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.cli.train import add_decision_option, load_training_table, train_on
 from petcore.errors import PetError
+from petcore.files import user_path
 
 if TYPE_CHECKING:
     from petcore.importing.new_rows import NewRows
@@ -30,8 +30,10 @@ def add_parser(commands: Any) -> None:
         "or, with a MODEL, those for spelling and layout to NEW_ROWS.",
     )
     parser.add_argument("data", metavar="MODEL|DATA", help="NAME.petmodel; or a table to train --learner on")
-    parser.add_argument("new_rows", type=Path, metavar="NEW_ROWS", help="a file with the training table's features")
-    parser.add_argument("--out", required=True, type=Path, metavar="CSV")
+    parser.add_argument(
+        "new_rows", type=user_path, metavar="NEW_ROWS", help="a file with the training table's features"
+    )
+    parser.add_argument("--out", required=True, type=user_path, metavar="CSV")
     parser.add_argument("--explain", action="store_true", help="add `base`, and what each feature adds to it")
     add_decision_option(parser)
     parser.add_argument("--learner", metavar="NAME", help="with DATA: such as PETForest or RDTF[trees=100]")

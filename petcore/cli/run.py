@@ -2,11 +2,11 @@
 
 import argparse
 import sys
-from pathlib import Path
 from typing import Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError
+from petcore.files import user_path
 from petcore.learners.registry import all_learners
 
 
@@ -19,7 +19,7 @@ def add_parser(commands: Any) -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("data", nargs="*", metavar="DATA", help="bundled names or files")
-    parser.add_argument("--out", required=True, type=Path, metavar="STUDY", help="the study file, NAME.petlab")
+    parser.add_argument("--out", required=True, type=user_path, metavar="STUDY", help="the study file, NAME.petlab")
     parser.add_argument("--preset", metavar="NAME", help="best, paper, quick, modern or noise; options override it")
     parser.add_argument(
         "--learners", metavar="A,B", help="such as C4.4,RDTF[trees=100;depth=8] (default: the paper's 12)"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError, unknown
+from petcore.files import user_path
 
 if TYPE_CHECKING:
     from petcore.data.dataset import Dataset
@@ -22,7 +23,7 @@ def add_parser(commands: Any) -> None:
     )
     parser.add_argument("data", metavar="DATA", help="a bundled name, a file, or a study (NAME.petlab)")
     parser.add_argument("--learner", required=True, metavar="NAME", help="such as PETForest or RDTF[trees=100]")
-    parser.add_argument("--out", required=True, type=Path, metavar="MODEL", help="the model's file, NAME.petmodel")
+    parser.add_argument("--out", required=True, type=user_path, metavar="MODEL", help="the model's file, NAME.petmodel")
     parser.add_argument("--seed", type=int, metavar="N", help="(default: 0)")
     parser.add_argument("--dataset", metavar="NAME", help="with a study of several data sets: the one to train on")
     add_decision_option(parser)

@@ -2,11 +2,11 @@
 
 import argparse
 import sys
-from pathlib import Path
 from typing import Any
 
 from petcore.cli.import_options import add_layout_options, import_choices
 from petcore.errors import PetError
+from petcore.files import user_path
 
 
 def add_parser(commands: Any) -> None:
@@ -15,9 +15,9 @@ def add_parser(commands: Any) -> None:
         help="adapt a model to a new setting",
         description="Fit a model's intercept and slope again on rows with outcomes, and save that as a new model.",
     )
-    parser.add_argument("model", type=Path, metavar="MODEL", help="NAME.petmodel")
-    parser.add_argument("rows", type=Path, metavar="ROWS", help="a file with the model's features and its outcome")
-    parser.add_argument("--out", required=True, type=Path, metavar="NEW_MODEL", help="the new file, NAME.petmodel")
+    parser.add_argument("model", type=user_path, metavar="MODEL", help="NAME.petmodel")
+    parser.add_argument("rows", type=user_path, metavar="ROWS", help="a file with the model's features and its outcome")
+    parser.add_argument("--out", required=True, type=user_path, metavar="NEW_MODEL", help="the new file, NAME.petmodel")
     parser.add_argument("--overwrite", action="store_true", help="replace NEW_MODEL if it exists")
     add_layout_options(parser)
     parser.set_defaults(run=run)

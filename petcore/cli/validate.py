@@ -8,6 +8,7 @@ from typing import Any
 
 from petcore.cli.export import export_with_progress
 from petcore.cli.import_options import add_import_options, import_choices
+from petcore.files import user_path
 
 
 def add_parser(commands: Any) -> None:
@@ -19,7 +20,7 @@ def add_parser(commands: Any) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a table with the outcome and the probabilities")
     add("--scores", required=True, metavar="A,B", help="the columns of probabilities; each is compared with the first")
-    add("--out", required=True, type=Path, metavar="FOLDER", help="where to write; made if it is not there")
+    add("--out", required=True, type=user_path, metavar="FOLDER", help="where to write; made if it is not there")
     add("--subgroups", metavar="A,B", help="columns to break the results down by")
     add("--thresholds", type=_numbers, metavar="P,Q", help="probabilities to act at (default: 0.05,0.1,0.2,0.3,0.5)")
     add("--overwrite", action="store_true", help="replace the files of an earlier validation")

@@ -15,6 +15,7 @@ from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature
 from petcore.data.synthetic import noise_percent, noisy_dataset
 from petcore.errors import PetError, unknown
+from petcore.files import user_path
 from petcore.importing.choices import NAMES, Choices
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ def read_table(source: object, choices: Choices, expected: Sequence[Feature] = (
             return read_frame(source)
     if not isinstance(source, str | os.PathLike):
         raise PetError(f"Data must be a bundled name, a path or a pandas DataFrame, not a {type(source).__name__}.")
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises for a name such as ~$book.xlsx)
+    path = user_path(source)
     if built_in := _built_in(source):
         return table_of(built_in)
     if _in_catalogue(source):

@@ -8,6 +8,7 @@ from typing import Any
 
 from petcore.data.dataset import Dataset
 from petcore.designs.external import NoTraining
+from petcore.files import user_path
 from petcore.learners.training import new_cancel_flag
 from petcore.study.evaluation import Evaluation
 from petcore.study.execution.runner import run
@@ -56,7 +57,8 @@ def run_study(
         subgroups=column_names(subgroups),
     )
     options: dict[str, Any] = {"learners": learners, "train_sizes": train_sizes, "repeats": repeats, "seed": seed}
-    return _run(Path(out), make_request(Path(out), datasets, evaluation, preset=preset, **options), jobs, scheduler)
+    path = user_path(out)
+    return _run(path, make_request(path, datasets, evaluation, preset=preset, **options), jobs, scheduler)
 
 
 def validate_rows(out: Path, data: Dataset) -> Study:

@@ -3,10 +3,8 @@
 Every release must keep `version` here under this name, so that any other release can ask for it.
 """
 
+import threading
 from collections.abc import Mapping
-from typing import Any
-
-import distributed
 
 import petcore.version
 from petcore.data.dataset import Dataset
@@ -16,18 +14,15 @@ from petcore.study.execution.tasks import Task, TaskResult, run_tasks
 from petcore.study.execution.warmup import warm_up
 
 
-class StudyData(distributed.WorkerPlugin):
-    """A run's data. The scheduler gives it to each worker once, and to any that joins or restarts."""
+class _Loan:
+    """A run's data. Unless the loan is renewed it ends by itself, so a client that dies leaves nothing behind."""
 
     def __init__(self, datasets: Mapping[str, Dataset]) -> None:
-        self.datasets = dict(datasets)
-        self.warm = False
+        self.datasets, self.cancel, self.warm = datasets, new_cancel_flag(), False
+        self.timer: threading.Timer | None = None
 
-    def setup(self, worker: Any) -> None:
-        self.cancel = new_cancel_flag()
 
-    def teardown(self, worker: Any) -> None:
-        self.cancel[0] = 1  # the run is over, so stop the kernels that still work for it
+_loans: dict[str, _Loan] = {}
 
 
 def version() -> str:
@@ -40,10 +35,38 @@ def require_version(found: object, wanted: str) -> None:
         raise PetError(f"A worker of the cluster has {has}, and needs version {wanted}. Any finished fits are kept.")
 
 
-def run_batch(batch: list[Task], data_name: str, wanted_version: str) -> list[TaskResult]:
-    require_version(version(), wanted_version)  # this worker may have joined since the first check
-    data: Any = distributed.get_worker().plugins[data_name]
-    if not data.warm:
+def lend(run: str, datasets: Mapping[str, Dataset], seconds: float) -> None:
+    _loans.setdefault(run, _Loan(datasets))
+    renew(run, seconds)
+
+
+def renew(run: str, seconds: float) -> bool:
+    """False if this worker does not have the data."""
+    loan = _loans.get(run)
+    if loan:
+        if loan.timer:
+            loan.timer.cancel()
+        loan.timer = threading.Timer(seconds, end, [run])
+        loan.timer.daemon = True
+        loan.timer.start()
+    return loan is not None
+
+
+def end(run: str) -> None:
+    if loan := _loans.pop(run, None):
+        loan.cancel[0] = 1  # stop the kernels that still work for it
+        if loan.timer:
+            loan.timer.cancel()
+
+
+def run_batch(batch: list[Task], run: str, wanted_version: str) -> list[TaskResult] | None:
+    """None if the data is gone, as after a restart, or while the client's computer slept."""
+    require_version(version(), wanted_version)
+    loan = _loans.get(run)
+    if loan is None:
+        return None
+    if not loan.warm:
         warm_up()  # so that compiling is not timed as a fit
-        data.warm = True
-    return run_tasks(batch, data.datasets, Execution(data.cancel))
+        loan.warm = True
+    results = run_tasks(batch, loan.datasets, Execution(loan.cancel))
+    return None if loan.cancel[0] else results

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from petcore.errors import Cancelled
-from petcore.jit import inlined
+from petcore.jit import inlined, trailing_zeros
 from petcore.trees.nodes import CANCELLED, NO_ROOM
 from petcore.trees.ranking import Ranks
 

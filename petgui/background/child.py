@@ -1,7 +1,6 @@
 """A child process for work that holds the GIL, which would stall the window even from a thread."""
 
 import multiprocessing
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -9,7 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from petgui.background.child_main import receive_reply, serve
+from petgui.background.child_main import GRACE, receive_reply, serve
+from petgui.background.threads import STACK_BYTES
 
 
 @dataclass(frozen=True)
@@ -29,30 +29,26 @@ class _PipeThread(QThread):
     def __init__(self) -> None:
         super().__init__()
         self.calls: SimpleQueue[_Call | None] = SimpleQueue()
-        self._process: Any = None
         self._ended = False
-        self._lock = threading.Lock()
+        self.setStackSize(STACK_BYTES)
 
     def end(self) -> None:
-        with self._lock:
-            self._ended = True
-            self.calls.put(None)
-            if self._process:
-                self._process.terminate()
+        self._ended = True
+        self.calls.put(None)
 
     def run(self) -> None:
         context = multiprocessing.get_context("spawn")
         pipe, far_end = context.Pipe()
-        process = context.Process(target=serve, args=(far_end,), daemon=True)
+        far_lifeline, lifeline = context.Pipe(duplex=False)
+        process = context.Process(target=serve, args=(far_end, far_lifeline), daemon=True)
         process.start()
         far_end.close()
-        with self._lock:
-            self._process = process
+        far_lifeline.close()
         while (call := self.calls.get()) and not self._ended:
             try:
                 pipe.send((call.function, call.arguments, call.progress is not None))
                 while not self._ended:
-                    if pipe.poll(0.1):
+                    if pipe.poll(0.02):
                         kind, content = receive_reply(pipe)
                         self.replied.emit(call, kind, content)
                         if kind != "progress":
@@ -60,11 +56,11 @@ class _PipeThread(QThread):
             except (EOFError, OSError):
                 self.replied.emit(call, "died", "The work ended without an answer, perhaps for lack of memory.")
                 break
-        process.terminate()
-        process.join(0.5)  # time to remove a half-written file
+        lifeline.close()
+        pipe.close()
+        process.join(GRACE)
         process.kill()
         process.join()
-        pipe.close()
 
 
 _retired: list[_PipeThread] = []  # kept until they end, since dropping a running QThread aborts the program

@@ -1,11 +1,12 @@
 """What a child process does. It imports no Qt, so that it starts quickly."""
 
-import multiprocessing
+import _thread
 import os
 import pickle
 import signal
 import sys
 import threading
+import time
 import traceback
 from contextlib import suppress
 from typing import Any
@@ -14,14 +15,16 @@ import numpy as np
 
 from petcore.errors import PetError
 
+GRACE = 1.0  # seconds to remove a half-written file, once told to end
 _PIECE = 2**20  # bytes
 
 
-def serve(pipe: Any) -> None:
+def serve(pipe: Any, lifeline: Any) -> None:
+    """Answer calls until the window closes its end of `lifeline`, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _unwind)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(EOFError, ConnectionError, SystemExit):
+    with suppress(EOFError, OSError, SystemExit):
+        threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
         while True:
             function, arguments, reports = pipe.recv()
             keywords = {"progress": lambda *state: _reply(pipe, "progress", state)} if reports else {}
@@ -67,8 +70,10 @@ def _unwind(*_: object) -> None:
     sys.exit()
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    if parent:
-        parent.join()
-        os._exit(1)
+def _end_with(lifeline: Any) -> None:
+    """No real signal would do, since on Windows one ends a process on the spot."""
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    _thread.interrupt_main(signal.SIGTERM)
+    time.sleep(GRACE)
+    os._exit(1)

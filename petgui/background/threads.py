@@ -10,10 +10,13 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from petcore.errors import PetError
 
+STACK_BYTES = 16 * 2**20  # what Python's own threads get on macOS; a QThread's 512 KB there is too little for numba
+
 
 class _Thread(QThread):
     def __init__(self, work: Callable[[], object]) -> None:
         super().__init__()
+        self.setStackSize(STACK_BYTES)
         self._work = work
 
     def run(self) -> None:

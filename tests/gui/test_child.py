@@ -1,4 +1,5 @@
 import os
+import runpy
 
 import numpy as np
 import pytest
@@ -32,3 +33,18 @@ def test_a_child_that_dies_is_reported_and_replaced(ask):
     first = ask(os.getpid)
     assert "ended without an answer" in ask(os._exit, 1)
     assert ask(os.getpid) not in (first, os.getpid())
+
+
+def test_a_cancelled_call_leaves_no_half_written_file(qtbot, save, tmp_path):
+    script = f"""if True:
+        from petcore.files import user_path, writing
+        with writing(user_path({str(tmp_path / "out.csv")!r})) as scratch, scratch.open("wb", buffering=0) as file:
+            file.write(b"half")
+            while True: pass
+    """
+    child, path = Child(), save(script, "endless.py")
+    child.call(runpy.run_path, str(path), done=print, failed=print)
+    qtbot.waitUntil(lambda: any(map(os.path.getsize, tmp_path.glob(".*.part"))), timeout=60_000)
+    child.cancel()
+    await_children()
+    assert not [*tmp_path.glob(".*.part"), *tmp_path.glob("out.csv")]

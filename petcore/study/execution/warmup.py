@@ -31,3 +31,8 @@ def warm_up() -> None:
     single_leaf(0.5).predict(data.values, Execution())
     with suppress(OSError):
         _READY.touch()
+
+
+if __name__ == "__main__":
+    print(COMPILING)
+    warm_up()

@@ -1,7 +1,10 @@
 """Short connections to a study file, with SQLite's errors put in the user's words."""
 
+import errno
 import os
 import sqlite3
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,8 +19,10 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk is full or has failed",
     sqlite3.SQLITE_READONLY: "it or its folder is read-only",
     sqlite3.SQLITE_CANTOPEN: "access to it or its folder is denied",
-    sqlite3.SQLITE_BUSY: "another program is holding it",
+    sqlite3.SQLITE_BUSY: "another program is holding it, or its drive has no file locks",
 }
+_locking_drives: dict[int, bool] = {}
+_asking = threading.Lock()
 
 
 class Damage(ValueError):
@@ -41,6 +46,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def changing(path: Path) -> Iterator[sqlite3.Connection]:
     """All of the block's changes reach the disk, or none."""
+    require_locks(path)
     try:
         with _transaction(path, "BEGIN IMMEDIATE") as connection:
             yield connection
@@ -53,7 +59,7 @@ def creating(path: Path, *, overwrite: bool = False) -> Iterator[sqlite3.Connect
     """An empty database, which appears at `path` once the block has ended well."""
     with writing(path, overwrite=overwrite) as scratch:
         try:
-            with closing(sqlite3.connect(scratch)) as connection, connection:
+            with closing(_connect(scratch, "mode=rw&nolock=1")) as connection, connection:  # nobody else knows of it
                 connection.execute("PRAGMA journal_mode = MEMORY")
                 yield connection
         except sqlite3.OperationalError as error:
@@ -65,13 +71,48 @@ def creating(path: Path, *, overwrite: bool = False) -> Iterator[sqlite3.Connect
 @contextmanager
 def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
     # Readers ask to write too, where the file allows it, since only so can they undo a commit that a crash cut short.
-    # The address is not `as_uri()`, which gives a Windows share a host name that SQLite refuses.
-    address = f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
-    with closing(sqlite3.connect(address, uri=True, timeout=_TIMEOUT)) as connection, connection:
+    # Without locks they must not: that commit might still be under way on another computer.
+    with closing(_connect(path, "mode=rw" if _has_locks(path) else "mode=ro&nolock=1")) as connection, connection:
         connection.execute("PRAGMA trusted_schema = OFF")
         connection.execute("PRAGMA cell_size_check = ON")
         connection.execute(begin)
         yield connection
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    # The address is not `as_uri()`, which gives a Windows share a host name that SQLite refuses.
+    connection = sqlite3.connect(f"file:{quote(os.fsencode(path), safe='')}?{options}", uri=True, timeout=_TIMEOUT)
+    connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain sync ends in the drive's cache
+    return connection
+
+
+def require_locks(file: Path) -> None:
+    if not _has_locks(file):
+        raise PetError(
+            f"The drive of {file.parent} has no file locks, so a study there can be viewed and exported, but not "
+            "safely run. Run it in a folder of this computer, and copy it afterwards."
+        )
+
+
+def _has_locks(file: Path) -> bool:
+    """Each drive is asked once, before SQLite has a lock on it: closing a file drops all of a process's locks."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    try:
+        drive = file.stat().st_dev
+        with _asking:
+            if drive not in _locking_drives:
+                with file.open("rb") as opened:
+                    try:
+                        fcntl.lockf(opened, fcntl.LOCK_SH | fcntl.LOCK_NB, 1)  # a byte that SQLite never locks
+                        _locking_drives[drive] = True
+                    except OSError as error:
+                        _locking_drives[drive] = error.errno in (errno.EACCES, errno.EAGAIN)  # held by another
+    except OSError:
+        return True  # SQLite will say what is wrong with the file
+    return _locking_drives[drive]
 
 
 def _code(error: sqlite3.DatabaseError) -> int:
@@ -94,4 +135,7 @@ def not_a_study(path: Path) -> PetError:
 
 
 def _damaged(path: Path, detail: str) -> PetError:
-    return PetError(f"{path} is damaged or cut short ({detail}). Use another copy of it; this one was not changed.")
+    return PetError(
+        f"{path} is damaged or cut short ({detail}). Use another copy of it; this one was not changed. "
+        "A copy that a cloud folder made during a run can look so, until it has been synced again."
+    )

@@ -13,7 +13,7 @@ import numpy as np
 from petcore.data.dataset import Dataset
 from petcore.data.packing import Description
 from petcore.errors import PetError
-from petcore.files import reporting
+from petcore.files import reporting, user_path
 from petcore.study.plan import Plan
 from petcore.study.records import FitKey, StoredLearner
 from petcore.study.storage import format2, integrity
@@ -221,7 +221,7 @@ class Study:
 
 def open_study(path: str | os.PathLike[str]) -> Study:
     """Open a study file. Nothing is recomputed, and nothing in the file is ever executed."""
-    file = Path(path)
+    file = user_path(path)
     with reporting(file, "read"):
         if file.is_dir():
             raise PetError(f"{path} is a folder, not a study.")

@@ -14,14 +14,14 @@ from filelock import FileLock, Timeout
 from petcore.data.packing import Description, pack
 from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
-from petcore.files import check_writable, reporting
+from petcore.files import check_writable, reporting, scratch_file, takes_files
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.variants import parse_variant
 from petcore.study.joining import join_datasets, join_learners, shared_scores
 from petcore.study.plan import Conflict, Plan, Request
 from petcore.study.records import FitResult, StoredLearner
 from petcore.study.storage import format2
-from petcore.study.storage.connection import changing, creating
+from petcore.study.storage.connection import changing, creating, require_locks
 from petcore.study.storage.integrity import format_of
 from petcore.study.storage.migrate import upgrade
 from petcore.study.storage.reader import Study, open_study
@@ -132,10 +132,12 @@ def open_writer(path: Path, request: Request) -> Iterator[Writer]:
     """Everything is checked before the file is created or changed."""
     with reporting(path, "written"):
         path = Path(os.path.realpath(path))  # so that a link and its target share one lock
-        if path.is_file() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        if path.is_file() and not (os.access(path, os.W_OK) and takes_files(path.parent)):
             raise PetError(f"{path} is read-only. It can be viewed and exported; copy it elsewhere to continue it.")
         check_writable(path, overwrite=True)
         Path(f"{path}-journal").exists()  # raises where the name leaves SQLite no room for its journal's
+        with scratch_file(path.parent) as trial:
+            require_locks(trial)
     with sole_writer(path):
         try:
             writer = Writer(path, request)
@@ -156,6 +158,7 @@ def sole_writer(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        with suppress(OSError):
-            Path(lock.lock_file).unlink()
+        if os.name != "nt":  # where an open file cannot go, and filelock removes it after closing it
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
         lock.release()

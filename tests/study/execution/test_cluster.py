@@ -2,6 +2,8 @@
 
 import os
 import socket
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -47,10 +49,11 @@ def test_scores_are_the_local_ones_and_data_travels_once(client, out, tmp_path):
         restore, Dataset.arrivals = Dataset.__setstate__, []
         Dataset.__setstate__ = lambda data, state: Dataset.arrivals.append(state["name"]) or restore(data, state)
 
-    def arrivals_and_cargo(dask_worker):
+    def arrivals_and_cargo():
         from petcore.data.dataset import Dataset
+        from petcore.study.cluster_worker import _loans
 
-        return sorted(Dataset.arrivals), [name for name in dask_worker.plugins if "petlab" in name]
+        return sorted(Dataset.arrivals), list(_loans)
 
     client.run(count_arrivals)
     remote = run_study(["liver", "hepatitis"], out, repeats=3, scheduler=client.scheduler.address)
@@ -106,6 +109,53 @@ def test_a_killed_worker_costs_nothing(client, out, tmp_path):
     assert open_study(out).scores().equals(run_study("liver", tmp_path / "local", repeats=40).scores())
 
 
+def test_a_worker_that_cannot_be_reached_is_left_out(client, silent, out, tmp_path, monkeypatch):
+    async def hidden():
+        addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "contact_address": silent}
+        return await distributed.Worker(client.scheduler.address, nthreads=4, **addresses)
+
+    monkeypatch.setattr(cluster, "ANSWER_TIMEOUT", 1.5)
+    worker = client.sync(hidden)
+    try:
+        with pytest.warns(UserWarning, match=f"do not answer: .*{silent}"):
+            remote = run_study("liver", out, repeats=3, scheduler=client.scheduler.address)
+    finally:
+        client.sync(worker.close)
+    assert remote.scores().equals(run_study("liver", tmp_path / "local", repeats=3).scores())
+
+
+def test_a_client_that_dies_leaves_no_data_behind(client, out):
+    def n_loans():
+        return sum(client.run(lambda: len(sys.modules["petcore.study.cluster_worker"]._loans)).values())
+
+    script = f"""if True:
+        import os, petcore
+        from petcore.study.execution import cluster
+        cluster.LOAN, cluster._Session.run = 3, lambda *_: os._exit(0)
+        petcore.run_study("liver", {str(out)!r}, scheduler={client.scheduler.address!r})
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert n_loans()
+    deadline = time.monotonic() + 20
+    while n_loans():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_data_that_has_expired_is_sent_again(client, out):
+    def expire():
+        from petcore.study.cluster_worker import _loans, end
+
+        return [end(run) for run in list(_loans)]
+
+    with open_writer(out, Request((load_dataset("liver"),), repeats=2)) as writer:
+        reports = run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag())
+        next(reports)
+        assert any(client.run(expire).values())
+        *_, last = reports
+    assert last.saved == last.total
+
+
 def test_an_unreachable_scheduler_is_refused_before_a_file_is_made(silent, out, monkeypatch):
     monkeypatch.setattr(cluster, "SCHEDULER_TIMEOUT", 0.2)
     with pytest.raises(PetError, match=f"No Dask scheduler answers at {silent}"):
@@ -130,6 +180,15 @@ def test_a_scheduler_without_workers_is_named(out, monkeypatch):
         run_study("liver", out, scheduler=local.scheduler_address)
 
 
+def test_a_plug_in_runs_on_workers_that_have_it_and_fails_by_name_on_others(client, install, out, tmp_path):
+    folder, options = install(), {"learners": "Bayes", "train_sizes": [50], "repeats": 2}
+    with pytest.warns(UserWarning, match="2 fits failed.*more_learners failed to load"):
+        run_study("liver", out, scheduler=client.scheduler.address, **options)
+    client.run(lambda: __import__("sys").path.append(str(folder)))
+    remote = run_study([], out, scheduler=client.scheduler.address)
+    assert remote.scores().equals(run_study("liver", tmp_path / "local", **options).scores())
+
+
 def test_a_lost_scheduler_keeps_the_finished_fits(client, out):
     """This ends the shared cluster, so it comes last."""
     with open_writer(out, Request((load_dataset("liver"),), repeats=1000)) as writer:
@@ -141,12 +200,3 @@ def test_a_lost_scheduler_keeps_the_finished_fits(client, out):
         with pytest.raises(PetError, match="was lost"):
             list(reports)
     assert open_study(out).n_finished >= saved
-
-
-def test_a_plug_in_runs_on_workers_that_have_it_and_fails_by_name_on_others(client, install, out, tmp_path):
-    folder, options = install(), {"learners": "Bayes", "train_sizes": [50], "repeats": 2}
-    with pytest.warns(UserWarning, match="2 fits failed.*more_learners failed to load"):
-        run_study("liver", out, scheduler=client.scheduler.address, **options)
-    client.run(lambda: __import__("sys").path.append(str(folder)))
-    remote = run_study([], out, scheduler=client.scheduler.address)
-    assert remote.scores().equals(run_study("liver", tmp_path / "local", **options).scores())
