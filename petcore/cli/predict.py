@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _offer(args: argparse.Namespace, model: "Model", column: str) -> str:
-    schema, new_model = model.schema, f"{Path(args.data).stem}-updated.petmodel"
+    schema, new_model = model.schema, f"{user_path(args.data).stem}-updated.petmodel"
     outcome = ["--target", schema.target, "--positive", schema.positive]
     if schema.positive.startswith(("> ", "<= ")):  # a number that was cut
         outcome += ["--threshold", schema.positive.split()[-1]]
