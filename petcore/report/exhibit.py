@@ -77,7 +77,7 @@ class Exhibit:
     leads: tuple[str, ...] = ()  # a heading of a word or two for each paragraph, where there are many
 
 
-Step = Literal["Compare", "Validate", "Paper", "Lesson"]
+Step = Literal["Compare", "Validate", "Use", "Paper", "Lesson"]
 
 
 Control = Literal[  # the fields of Selection

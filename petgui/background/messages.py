@@ -21,7 +21,7 @@ class TableColumn(NamedTuple):
     heading: str
     hint: str
     cells: np.ndarray
-    marks: dict[int, str]  # "best" or "tied", by row
+    marks: dict[int, str]  # "best" or "behind", by row
 
 
 class Option(NamedTuple):
@@ -39,6 +39,7 @@ class ViewData:
     learners: dict[str, Style]  # all of the study's
     title: str
     answer: tuple[str, ...]
+    leads: tuple[str, ...]
     caption: str
     chart: Chart | None
     table: dict[str, TableColumn]

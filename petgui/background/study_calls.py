@@ -1,10 +1,15 @@
 """What the window asks of its child processes. Only they import this module, which is slow to load."""
 
+import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from petcore.data.dataset import Dataset
 from petcore.files import writing
 from petcore.importing.new_rows import read_new_rows
 from petcore.learners.registry import all_learners
@@ -13,10 +18,13 @@ from petcore.metrics.registry import METRICS
 from petcore.models.model import fit
 from petcore.models.score_file import score_rows as score
 from petcore.models.score_file import write_scored
+from petcore.report.characteristics import overview
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table, Topic
 from petcore.report.export import tables
+from petcore.report.saved_selection import save_selection, saved_selection
 from petcore.report.style import learner_style
 from petcore.report.topics.registry import TOPICS, show
+from petcore.report.topics.scope import settle, suits
 from petcore.study.storage.reader import Study, open_study
 from petgui.background.messages import Option, StudyHandle, TableColumn, ViewData
 
@@ -27,8 +35,12 @@ _PREVIEW_LETTERS = 20_000
 
 
 def get_ready() -> None:
-    for topic in ("curves", "summary"):
+    for topic in ("forecast", "summary"):
         TOPICS[topic].build.resolve()
+
+
+def get_ready_to_export() -> None:
+    import_module("petcore.report.export.folder")
 
 
 @lru_cache(maxsize=1)
@@ -36,20 +48,43 @@ def _opened(handle: StudyHandle) -> Study:
     return open_study(handle.path)
 
 
-def look(handle: StudyHandle, topic: str, selection: Selection) -> ViewData:
+def look(handle: StudyHandle, topic: Topic, selection: Selection) -> ViewData:
     study = _opened(handle)
     study.refresh()
-    selection, exhibit = show(study, topic, selection)
-    controls = tuple(c for c in TOPICS[topic].reads if c != "bins" or BINNINGS[selection.binning].takes_bins)
+    settled, exhibit = (
+        show(study, topic.name, selection) if topic.name in TOPICS else (settle(study, topic, selection), Exhibit(""))
+    )
+    controls = tuple(c for c in topic.reads if c != "bins" or BINNINGS[settled.binning].takes_bins)
     styles = {name: learner_style(name, study.learners) for name in study.plan.learners}
+    options = _options(study, topic, settled)
+    return replace(
+        _view(exhibit), topic=topic.name, selection=settled, controls=controls, options=options, learners=styles
+    )
+
+
+def describe(data: Dataset) -> ViewData:
+    exhibit = overview(data)
+    return _view(replace(exhibit, table=None, detail=exhibit.table if data.features else None))
+
+
+def saved_choices(handle: StudyHandle) -> Selection:
+    return saved_selection(_opened(handle))
+
+
+def save_choices(handle: StudyHandle, selection: Selection) -> None:
+    save_selection(_opened(handle), selection)
+
+
+def _view(exhibit: Exhibit) -> ViewData:
     return ViewData(
-        topic=topic,
-        selection=selection,
-        controls=controls,
-        options=_options(study, TOPICS[topic]),
-        learners=styles,
+        topic="",
+        selection=Selection(),
+        controls=(),
+        options={},
+        learners={},
         title=exhibit.title,
         answer=exhibit.answer,
+        leads=exhibit.leads,
         caption=exhibit.caption,
         chart=exhibit.chart,
         table=_columns(exhibit.table),
@@ -71,14 +106,17 @@ def _columns(table: Table | None) -> dict[str, TableColumn]:
     }
 
 
-def _options(study: Study, topic: Topic) -> dict[str, list[Option]]:
+def _options(study: Study, topic: Topic, selection: Selection) -> dict[str, list[Option]]:
     plan = study.plan
     overall = [Option(None, "All data sets")] if not topic.one_dataset and len(plan.datasets) > 1 else []
     all_sizes = [Option(ALL_SIZES, "mean of all sizes")] if topic.any_size and len(plan.train_percents) > 1 else []
-    kinds = {name: learner.variant for name, learner in study.learners.items() if learner.can(topic.learner_can)}
+    kinds = {name: learner.variant for name, learner in study.learners.items() if suits(topic, learner)}
+    fits = study.fits()
+    rows = fits[fits["dataset"] == selection.dataset].groupby("train_percent")["n_train"].mean()
+    sizes = [Option(size, f"{rows[size]:,.0f} rows" if size in rows else f"{size:g}%") for size in plan.train_percents]
     return {
         "dataset": overall + [Option(name, name) for name in plan.datasets],
-        "train_percent": [Option(size, f"{size:g}%") for size in plan.train_percents] + all_sizes,
+        "train_percent": sizes + all_sizes,
         "learner": [Option(name, name, kind.spec.description if kind else "") for name, kind in kinds.items()],
         "metric": [Option(name, metric.label, metric.description) for name, metric in METRICS.items()],
         "binning": [Option(name, binning.label, binning.description) for name, binning in BINNINGS.items()],
@@ -115,25 +153,24 @@ def save(
         scratch.write_bytes(_file(exhibit, suffix, width, dpi))
 
 
-def clashes(handle: StudyHandle, folder: Path, dataset: str | None) -> list[Path]:
-    from petcore.report.export.folder import clashes
+def save_report(handle: StudyHandle, selection: Selection, path: Path) -> None:
+    from petcore.report.export.folder import export_report
 
-    return clashes(_opened(handle), folder, dataset=dataset)
+    export_report(_opened(handle), [path], selection, overwrite=True)
 
 
 def export_all(
-    handle: StudyHandle,
-    folder: Path,
-    selection: Selection,
-    width: "Width",
-    dpi: int,
-    overwrite: bool,
-    progress: Callable,
-) -> int:
+    handle: StudyHandle, place: Path, selection: Selection, width: "Width", dpi: int, progress: Callable
+) -> Path:
+    """Into a new folder within `place`, which it returns."""
     from petcore.report.export.folder import export_study
 
-    options: dict[str, Any] = {"width": width, "dpi": dpi, "overwrite": overwrite, "progress": progress}
-    return len(export_study(_opened(handle), folder, dataset=selection.dataset, selection=selection, **options))
+    name = f"{handle.path.stem} export"
+    folders = (place / (f"{name} ({number})" if number > 1 else name) for number in count(1))
+    folder = next(folder for folder in folders if not os.path.lexists(folder))
+    options: dict[str, Any] = {"width": width, "dpi": dpi, "progress": progress}
+    export_study(_opened(handle), folder, dataset=selection.dataset, selection=selection, **options)
+    return folder
 
 
 def score_rows(handle: StudyHandle, dataset: str, learner: str, new_rows: Path, out: Path) -> list[str]:

@@ -1,6 +1,7 @@
 """A chart's panels in a grid, with hover, links, enlarging, and the same by keyboard."""
 
 import math
+from itertools import accumulate, pairwise
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QTimer, Signal
@@ -86,15 +87,16 @@ class ChartView(pg.GraphicsView):
         else:
             rows, columns, top = self._rows(), self.chart.columns, 4.0
             shares = self.chart.row_heights or [1.0] * len(rows)
-            self._pending = []
+            widths = self.chart.column_widths or [1.0] * columns
+            self._pending, edges = [], [round(width * edge / sum(widths)) for edge in accumulate(widths, initial=0)]
             for r, (row, share) in enumerate(zip(rows, shares, strict=True)):
                 # The last row holds the label of the x axis, and needs that much more.
                 spare = self.fontMetrics().height()
                 tall = round((height - spare) * share / sum(shares)) + spare * (r == len(rows) - 1)
-                wide = width // columns
-                if row[0].y.limits[0] < row[0].y.limits[1]:
-                    tall = min(tall, round(1.4 * wide))
-                self._pending += [(r * columns + c, QRectF(c * wide, top, wide, tall)) for c in range(len(row))]
+                bottom, upper = row[0].y.limits  # an axis that runs down the page counts lines of text
+                tall = min(tall, round(1.4 * width / columns if bottom < upper else spare * (3 * (bottom - upper) + 4)))
+                for c, (left, right) in enumerate(pairwise(edges[: len(row) + 1])):
+                    self._pending.append((r * columns + c, QRectF(left, top, right - left, tall)))
                 top += tall
         self._ticker.start()
 

@@ -29,13 +29,15 @@ QPushButton[primary="true"]:focus, QPushButton[primary="true"]:hover { border-co
 QPushButton[primary="true"]:disabled {
     background: palette(mid); border-color: palette(mid); color: palette(placeholder-text);
 }
-QTabBar#tabs::tab { padding: 6px 11px; border: none; border-bottom: 3px solid transparent; font-weight: bold; }
-QTabBar#tabs::tab:!selected { color: palette(placeholder-text); }
-QTabBar#tabs::tab:selected { border-bottom-color: palette(highlight); }
+QTabBar#steps::tab { padding: 7px 14px; border: none; border-bottom: 3px solid transparent; font-weight: bold; }
+QTabBar#steps::tab:!selected { color: palette(placeholder-text); }
+QTabBar#steps::tab:disabled { color: palette(mid); }
+QFrame#head { border-bottom: 1px solid palette(mid); }
+QTabBar#steps::tab:selected { border-bottom-color: palette(highlight); }
 QTabBar#topics::tab { padding: 2px 10px; margin-right: 3px; border: 1px solid transparent; border-radius: 9px; }
 QTabBar#topics::tab:selected { background: palette(base); border-color: palette(highlight); }
-QTabBar#tabs::tab:hover, QTabBar#topics::tab:hover:!selected { background: palette(midlight); }
-QTabBar#tabs::tab:selected:focus, QTabBar#topics::tab:selected:focus { background: palette(mid); }
+QTabBar#steps::tab:hover, QTabBar#topics::tab:hover:!selected { background: palette(midlight); }
+QTabBar#steps::tab:selected:focus, QTabBar#topics::tab:selected:focus { background: palette(mid); }
 QWidget#paper { background: palette(base); }
 QTableView#results { gridline-color: palette(midlight); border: 1px solid palette(mid); }
 QTableView#results QHeaderView { background: palette(window); }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLabel, QPushButton, QWidget
 
 Margins = tuple[int, int, int, int]  # left, top, right, bottom
 
@@ -39,6 +39,23 @@ def push_button(label: str, act: Callable[[], object] | None = None, tip: str = 
     if act:
         button.clicked.connect(lambda: act())
     return button
+
+
+class Form(QWidget):
+    """Fields under one another. Labels have one width, so that forms line up."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows = QFormLayout(self, verticalSpacing=4)
+        self.rows.setContentsMargins(0, 0, 0, 0)
+        self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add(self, text: str, field: QWidget, hint: str) -> None:
+        label = QLabel(text, minimumWidth=12 * self.fontMetrics().averageCharWidth(), toolTip=hint)  # type: ignore[call-overload]
+        label.setBuddy(field)
+        field.setToolTip(hint)
+        field.setAccessibleName(text)
+        self.rows.addRow(label, field)
 
 
 def one_shot_timer(parent: QObject, act: Callable[[], object], milliseconds: int = 0) -> QTimer:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from petgui.state.preferences import Preferences
 
-STUDIES = "PET Lab studies (*.petlab)"
+STUDIES = "PET Lab studies and models (*.petlab *.petmodel)"
 _TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx *.xls *.parquet *.arff *.names *.data)"
 Chosen = Callable[[Path], object]
 

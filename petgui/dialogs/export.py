@@ -1,6 +1,7 @@
-"""Exporting the view on the screen, with a preview, or the whole study."""
+"""Exporting the view on the screen, with a preview, or the report, or the whole study."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -25,19 +26,25 @@ from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.messages import StudyHandle, ViewData
 from petgui.common.widgets import plain_label
-from petgui.dialogs.common import ask, choose_folder, choose_name, tell
+from petgui.dialogs.common import choose_folder, choose_name, tell
 from petgui.state.preferences import Preferences
 
 _FIGURES = {"pdf": "Figure as PDF", "svg": "Figure as SVG", "png": "Figure as PNG"}
 _TABLES = {"csv": "Numbers as CSV", "tex": "Table as LaTeX"}
 _WIDTHS = {"two-column": "Two columns (7 in)", "one-column": "One column (3.4 in)"}
-_EVERYTHING = (
-    "Writes into a folder that you choose:\n\n"
-    "report.html: the summary, figures, tables, credits and methods, in one file\n"
-    "scores.csv, summary.csv and reliability.csv: all the numbers\n"
-    "figures: as PDF, SVG and PNG\n"
-    "tables: as CSV and LaTeX\n\n"
-    "The size, learner, metric, bins and costs are those that you have chosen in the views."
+EVERYTHING = ""  # in the place of a file's ending
+_WHOLE = {"docx": "Report as Word", "html": "Report as HTML", EVERYTHING: "Everything, in a new folder"}
+_CHOSEN = "The model, training size and threshold are those that you have chosen in the window."
+_REPORT = (
+    "One file, fit to submit: the answer, the rows' characteristics and their flow, the methods, the reviewer's "
+    "table, the four figures, subgroups, the model, and what is left for the authors to write.\n\n" + _CHOSEN
+)
+_FOLDER = (
+    "Makes a new folder in the place that you choose, with:\n\n"
+    "the report, as Word and as HTML\n"
+    "all the numbers, as CSV\n"
+    "every figure, as PDF, SVG and PNG\n"
+    "every table, as CSV and LaTeX\n\n" + _CHOSEN
 )
 _PREVIEW_DPI = 130
 
@@ -76,9 +83,9 @@ class ExportDialog(QDialog):
         self._open = True
         kinds = (_FIGURES if shown.chart else {}) | (_TABLES if shown.table else {})
         kinds |= {"txt": "Plain text"} if shown.has_text else {}
-        self._suffixes = [*kinds, ""]
+        self._suffixes = [*kinds, *_WHOLE]
         self.kinds, self.widths = QListWidget(spacing=2, accessibleName="What to export"), QComboBox()  # type: ignore[call-arg]
-        self.kinds.addItems([*kinds.values(), "Everything, with a report"])
+        self.kinds.addItems([*kinds.values(), *_WHOLE.values()])
         self.kinds.setCurrentRow(0)
         self.widths.addItems(list(_WIDTHS.values()))
         self.dpi = QSpinBox(minimum=50, maximum=1200, value=300, singleStep=50, suffix=" dpi")
@@ -87,7 +94,14 @@ class ExportDialog(QDialog):
         for option in shown.options["dataset"]:
             if option.value is not None:
                 self.datasets.addItem(option.label, option.value)
-        self.picture, self.note, self.text = _Picture(), plain_label(muted=True), QPlainTextEdit(readOnly=True)
+        self.datasets.setCurrentIndex(max(self.datasets.findData(chosen.dataset), 0))
+        self.picture, self.note, self.text = (
+            _Picture(),
+            plain_label(muted=True),
+            QPlainTextEdit(readOnly=True),
+        )
+        self.note.setMargin(40)
+        self.text.setAccessibleName("Preview")
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -120,8 +134,8 @@ class ExportDialog(QDialog):
         column.addLayout(bottom)
         self.resize(940, 590)
 
-    def choose_everything(self) -> None:
-        self.kinds.setCurrentRow(self.kinds.count() - 1)
+    def choose(self, suffix: str) -> None:
+        self.kinds.setCurrentRow(self._suffixes.index(suffix))
 
     def done(self, result: int) -> None:
         self._open = False
@@ -141,11 +155,14 @@ class ExportDialog(QDialog):
         return self._handle, self._shown.topic, self._shown.selection, self._suffix, self._width
 
     def _ask_for_preview(self) -> None:
-        self._form.setRowVisible(self.widths, self._suffix in (*_FIGURES, ""))
-        self._form.setRowVisible(self.dpi, self._suffix in ("png", ""))
-        self._form.setRowVisible(self.datasets, not self._suffix and self.datasets.count() > 2)
-        self._say("Drawing the preview…" if self._suffix else _EVERYTHING)
-        if self._suffix:
+        self._form.setRowVisible(self.widths, self._suffix in (*_FIGURES, EVERYTHING))
+        self._form.setRowVisible(self.dpi, self._suffix in ("png", EVERYTHING))
+        self._form.setRowVisible(self.datasets, self._suffix in _WHOLE and self.datasets.count() > 2)
+        if self._suffix in _WHOLE:
+            self._say(_FOLDER if self._suffix == EVERYTHING else _REPORT)
+            self._writer.call(calls.GET_READY_TO_EXPORT, done=lambda _: None, failed=lambda _: None)
+        else:
+            self._say("Drawing the preview…")
             order = self._order()
 
             def show(content: bytes | str) -> None:
@@ -166,8 +183,12 @@ class ExportDialog(QDialog):
         self.preview.setCurrentWidget(self.text if isinstance(content, str) else self.picture)
 
     def _choose(self) -> None:
-        if not self._suffix:
-            choose_folder(self, self._preferences, self._check_folder)
+        if self._suffix == EVERYTHING:
+            choose_folder(self, self._preferences, self._save_all)
+            return
+        if self._suffix in _WHOLE:
+            about = self.datasets.itemData(1) if self.datasets.count() == 2 else self.datasets.currentData()
+            choose_name(self, self._preferences, f"{about or 'overall'} report", self._suffix, self._save_report)
             return
         dataset = self._shown.selection.dataset if "dataset" in self._shown.controls else None
         about = self.datasets.itemData(1) if self.datasets.count() == 2 else dataset or "overall"
@@ -182,26 +203,19 @@ class ExportDialog(QDialog):
             failed=self._fail,
         )
 
-    def _check_folder(self, folder: Path) -> None:
-        def decide(existing: list[Path]) -> None:
-            self._set_busy(False)
-            if not existing:
-                self._save_all(folder, False)
-                return
-            detail = f"{len(existing):,} of its files may be replaced, such as {existing[0].name}."
-            ask(self, f"{folder} holds an earlier export.", detail, {"Replace": lambda: self._save_all(folder, True)})
-
+    def _save_report(self, path: Path) -> None:
         self._set_busy(True)
-        dataset = self.datasets.currentData()
-        self._writer.call(calls.CLASHES, self._handle, folder, dataset, done=decide, failed=self._fail)
+        selection = replace(self._chosen, dataset=self.datasets.currentData())
+        done = partial(self._succeed, f"Saved {path}", path)
+        self._writer.call(calls.SAVE_REPORT, self._handle, selection, path, done=lambda _: done(), failed=self._fail)
 
-    def _save_all(self, folder: Path, overwrite: bool) -> None:
+    def _save_all(self, place: Path) -> None:
         self._set_busy(True)
         selection = replace(self._chosen, dataset=self.datasets.currentData())
         self._writer.call(
             calls.EXPORT_ALL,
-            *(self._handle, folder, selection, self._width, self.dpi.value(), overwrite),
-            done=lambda n_files: self._succeed(f"Wrote {n_files:,} files to {folder}", folder / "report.html"),
+            *(self._handle, place, selection, self._width, self.dpi.value()),
+            done=lambda folder: self._succeed(f"Exported everything to {folder}", folder),
             failed=self._fail,
             progress=self._advance,
         )

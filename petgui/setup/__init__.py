@@ -1,1 +1,1 @@
-"""The panel on the left, where a study is put together."""
+"""The Data step, where a study is put together."""

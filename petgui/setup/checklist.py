@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionV
 from petgui.common.widgets import one_shot_timer, plain_tip
 
 _LINE = Qt.ItemDataRole.UserRole
-_INDENT, _BOX = 12, 26  # pixels
+_INDENT, _BOX = 13, 26  # pixels
 
 
 class Row(NamedTuple):
@@ -24,7 +24,7 @@ class Checklist(QTreeWidget):
     changed = Signal()  # by the user
 
     def __init__(self, name: str) -> None:
-        super().__init__(headerHidden=True, rootIsDecorated=False, itemsExpandable=False, indentation=_INDENT)  # type: ignore[call-arg]
+        super().__init__(headerHidden=True, expandsOnDoubleClick=False, indentation=_INDENT)  # type: ignore[call-arg]
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setItemDelegate(_TwoLines(self))
@@ -35,6 +35,7 @@ class Checklist(QTreeWidget):
         self.itemChanged.connect(lambda: settle.start(0))
 
     def fill(self, rows: list[Row], ticked: Collection[str]) -> None:
+        """A group with nothing ticked is folded."""
         scrolled, groups = self.verticalScrollBar().value(), {}
         self.blockSignals(True)
         self.clear()
@@ -47,7 +48,8 @@ class Checklist(QTreeWidget):
             item.setData(0, _LINE, row.line)
             item.setToolTip(0, plain_tip(row.hint))
             item.setCheckState(0, Qt.CheckState.Checked if row.name in ticked else Qt.CheckState.Unchecked)
-        self.expandAll()
+        for group in groups.values():
+            group.setExpanded(group.checkState(0) != Qt.CheckState.Unchecked)
         self.blockSignals(False)
         self.verticalScrollBar().setValue(scrolled)
 
@@ -86,7 +88,7 @@ class _TwoLines(QStyledItemDelegate):
         height, line = self._view.fontMetrics().height(), index.data(_LINE)
         if line is None:
             return QSize(0, height + 10)
-        room = QRect(0, 0, self._view.viewport().width() - _INDENT - _BOX - 2, 1000)
+        room = QRect(0, 0, self._view.viewport().width() - 2 * _INDENT - _BOX - 2, 1000)
         wrapped = QFontMetrics(self._small()).boundingRect(room, Qt.TextFlag.TextWordWrap, line)
         return QSize(0, height + min(wrapped.height(), 3 * height) + 5)
 
@@ -107,8 +109,11 @@ class _TwoLines(QStyledItemDelegate):
         painter.restore()
 
     def editorEvent(self, event: Any, model: Any, option: Any, index: Any) -> bool:
-        """A click anywhere on a row ticks it, as it does on a check box's label."""
+        """A click anywhere on a row ticks it, as it does on a check box's label. One on a group's name unfolds it."""
         if event.type() == event.Type.MouseButtonRelease and event.button() == Qt.MouseButton.LeftButton:
+            if index.data(_LINE) is None and event.position().x() > option.rect.left() + _BOX:
+                self._view.setExpanded(index, not self._view.isExpanded(index))
+                return True
             ticked = index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked.value
             state = Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked
             return model.setData(index, state.value, Qt.ItemDataRole.CheckStateRole)

@@ -9,16 +9,15 @@ from PySide6.QtWidgets import QMessageBox
 
 from petcore.data.catalogue import CATALOGUE, download
 from petcore.data.dataset import Dataset
-from petcore.data.packing import Description
 from petcore.errors import PetError
 from petcore.study.presets import PRESETS
 from petgui.background.threads import Jobs
 from petgui.dialogs.common import ask, choose_data, tell
 from petgui.setup.checklist import Checklist, Row
-from petgui.setup.draft import Source, described, named_source
+from petgui.setup.draft import Source, imported, named_source
 from petgui.state.preferences import Preferences
 
-_GROUPS = ("Your data", "The paper's data sets", "Others")
+_GROUPS = ("Your data", "The paper's data sets", "Other built-in sets")
 _BUILT_IN = tuple(dict.fromkeys([*CATALOGUE, *(name for preset in PRESETS.values() for name in preset.plan.datasets)]))
 
 
@@ -48,7 +47,7 @@ class DatasetList(Checklist):
         self.fill(rows, [name for name in names if self.sources[name].load])
 
     def add(self, data: Dataset, *, alone: bool) -> None:
-        self._own[data.name] = described(Description.of(data), lambda: data)
+        self._own[data.name] = imported(data)
         self._include(self._own[data.name], () if alone else self.ticked())
 
     def _include(self, source: Source, others: Collection[str]) -> None:

@@ -1,73 +1,152 @@
-"""Training sizes and repeats, with the rarer settings folded away."""
+"""How to test: on which rows, beside which outside scores, and in which subgroups."""
 
-import os
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
 
+from petcore.designs.by_site import BySite
+from petcore.designs.by_time import ByTime
+from petcore.designs.design import Design
+from petcore.designs.external import External, NoTraining
+from petcore.designs.folds import MOST_FOLDS, Folds
 from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
-from petcore.study.plan import MAX_REPEATS, Plan, parse_percents
+from petcore.study.suggestions import ColumnUses
+from petgui.common.widgets import Form, plain_caption, plain_label, push_button
+
+_KINDS: dict[type[Design], tuple[str, str]] = {
+    Folds: ("Folds of the table", "Every row is held out once. It tells how a model does on rows like these."),
+    RandomSplit: ("Random splits", "The rows that are left after each draw of training rows."),
+    External: ("Another table", "Does the model hold elsewhere?"),
+    ByTime: ("The latest rows", "Does the model hold later? It is trained on earlier rows only."),
+    BySite: ("Each site in turn", "Does the model hold at a new hospital or branch?"),
+    NoTraining: ("All rows: train nothing", "Only the columns of probabilities ticked below are judged."),
+}
+_MOST_LISTED = 200
 
 
-class DesignForm(QWidget):
+class ColumnTicks(QListWidget):
+    """Columns side by side, each with a box to tick."""
+
+    def __init__(self) -> None:
+        super().__init__(flow=QListWidget.Flow.LeftToRight, isWrapping=True)  # type: ignore[call-arg]
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def fill(self, names: Sequence[str], ticked: Collection[str]) -> None:
+        self.blockSignals(True)
+        self.clear()
+        for name in dict.fromkeys([*ticked, *names[:_MOST_LISTED]]):
+            state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+            QListWidgetItem(name, self).setCheckState(state)
+        self.blockSignals(False)
+        self.setFixedHeight((1 if self.count() < 3 else 2) * max(self.sizeHintForRow(0), 1) + 6)
+
+    def ticked(self) -> tuple[str, ...]:
+        items = map(self.item, range(self.count()))
+        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+
+
+class DesignForm(Form):
     changed = Signal()
+    kind_chosen = Signal()  # by the user
+    file_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.sizes, self.seed = QLineEdit(), QLineEdit()
-        self.repeats = QSpinBox(minimum=1, maximum=MAX_REPEATS)
-        self.test_size = QDoubleSpinBox(maximum=99, decimals=1, singleStep=5, prefix="a fixed ", suffix="%")
-        self.test_size.setSpecialValueText("all the other rows")
-        self.jobs = QSpinBox(minimum=1, maximum=1024, value=os.cpu_count() or 1)
-        self.scheduler = QLineEdit(placeholderText="none: this computer")
-        self.more = QToolButton(text="More settings", checkable=True, autoRaise=True)  # type: ignore[call-arg]
-        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._test_percent: float | None = None
+        self._uses, self._test_name = ColumnUses(), ""
+        self._shown: Design = RandomSplit()
+        self.kinds, self.column, self.hint = QComboBox(), QComboBox(), plain_label(muted=True, scale=0.92)
+        self.column.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.folds = QSpinBox(minimum=2, maximum=MOST_FOLDS, value=5)
+        self.share = QDoubleSpinBox(maximum=99, decimals=1, singleStep=5, suffix="%")
+        self.share.setSpecialValueText("all the other rows")
+        self.file = push_button("", self.file_wanted.emit)
+        self.scores, self.subgroups = ColumnTicks(), ColumnTicks()
+        self.add("Test on", self.kinds, "The rows on which the models are judged. They are never trained on.")
+        self.rows.addRow(self.hint)
+        self.add("Folds", self.folds, "The number of parts, each of which is held out in turn.")
+        self.add("By column", self.column, "The column that parts the rows. It is not learned from.")
+        self.add("Test share", self.share, "The share of the rows to test on, the same at all training sizes.")
+        self.add("Test table", self.file, "A table with the same features and outcome.")
+        self.add("Also judge", self.scores, "Other models' probabilities. They are judged, and never learned from.")
+        self.add("Subgroups", self.subgroups, "Columns to break the results down by.")
+        self.kinds.activated.connect(self._on_kind)
+        for signal in (self.column.activated, self.folds.valueChanged, self.share.valueChanged):
+            signal.connect(self.changed)
+        for ticks in (self.scores, self.subgroups):
+            ticks.itemChanged.connect(self.changed)
+        self.show_design(self._shown)
 
-        self._form = QFormLayout(self, verticalSpacing=4)
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._add("Train on (%)", self.sizes, "The shares of the rows to train on: one point of the curve each.")
-        self._add("Repeats", self.repeats, "How often the rows are shuffled anew. More give steadier curves.")
-        self._form.addRow(self.more)
-        self._add("Test on", self.test_size, "The rows left after training, or one set that is the same at all sizes.")
-        self._add("Seed", self.seed, "The same seed gives the same splits and the same numbers.")
-        self._add("Threads", self.jobs, "How many fits run at once. It never changes a result.")
-        self._add("Cluster", self.scheduler, "The address of a Dask scheduler, such as tcp://host:8786.")
-        for text in (self.sizes, self.seed, self.scheduler):
-            text.textChanged.connect(self.changed)
-        for number in (self.repeats, self.test_size, self.jobs):
-            number.valueChanged.connect(self.changed)
-        self.more.toggled.connect(self._unfold)
-        self._unfold(False)
+    @property
+    def kind(self) -> type[Design]:
+        return list(_KINDS)[self.kinds.currentData()]
 
-    def _add(self, label: str, field: QWidget, hint: str) -> None:
-        self._form.addRow(label, field)
-        field.setToolTip(hint)
-        self._form.labelForField(field).setToolTip(hint)
+    def show_design(self, design: Design) -> None:
+        self._shown = design
+        self.blockSignals(True)
+        self.folds.setValue(design.k if isinstance(design, Folds) else 5)
+        self.share.setValue(getattr(design, "test_percent", None) or 0)
+        self.blockSignals(False)
+        self._list_kinds(type(design), getattr(design, "column", ""))
 
-    def _unfold(self, unfolded: bool) -> None:
-        self.more.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
-        for field in (self.test_size, self.seed, self.jobs, self.scheduler):
-            self._form.setRowVisible(field, unfolded)
+    def offer(self, uses: ColumnUses, test_name: str) -> None:
+        """What the one ticked table allows. With several tables, or none, `uses` is empty."""
+        self._uses, self._test_name = uses, test_name
+        self._list_kinds(self.kind, self.column.currentText())
 
-    def show_plan(self, plan: Plan) -> None:
-        self._test_percent = plan.design.test_percent if isinstance(plan.design, RandomSplit) else None
-        self.sizes.setText(", ".join(repr(float(size)).removesuffix(".0") for size in plan.train_percents))
-        self.repeats.setValue(plan.repeats)
-        self.test_size.setValue(self._test_percent or 0)
-        self.seed.setText(str(plan.seed))
+    def show_columns(self, uses: ColumnUses, scores: Collection[str], subgroups: Collection[str]) -> None:
+        """`uses` are those of the table that is tested on."""
+        for ticks, names, ticked in ((self.scores, uses.scores, scores), (self.subgroups, uses.subgroups, subgroups)):
+            ticks.fill(names, ticked)
+            self.rows.setRowVisible(ticks, ticks.count() > 0)
 
-    def fill_in(self, plan: Plan) -> Plan:
-        try:
-            seed = int(self.seed.text())
-        except ValueError:
-            raise PetError("The seed must be a whole number.") from None
-        test_percent = self.test_size.value() or None
-        if self._test_percent and test_percent == round(self._test_percent, 1):
-            test_percent = self._test_percent  # a stored one may have more decimals than are shown
-        sizes = parse_percents(self.sizes.text())
-        design = RandomSplit(test_percent)
-        return replace(plan, train_percents=sizes, repeats=self.repeats.value(), seed=seed, design=design)
+    def _list_kinds(self, kind: type[Design], column: str) -> None:
+        uses = self._uses
+        possible = {External: uses.features, ByTime: uses.times, BySite: uses.sites, NoTraining: uses.scores}
+        self.kinds.clear()
+        for place, (each, (label, _)) in enumerate(_KINDS.items()):
+            if each is kind or possible.get(each, uses.features or not uses.n_rows):
+                self.kinds.addItem(label, place)
+        self.kinds.setCurrentIndex(self.kinds.findData(list(_KINDS).index(kind)))
+        self._show_rows(column)
+
+    def _on_kind(self) -> None:
+        self.share.setValue(ByTime.test_percent if self.kind is ByTime else 0)
+        self._show_rows("")
+        self.kind_chosen.emit()
+
+    def _show_rows(self, column: str) -> None:
+        kind, likely = self.kind, self._uses.likely
+        self.column.clear()
+        names = self._uses.times if kind is ByTime else self._uses.sites
+        self.column.addItems(list(dict.fromkeys(filter(None, [column, *names]))))
+        self.file.setText(plain_caption(self._test_name) or "Choose a File…")
+        self.rows.setRowVisible(self.folds, kind is Folds)
+        self.rows.setRowVisible(self.column, kind in (ByTime, BySite))
+        self.rows.setRowVisible(self.share, kind in (ByTime, RandomSplit))
+        self.rows.setRowVisible(self.file, kind is External)
+        harder = [f"the latest rows by {name}" for name in likely.get("time", ())[:1]]
+        harder += [f"each {name} in turn" for name in likely.get("site", ())[:1]]
+        advice = f"For a model to be used later or elsewhere, test on {', or on '.join(harder)}."
+        self.hint.setText(advice if harder and kind.evidence == "splits" else _KINDS[kind][1])
+
+    def design(self) -> Design:
+        """Raises PetError, saying what to mend."""
+        kind, column, share = self.kind, self.column.currentText(), self.share.value() or None
+        stored_share = getattr(self._shown, "test_percent", None)
+        if stored_share and share == round(stored_share, 1):
+            share = stored_share  # it may have more decimals than are shown
+        if kind is External:
+            if not self._test_name:
+                raise PetError("Choose the table to test on.")
+            return External(self._test_name)
+        if kind is ByTime:
+            return ByTime(column, share or ByTime.test_percent)
+        if kind is BySite:
+            return BySite(column, self._uses.n_sites.get(column) or getattr(self._shown, "n_sites", 0))
+        return (
+            Folds(self.folds.value()) if kind is Folds else RandomSplit(share) if kind is RandomSplit else NoTraining()
+        )

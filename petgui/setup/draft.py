@@ -8,10 +8,13 @@ import numpy as np
 
 from petcore.data.catalogue import CATALOGUE, is_available
 from petcore.data.dataset import Dataset
+from petcore.data.extras import external_table, own_table
 from petcore.data.packing import Description
 from petcore.importing.loading import load_dataset
+from petcore.importing.scored_rows import only_scores
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant, find_variant
+from petcore.study.evaluation import Evaluation
 from petcore.study.plan import Plan, Request
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
@@ -25,7 +28,8 @@ class Source:
     line: str
     hint: str
     load: Callable[[], Dataset] | None  # None until it has been downloaded or located
-    fingerprint: str = ""  # known for one that comes from a study
+    fingerprint: str = ""  # known for one that a study holds
+    in_memory: bool = False  # as it was imported, with the columns that a study leaves behind
 
 
 def _line(n_rows: int, n_features: int, positive: str, n_positive: int) -> str:
@@ -33,16 +37,44 @@ def _line(n_rows: int, n_features: int, positive: str, n_positive: int) -> str:
 
 
 def described(about: Description, load: Callable[[], Dataset]) -> Source:
-    outcome = f"Positive: {about.schema.target} is {about.schema.positive}."
+    outcome = f"Outcome: {about.schema.event}."
     hint = "\n".join(filter(None, (outcome, *about.origin.notes[:8], about.origin.credit)))
     return Source(
-        about.name, _line(about.n_rows, len(about.schema.features), about.schema.positive, about.n_positive), hint, load
+        about.name,
+        _line(about.n_rows, len(about.schema.features), about.schema.positive_name, about.n_positive),
+        hint,
+        load,
     )
 
 
+def imported(data: Dataset) -> Source:
+    return replace(described(Description.of(data), lambda: data), in_memory=True)
+
+
 def stored_sources(study: Study) -> list[Source]:
-    sources = [described(about, partial(study.dataset, name)) for name, about in study.descriptions.items()]
+    def load(name: str) -> Dataset:
+        return own_table(study.dataset(name))
+
+    sources = [described(about, partial(load, name)) for name, about in study.descriptions.items()]
     return [replace(source, fingerprint=study.fingerprints[source.name]) for source in sources]
+
+
+def stored_test(study: Study) -> Source | None:
+    name = study.plan.datasets[0]
+    for table in stored_columns(study, "test"):
+        return Source(table, "", "", lambda: external_table(study.dataset(name)), study.fingerprints[name])
+    return None
+
+
+def stored_columns(study: Study, role: str) -> tuple[str, ...]:
+    """Those that have this role in every one of its data sets."""
+    names = [[feature.name for feature, its in about.extras if its == role] for about in study.descriptions.values()]
+    return tuple(name for name in names[0] if all(name in others for others in names))
+
+
+def as_run(stored: Source, used: Source | None) -> Source:
+    """A study's data set, with all its columns if it has just been run from an imported table."""
+    return replace(used, fingerprint=stored.fingerprint) if used and used.in_memory else stored
 
 
 def named_source(name: str, located: str = "") -> Source:
@@ -64,6 +96,9 @@ class Draft:
     sources: tuple[Source, ...]  # of the plan's data sets
     jobs: int
     scheduler: str = ""
+    test: Source | None = None
+    scores: tuple[str, ...] = ()  # they are among the plan's learners too
+    subgroups: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -71,14 +106,22 @@ class Draft:
         datasets = self.plan.datasets
         for preset in PRESETS.values():
             alike = set(preset.plan.learners) == set(self.plan.learners) and set(datasets) <= set(preset.plan.datasets)
-            if alike and all(name in datasets or not is_bundled(name) for name in preset.plan.datasets):
+            if (
+                alike
+                and preset.plan.datasets
+                and all(name in datasets or not is_bundled(name) for name in preset.plan.datasets)
+            ):
                 return preset.label
         return f"{datasets[0]} and {len(datasets) - 1} more" if len(datasets) > 1 else datasets[0]
 
     def drawn_from(self, study: Study) -> "Draft":
         """With its stored data sets read from this study, since the file that they came from may have moved."""
-        stored = {(source.name, source.fingerprint): source for source in stored_sources(study)}
-        return replace(self, sources=tuple(stored.get((s.name, s.fingerprint), s) for s in self.sources))
+        stored = {(s.name, s.fingerprint): s for s in (*stored_sources(study), stored_test(study)) if s}
+
+        def drawn(source: Source) -> Source:
+            return source if source.in_memory else stored.get((source.name, source.fingerprint), source)
+
+        return replace(self, sources=tuple(map(drawn, self.sources)), test=self.test and drawn(self.test))
 
     def departure(self, study: Study) -> str:
         """Why this cannot continue the study; empty if it can."""
@@ -89,10 +132,15 @@ class Draft:
             return "has another test design"
         if any(study.fingerprints.get(s.name, s.fingerprint) != s.fingerprint for s in self.sources):
             return "has other data under one of its names"
+        if self.test and not self.test.fingerprint:
+            return "has another test table"
+        if set(self.scores) != set(stored_columns(study, "score")):
+            return "judges other scores"
         pairs = (
             (ours.datasets, its.datasets),
             (ours.learners, its.learners),
             (ours.train_percents, its.train_percents),
+            (self.subgroups, stored_columns(study, "subgroup")),
         )
         return "" if ours.repeats >= its.repeats and all(set(a) >= set(b) for a, b in pairs) else "has more in it"
 
@@ -101,10 +149,14 @@ class Draft:
 
     def variants(self) -> tuple[Variant, ...]:
         """Those that can be run here: a study may also list outside classifiers."""
-        return tuple(filter(None, map(find_variant, self.plan.learners)))
+        return tuple(filter(None, (find_variant(name) for name in self.plan.learners if name not in self.scores)))
 
     def request(self) -> Request:
-        plan, datasets = self.plan, tuple(source.load() for source in self.sources if source.load)
+        plan, test = self.plan, self.test.load() if self.test and self.test.load else None
+        evaluation = Evaluation(test=test, scores=self.scores, subgroups=self.subgroups).continuing(plan.design)
+        prepare = partial(only_scores, scores=self.scores, subgroups=self.subgroups)
+        tables = (source.load() for source in self.sources if source.load)
+        datasets = tuple(map(evaluation.prepare if plan.design.trains else prepare, tables))
         return Request(datasets, self.variants(), plan.train_percents, plan.repeats, plan.seed, plan.design)
 
     def seconds(self, study: Study | None, cancel: np.ndarray) -> float:

@@ -6,11 +6,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
 from petcore.errors import PetError
-from petcore.learners.registry import all_learners
+from petcore.learners.registry import PAPER_LEARNERS, all_learners
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import find_variant, parse_variant, variant_name
+from petcore.study.presets import PRESETS
 from petgui.common.widgets import plain_label
 from petgui.setup.checklist import Checklist, Row
+
+_OTHERS, _STORED = "Other learners", "Results only"
+_GROUPS = {
+    "For your own table": PRESETS["best"].plan.learners,
+    "The paper's learners": PAPER_LEARNERS,
+    _OTHERS: (),
+    _STORED: (),
+}
 
 
 class LearnerList(Checklist):
@@ -23,7 +32,7 @@ class LearnerList(Checklist):
         self._names = list(dict.fromkeys([*filter(find_variant, self._names), *names]))
         places = {name: place for place, name in enumerate(all_learners())}
         self._names.sort(key=lambda name: places.get(_learner_of(name), len(places)))
-        self.fill([_row(name) for name in self._names], names)
+        self.fill(sorted(map(_row, self._names), key=lambda row: list(_GROUPS).index(row.group)), names)
 
     def add(self, name: str) -> None:
         self.tick([*self.ticked(), name])
@@ -46,10 +55,10 @@ def _learner_of(name: str) -> str:
 
 def _row(name: str) -> Row:
     if (variant := find_variant(name)) is None:
-        return Row("Scores only", name, "An earlier revision, a plug-in that is absent, or a classifier from Python.")
+        return Row(_STORED, name, "An earlier revision, a plug-in that is absent, or a classifier from Python.")
     given = "; ".join(f"{SETTINGS[key].label.lower()} {value}" for key, value in variant.given.items())
     line = f"{variant.spec.name} with {given}." if given else variant.spec.description
-    return Row(f"{variant.spec.family} learners", name, line)
+    return Row(next((group for group, names in _GROUPS.items() if name in names), _OTHERS), name, line)
 
 
 class VariantDialog(QDialog):

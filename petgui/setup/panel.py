@@ -1,51 +1,72 @@
 """The setup as a whole: what would run, how long that would take, and the Run button."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
+from petcore.data.dataset import Dataset
+from petcore.designs.external import External, NoTraining
 from petcore.errors import PetError
 from petcore.learners.training import new_cancel_flag
 from petcore.study.plan import Plan
+from petcore.study.presets import PRESETS
+from petcore.study.suggestions import ColumnUses, suggested_design, suggested_plan
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
 from petgui.common.widgets import one_shot_timer, plain_label, push_button, vertical
+from petgui.dialogs.common import choose_data
 from petgui.setup.checklist import Checklist
 from petgui.setup.datasets import DatasetList
 from petgui.setup.design import DesignForm
-from petgui.setup.draft import Draft, stored_sources
+from petgui.setup.draft import Draft, as_run, stored_columns, stored_sources, stored_test
 from petgui.setup.learners import LearnerList
+from petgui.setup.sizes import SizesForm
+from petgui.setup.tables import Tables
 from petgui.state.preferences import Preferences
 from petgui.state.session import Session
+
+_BEST = PRESETS["best"].plan.learners
 
 
 class SetupPanel(QWidget):
     file_wanted = Signal()
 
-    def __init__(self, session: Session, kernels: KernelLoader, jobs: Jobs, preferences: Preferences) -> None:
-        super().__init__(minimumWidth=270)
-        self._session, self._kernels, self._jobs = session, kernels, jobs
-        self.datasets, self.learners, self.design = DatasetList(jobs, preferences), LearnerList(), DesignForm()
-        self.lists, self.outlook = QTabWidget(), plain_label()
+    def __init__(
+        self, session: Session, kernels: KernelLoader, jobs: Jobs, tables: Tables, preferences: Preferences
+    ) -> None:
+        super().__init__(minimumWidth=320)
+        self._session, self._kernels, self._jobs, self.tables = session, kernels, jobs, tables
+        self.datasets, self.learners = DatasetList(jobs, preferences), LearnerList()
+        self.design, self.training = DesignForm(), SizesForm()
+        self.lists, self.outlook = QTabWidget(accessibleName="Data sets and learners"), plain_label()  # type: ignore[call-arg]
         self.outlook.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.outlook.setAlignment(Qt.AlignmentFlag.AlignBottom)
         self.run = push_button("Run", self.start)
         self.run.setProperty("primary", True)
         self._cancel_estimate = new_cancel_flag()
         self._pause = one_shot_timer(self, self._estimate, 300)
+        self._is_new = self._runs_at_once = False  # of a table that has been imported, and not yet examined
+        self._choose_test = partial(choose_data, self, preferences, tables.read_test)
 
         self._add_list(self.datasets, "Add a File…", self.file_wanted.emit)
         self._add_list(self.learners, "Add a Variant…", self.learners.make_variant)
         column = QVBoxLayout(self)
-        column.setContentsMargins(8, 6, 4, 6)
+        column.setContentsMargins(8, 6, 6, 6)
         column.addWidget(self.lists, 1)
-        for widget in (self.design, self.outlook, self.run):
+        for widget in (self.design, self.training, self.outlook, self.run):
             column.addWidget(widget)
-        for signal in (self.datasets.changed, self.learners.changed, self.design.changed):
+        self.datasets.changed.connect(self._on_datasets)
+        for signal in (self.learners.changed, self.design.changed, self.training.changed):
             signal.connect(self._recount)
+        self.design.kind_chosen.connect(self._on_kind)
+        self.design.file_wanted.connect(self._choose_test)
+        tables.examined.connect(self._on_examined)
+        tables.test_read.connect(self._suggest_columns)
         session.running_changed.connect(self._recount)
         kernels.loaded.connect(self._recount)
         session.replaced.connect(self._show_study)
@@ -64,14 +85,81 @@ class SetupPanel(QWidget):
         self.lists.addTab(page, "")
 
     def _show_study(self) -> None:
-        study = self._session.study
-        self.datasets.show_stored(stored_sources(study) if study else [])
-        self.show_plan(study.plan if study else Plan())
+        study, ran = self._session.study, self._session.source_draft
+        used = {source.name: source for source in ran.sources} if ran else {}
+        self.datasets.show_stored([as_run(s, used.get(s.name)) for s in stored_sources(study)] if study else [])
+        if study is None:
+            self.show_plan(Plan())
+            return
+        test = stored_test(study)
+        self.tables.set_test(test and as_run(test, ran.test if ran else None))
+        self.show_plan(study.plan, stored_columns(study, "score"), stored_columns(study, "subgroup"))
 
-    def show_plan(self, plan: Plan) -> None:
+    def show_plan(self, plan: Plan, scores: tuple[str, ...] = (), subgroups: tuple[str, ...] = ()) -> None:
+        self._is_new = False
         self.datasets.tick(plan.datasets)
-        self.learners.tick(plan.learners)
-        self.design.show_plan(plan)
+        self.learners.tick([name for name in plan.learners if name not in scores])
+        self.design.show_design(plan.design)
+        self.training.show_sizes(plan)
+        self.training.seed.setText(str(plan.seed))
+        self._follow_tables()
+        self._show_columns(scores, subgroups)
+
+    def take_own(self, data: Dataset, *, trains: bool, run: bool) -> None:
+        """Start afresh from one table, with what suits it."""
+        self.datasets.add(data, alone=True)
+        self.tables.set_test(None)
+        design = suggested_design(len(data)) if trains else NoTraining()
+        self.show_plan(replace(suggested_plan(design, len(data)), datasets=(data.name,), learners=_BEST))
+        self._is_new, self._runs_at_once = True, run
+
+    def _follow_tables(self) -> None:
+        sources = [self.datasets.sources[name] for name in self.datasets.ticked()]
+        self.tables.follow(sources[0] if len(sources) == 1 else None)
+
+    def _on_datasets(self) -> None:
+        """Columns that were named for one table mean nothing in another."""
+        was = self.tables.own
+        self._follow_tables()
+        if was and self.tables.own != was:
+            self.tables.set_test(None)
+            if self.design.kind.evidence != "splits":
+                self.design.show_design(suggested_design(0))
+            self._show_columns((), ())
+        self._recount()
+
+    def _on_examined(self) -> None:
+        if not (self._is_new and self.tables.uses.n_rows):
+            self._show_columns(self.design.scores.ticked(), self.design.subgroups.ticked())
+            return
+        self._is_new = False
+        self._suggest_columns()
+        if self._runs_at_once:
+            self.start()
+
+    def _on_kind(self) -> None:
+        if self.design.kind is External and self.tables.test is None:
+            self._choose_test()
+        self._suggest_columns()
+
+    def _suggest_columns(self) -> None:
+        """A column that the learners would be trained on is never taken from them unasked."""
+        uses, trains = self._tested_uses(), self.design.kind.trains
+        scores = [name for name in uses.likely.get("score", ()) if not trains or name not in self.tables.uses.features]
+        kept = [name for name in self.design.subgroups.ticked() if name in uses.subgroups]
+        self._show_columns(tuple(scores), tuple(kept) or uses.likely.get("subgroup", ()))
+        with suppress(PetError):
+            design, n_rows = self.design.design(), self.tables.uses.n_rows
+            self.training.show_sizes(suggested_plan(design, n_rows) if n_rows else Plan.for_design(design))
+
+    def _tested_uses(self) -> ColumnUses:
+        return self.tables.test_uses if self.design.kind is External else self.tables.uses
+
+    def _show_columns(self, scores: tuple[str, ...], subgroups: tuple[str, ...]) -> None:
+        self.design.offer(self.tables.uses, self.tables.test.name if self.tables.test else "")
+        self.design.show_columns(self._tested_uses(), scores, subgroups)
+        self.training.setVisible(self.design.kind.trains)
+        self.lists.setTabVisible(1, self.design.kind.trains)
         self._recount()
 
     def draft(self) -> Draft:
@@ -79,11 +167,24 @@ class SetupPanel(QWidget):
         sources = tuple(source for name in self.datasets.ticked() if (source := self.datasets.sources[name]).load)
         if not sources:
             raise PetError("Tick a data set, or add a file of your own.")
-        plan = self.design.fill_in(Plan(tuple(source.name for source in sources), self.learners.ticked()))
-        draft = Draft(plan, sources, self.design.jobs.value(), self.design.scheduler.text().strip())
-        if not draft.variants():
+        design, scores = self.design.design(), self.design.scores.ticked()
+        plan = self.training.fill_in(Plan(design=design)) if design.trains else Plan.for_design(design)
+        learners = (*self.learners.ticked(), *scores) if design.trains else scores
+        draft = Draft(
+            plan=replace(plan, datasets=tuple(source.name for source in sources), learners=learners),
+            sources=sources,
+            jobs=self.training.jobs.value(),
+            scheduler=self.training.scheduler.text().strip(),
+            test=self.tables.test if isinstance(design, External) else None,
+            scores=scores,
+            subgroups=self.design.subgroups.ticked(),
+        )
+        if design.trains and not draft.variants():
             raise PetError("Tick a learner.")
-        plan.check()
+        if not learners:
+            found = self.design.scores.count()
+            raise PetError("Tick a column to judge." if found else "No column holds probabilities, from 0 to 1.")
+        draft.plan.check()
         return draft
 
     def start(self) -> None:
@@ -117,6 +218,9 @@ class SetupPanel(QWidget):
             self._offer("Run as a New Study", True, f"The open study {departure}, and is kept. {n_fits:,} fits.")
         elif n_fits > study.n_finished:
             self._offer("Continue", True, f"{n_fits - study.n_finished:,} of {n_fits:,} fits are still to do.")
+        elif set(draft.subgroups) > set(stored_columns(study, "subgroup")):
+            self._offer("Add the Subgroups", True, "Nothing needs to be trained again.")
+            return
         else:
             self._offer("Run", False, f"All {n_fits:,} fits are done. Add data, learners, sizes or repeats to go on.")
         if self.run.isEnabled() and self._kernels.ready.is_set() and not draft.scheduler:

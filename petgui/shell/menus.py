@@ -12,15 +12,19 @@ from petcore.version import VERSION
 from petgui.common.theme import THEMES
 from petgui.common.widgets import plain_caption
 from petgui.dialogs.common import message_box
+from petgui.dialogs.export import EVERYTHING
+from petgui.shell.steps import ASIDES, STEPS
 from petgui.shell.welcome import labelled
 from petgui.state.recovery import recent_studies
-from petgui.views.tabs import TABS
 
 if TYPE_CHECKING:
     from petgui.shell.window import Window
 
 _Keys = QKeySequence.StandardKey
-_TIPS = """Charts
+_TIPS = """Steps
+Ctrl+1 to Ctrl+4 go to a step, and Ctrl+R runs. Tab moves on, and ← and → change the view.
+
+Charts
 Point at a mark for its numbers, and click it to go deeper. Click a panel to enlarge it.
 By keyboard: Tab to the chart; 1 to 9 enlarge a panel and Esc goes back; ← and → step through the marks, and Enter \
 opens one.
@@ -51,7 +55,8 @@ def add_menus(window: "Window") -> None:
     file, study, view, help_menu = map(window.menuBar().addMenu, ("&File", "&Study", "&View", "&Help"))
     _add(file, "&New Study", _Keys.New, session.new)
     _add(file, "Open My &Data…", "Ctrl+I", window.choose_data)
-    _add(file, "&Open Study…", _Keys.Open, window.choose_study)
+    _add(file, "&Check My Predictions…", "", partial(window.choose_data, trains=False))
+    _add(file, "&Open Study or Model…", _Keys.Open, window.choose_study)
     recent = file.addMenu("Open &Recent")
     recent.aboutToShow.connect(partial(_list_recent, window, recent))
     file.addSeparator()
@@ -59,8 +64,9 @@ def add_menus(window: "Window") -> None:
     discard = _add(file, "Discard Unsaved Study…", "", window.discard)
     file.addSeparator()
     exports = [
+        _add(file, "Save a Re&port…", "Ctrl+Shift+R", partial(window.export, "docx")),
         _add(file, "&Export This View…", "Ctrl+E", window.export),
-        _add(file, "Export E&verything…", "Ctrl+Shift+E", partial(window.export, everything=True)),
+        _add(file, "Export E&verything…", "Ctrl+Shift+E", partial(window.export, EVERYTHING)),
     ]
     file.addSeparator()
     _add(file, "&Quit", "Ctrl+Q", window.close)
@@ -70,14 +76,17 @@ def add_menus(window: "Window") -> None:
     presets = study.addMenu("Run a &Preset")
     presets.setToolTipsVisible(True)
     for name, preset in PRESETS.items():
-        _add(presets, preset.label, "", partial(window.run_preset, name)).setToolTip(preset.description)
+        if preset.plan.datasets:
+            _add(presets, preset.label, "", partial(window.run_preset, name)).setToolTip(preset.description)
     study.addSeparator()
     score = _add(study, "Score &New Rows…", "Ctrl+P", window.score_rows)
 
-    tabs = [_add(view, tab, f"Ctrl+{number}", partial(views.go_to_tab, tab)) for number, tab in enumerate(TABS, 1)]
+    steps = {
+        step: _add(view, step, f"Ctrl+{number}", partial(window.go_to_step, step))
+        for number, step in enumerate(STEPS | ASIDES, 1)
+    }
     view.addSeparator()
-    tabs.append(_add(view, "&Numbers or Chart", "Ctrl+T", views.numbers.click))
-    _add(view, "Show or Hide the &Setup", "F9", lambda: window.setup.setVisible(window.setup.isHidden()))
+    numbers = _add(view, "&Numbers or Chart", "Ctrl+T", views.numbers.click)
     themes, group = view.addMenu("&Theme"), QActionGroup(window)
     for theme in THEMES:
         action = group.addAction(_add(themes, f"&{theme.title()}", "", partial(window.set_theme, theme)))
@@ -88,7 +97,9 @@ def add_menus(window: "Window") -> None:
         _add(help_menu, label, keys, lambda text=text: message_box(window, QMessageBox.Icon.NoIcon, text).open())  # type: ignore[misc]
 
     def enable() -> None:
-        for action in (save, score, *tabs):
+        for step, action in steps.items():
+            action.setEnabled(window.steps.allows(step))
+        for action in (save, score, numbers):
             action.setEnabled(session.study is not None)
         for action in exports:
             action.setEnabled(views.shown is not None)

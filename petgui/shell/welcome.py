@@ -1,4 +1,4 @@
-"""What the centre shows while no study is open."""
+"""The start screen."""
 
 from pathlib import Path
 
@@ -7,31 +7,40 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QCommandLinkButton,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
     QWidget,
 )
 
-from petcore.study.presets import PRESETS
+from petcore.report.words import PAPER
 from petgui.common.widgets import plain_label, plain_tip, vertical
 from petgui.state.recovery import unsaved_studies
 
 
 class Welcome(QWidget):
-    preset_wanted = Signal(str)
-    data_wanted = Signal()
     study_wanted = Signal(Path)
 
     def __init__(self) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.data = QCommandLinkButton("Open my data", "A table with a yes/no outcome. You can also drop it here.")
-        self.quick = QCommandLinkButton("Quick look", PRESETS["quick"].description)
-        self.paper = QCommandLinkButton("Reproduce the paper", PRESETS["paper"].description)
-        self.data.clicked.connect(self.data_wanted)
-        self.quick.clicked.connect(lambda: self.preset_wanted.emit("quick"))
-        self.paper.clicked.connect(lambda: self.preset_wanted.emit("paper"))
+        self.data = QCommandLinkButton(
+            "Open my data", "Find the best model for a table with a yes/no outcome. You can also drop the file here."
+        )
+        self.check = QCommandLinkButton(
+            "Check my predictions", "Validate probabilities that you already have, with no training."
+        )
+        self.open = QCommandLinkButton(
+            "Open a study or a model", "Go on with earlier work, or score new rows with a saved model."
+        )
+        self.lesson = QCommandLinkButton(
+            "Take the lesson", "Why a pruned tree gives poor probabilities, and what mends them."
+        )
+        self.paper = QCommandLinkButton(
+            "Reproduce the paper", f"The study of {PAPER}: twelve learners on 18 data sets."
+        )
+        self.built_in = QCommandLinkButton("Try built-in data", "Pick data sets, learners and training sizes yourself.")
         self._heading, self.recent = plain_label("Recent studies", bold=True), QListWidget(spacing=2, maximumHeight=170)  # type: ignore[call-arg]
         self.recent.setFrameShape(QFrame.Shape.NoFrame)
         self.recent.setAccessibleName("Recent studies")
@@ -41,15 +50,18 @@ class Welcome(QWidget):
             signal.connect(lambda item: self.study_wanted.emit(item.data(Qt.ItemDataRole.UserRole)))
 
         question = "Whose probabilities can I trust with the data I have, and would more data help?"
-        middle = QWidget(maximumWidth=600)
+        middle = QWidget(maximumWidth=880)
         column = vertical(middle, spacing=8)
         column.addStretch(2)
         column.addWidget(plain_label("PET Lab", bold=True, scale=2.4))
         column.addWidget(plain_label(question, muted=True, scale=1.15))
         column.addSpacing(14)
-        for button in (self.data, self.quick, self.paper):
-            column.addWidget(button)
-            button.setMaximumHeight(66)
+        grid = QGridLayout()
+        for place, button in enumerate((self.data, self.check, self.open, self.lesson, self.paper, self.built_in)):
+            grid.addWidget(button, place % 3, place // 3)
+            grid.setColumnStretch(place // 3, 1)
+            button.setFixedHeight(round(4.8 * self.fontMetrics().height()))
+        column.addLayout(grid)
         column.addSpacing(10)
         column.addWidget(self._heading)
         column.addWidget(self.recent)

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, QTimer, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QWidget
 
 from petcore.data.dataset import Dataset
 from petcore.study.plan import Plan
@@ -22,8 +22,11 @@ from petgui.dialogs.export import ExportDialog
 from petgui.dialogs.scoring import ScoringDialog
 from petgui.importing.dialog import ImportDialog
 from petgui.setup.panel import SetupPanel
+from petgui.setup.step import DataStep
+from petgui.setup.tables import Tables
 from petgui.shell.menus import add_menus
 from petgui.shell.status import Banner, Status
+from petgui.shell.steps import StepBar
 from petgui.shell.welcome import Welcome
 from petgui.state.preferences import Preferences
 from petgui.state.recovery import interrupted_studies, recent_studies
@@ -42,8 +45,9 @@ class Window(QMainWindow):
         self.jobs, self.viewer = Jobs(self), Child(self)
         self.kernels = KernelLoader(self.jobs)
         self.session = Session(self.jobs, self.kernels)
-        self.setup = SetupPanel(self.session, self.kernels, self.jobs, self.preferences)
-        self.welcome, self.views = Welcome(), Views(self.viewer)
+        self.setup = SetupPanel(self.session, self.kernels, self.jobs, Tables(self.jobs, self.viewer), self.preferences)
+        self.welcome, self.data, self.views = Welcome(), DataStep(self.setup), Views(self.viewer, QWidget())
+        self.steps = StepBar(self.views.shared)
         self.banner, self.status, self.centre = Banner(), Status(self.session), QStackedWidget()
         self._closing = self._viewer_is_warm = False
         self._lay_out()
@@ -58,18 +62,13 @@ class Window(QMainWindow):
         QTimer.singleShot(50, self, self._get_ready)  # once the window has been painted
 
     def _lay_out(self) -> None:
-        self.centre.addWidget(self.welcome)
-        self.centre.addWidget(self.views)
-        right = QWidget()
-        column = vertical(right, spacing=0)
+        for page in (self.welcome, self.data, self.views):
+            self.centre.addWidget(page)
+        self.setCentralWidget(QWidget())
+        column = vertical(self.centralWidget(), spacing=0)
+        column.addWidget(self.steps)
         column.addWidget(self.banner)
         column.addWidget(self.centre, 1)
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(self.setup)
-        splitter.addWidget(right)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([290, 990])
-        self.setCentralWidget(splitter)
         self.setStatusBar(self.status)
         if not self.restoreGeometry(QByteArray.fromHex(self.preferences.geometry.encode())):
             self.resize((self.screen().availableSize() - QSize(4, 32)).boundedTo(QSize(1500, 920)))
@@ -86,12 +85,20 @@ class Window(QMainWindow):
         self.kernels.loaded.connect(self._on_kernels_loaded)
         self.setup.datasets.busy_with.connect(self.status.show_activity)
         self.setup.file_wanted.connect(partial(self.choose_data, alone=False))
-        self.welcome.data_wanted.connect(self.choose_data)
-        self.welcome.preset_wanted.connect(self.run_preset)
+        self.setup.tables.refused.connect(partial(tell, self))
+        self.welcome.data.clicked.connect(lambda: self.choose_data())
+        self.welcome.check.clicked.connect(lambda: self.choose_data(trains=False))
+        self.welcome.open.clicked.connect(self.choose_study)
+        self.welcome.lesson.clicked.connect(lambda: self.run_preset("lesson"))
+        self.welcome.paper.clicked.connect(lambda: self.run_preset("paper"))
+        self.welcome.built_in.clicked.connect(lambda: self.go_to_step("Data"))
+        self.steps.chosen.connect(self.go_to_step)
+        self.steps.report.clicked.connect(lambda: self.export("docx"))
+        self.views.moved.connect(self._show_views)
+        self.views.displayed.connect(lambda: self.steps.report.setEnabled(True))
         self.welcome.study_wanted.connect(self.session.open)
         self.views.displayed.connect(self._warm_viewer)
         self.views.export.clicked.connect(lambda: self.export())
-        self.views.score.clicked.connect(self.score_rows)
         self.jobs.idle.connect(lambda: self._closing and self.close())
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
@@ -125,27 +132,43 @@ class Window(QMainWindow):
             self.import_data(path)
 
     def choose_study(self) -> None:
-        choose_file(self, self.preferences, "Open a Study", STUDIES, self.session.open)
+        choose_file(self, self.preferences, "Open a Study or a Model", STUDIES, self.open_file)
 
-    def choose_data(self, *, alone: bool = True) -> None:
-        choose_data(self, self.preferences, partial(self.import_data, alone=alone))
+    def choose_data(self, *, alone: bool = True, trains: bool = True) -> None:
+        choose_data(self, self.preferences, partial(self.import_data, alone=alone, trains=trains))
 
-    def import_data(self, path: Path, *, alone: bool = True) -> None:
+    def import_data(self, path: Path, *, alone: bool = True, trains: bool = True) -> None:
         """The table joins the ticked data sets, or `alone` takes their place."""
         dialog = ImportDialog(path, self)
-        dialog.imported.connect(partial(self._add_data, alone=alone))
+        dialog.imported.connect(partial(self._add_data, alone=alone, trains=trains))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _add_data(self, data: Dataset, run: bool, *, alone: bool) -> None:
-        self.setup.show()
+    def _add_data(self, data: Dataset, run: bool, *, alone: bool, trains: bool) -> None:
         self.setup.lists.setCurrentIndex(0)
-        self.setup.datasets.add(data, alone=alone)
+        if alone or not self.setup.datasets.ticked():
+            self.setup.take_own(data, trains=trains, run=run)
+        else:
+            self.setup.datasets.add(data, alone=False)
+            if run:
+                self.setup.start()
+        self.go_to_step("Data")
         self.setup.run.setFocus()
-        text = f"{data.name} is ready. Choose learners and sizes on the left, or run with those that are ticked."
-        self.banner.announce(text, {"Run": self.setup.start})
-        if run:
-            self.setup.start()
+
+    def go_to_step(self, step: str) -> None:
+        if step == "Data":
+            self.views.user_chose_view = True
+            self._show(self.data, step)
+        elif self.steps.allows(step):
+            self.views.go_to_step(step)
+
+    def _show_views(self) -> None:
+        self._show(self.views, self.views.topic.step)
+
+    def _show(self, page: QWidget, step: str) -> None:
+        self.steps.show_step(step)
+        self.steps.setVisible(page is not self.welcome)
+        self.centre.setCurrentWidget(page)
 
     def run_preset(self, name: str, out: Path | None = None) -> None:
         self.setup.show_plan(PRESETS[name].plan)
@@ -161,13 +184,14 @@ class Window(QMainWindow):
     def discard(self) -> None:
         ask(self, "Discard this study?", "Its results will be deleted.", {"Discard": self.session.discard})
 
-    def export(self, *, everything: bool = False) -> None:
+    def export(self, kind: str | None = None) -> None:
+        """`kind` is a file's ending, or EVERYTHING; by default it is the view's figure or table."""
         if self.session.handle and self.views.shown:
             dialog = ExportDialog(
                 self, self.preferences, self.viewer, self.session.handle, self.views.shown, self.views.selection
             )
-            if everything:
-                dialog.choose_everything()
+            if kind is not None:
+                dialog.choose(kind)
             dialog.exported.connect(self._announce_file)
             dialog.open()
 
@@ -183,13 +207,15 @@ class Window(QMainWindow):
 
     def _on_replaced(self) -> None:
         self.views.reset()
+        self.steps.report.setEnabled(False)
         self._on_updated()
-        self.centre.setCurrentWidget(self.views if self.session.study else self.welcome)
-        if not self.session.running:
-            self.banner.hide()
+        if self.session.running:
+            return
+        self.banner.hide()
         if self.session.study:
-            self.views.go_to("curves" if self.session.running else "summary")
+            self.views.go_to(_first_view(self.session.study.plan, live=False))
         else:
+            self._show(self.welcome, "Data")
             self.welcome.show_recent(recent_studies(self.preferences))
             self.welcome.data.setFocus()
 
@@ -197,10 +223,13 @@ class Window(QMainWindow):
         study = self.session.study
         name = f"{study.path.stem}{' (not saved)' if self.session.unsaved else ''} – " if study else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}PET Lab")
-        plan = study.plan if study else Plan()
-        self.views.show_study(self.session.handle, with_paper=not _OF_THE_PAPER.isdisjoint(plan.datasets))
+        self.views.show_study(self.session.handle, study.plan if study else Plan())
+        self.steps.allow(_steps_for(study.plan) if study else ["Data"])
         if study:
             self.preferences.remember(study.path)
+        if study and self.session.running and not (self.views.user_chose_view and self.views.shown):
+            self.views.go_to(_first_view(study.plan, live=True))
+            self.steps.tabs.setFocus()
 
     def _on_running_changed(self) -> None:
         if not self.session.running:
@@ -212,8 +241,8 @@ class Window(QMainWindow):
                 self.banner.announce(_WAITING)
 
     def _on_ran(self, failures: list[str]) -> None:
-        if not self.views.user_chose_view:
-            self.views.go_to("summary")
+        if self.session.study and not self.views.user_chose_view:
+            self.views.go_to(_first_view(self.session.study.plan, live=False))
         if failures:
             self.banner.announce(f"{len(failures):,} fits failed, and the others are saved. The first: {failures[0]}")
 
@@ -236,8 +265,28 @@ class Window(QMainWindow):
             self.setEnabled(False)
             event.ignore()
             return
-        self.views.show_study(None)
+        self.views.show_study(None, Plan())
         self.viewer.close()
         await_children()
         self.preferences.geometry = bytes(self.saveGeometry().data()).hex()
         self.preferences.save()
+
+
+def _is_lesson(plan: Plan) -> bool:
+    lesson = PRESETS["lesson"].plan
+    return plan.datasets == lesson.datasets and set(plan.learners) == set(lesson.learners)
+
+
+def _steps_for(plan: Plan) -> list[str]:
+    steps = ["Data", "Compare", "Validate", *(["Use"] if plan.design.trains else [])]
+    if _is_lesson(plan):
+        return [*steps, "Lesson"]
+    return steps if _OF_THE_PAPER.isdisjoint(plan.datasets) else [*steps, "Paper"]
+
+
+def _first_view(plan: Plan, *, live: bool) -> str:
+    if _is_lesson(plan):
+        return "lesson-pruned"
+    if not plan.design.trains:
+        return "validation"
+    return "summary" if not live else "curves" if plan.datasets[1:] else "forecast"

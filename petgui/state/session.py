@@ -42,6 +42,7 @@ class Session(QObject):
         self._begun = False  # whether the latest run got as far as opening its study
         self._cancel: np.ndarray | None = None  # of the run under way
         self.draft: Draft | None = None  # of the latest run
+        self.source_draft: Draft | None = None  # the same, while the study that it made is open
         self._began.connect(self._on_begin)
 
     @property
@@ -110,6 +111,8 @@ class Session(QObject):
     def _adopt(self, study: Study | None, *, same: bool = False) -> None:
         if self._closed:
             return
+        if not (same or self.running):
+            self.source_draft = None
         self.study, self.unsaved = study, study is not None and study.path in unsaved_studies()
         if not (same and study and self.handle and self.handle.path == study.path):
             self.handle = StudyHandle(study.path, next(self._numbers)) if study else None
@@ -117,7 +120,7 @@ class Session(QObject):
         (self.updated if same else self.replaced).emit()
 
     def _on_begin(self, study: Study) -> None:
-        self._begun = True
+        self._begun, self.source_draft = True, self.draft
         self._adopt(study, same=self.study is not None and self.study.path == study.path)
 
     def _start(self, draft: Draft, path: Path | None) -> None:

@@ -1,12 +1,22 @@
-"""The row of controls above a view: one for each field of a `Selection` that the topic reads."""
+"""Rows of controls above a view: one control for each field of a `Selection` that the topic reads."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSlider,
+    QSpinBox,
+    QWidget,
+)
 
 from petgui.background.messages import Option, ViewData
 from petgui.common.widgets import horizontal, plain_tip
@@ -80,12 +90,12 @@ class _Bins(QSpinBox):
 
 
 class _Number(QLineEdit):
-    """Any number from 0 up; with a placeholder, it may be left empty."""
+    """Any number from 0 up, or none."""
 
     edited = Signal(object)
 
-    def __init__(self, placeholder: str = "") -> None:
-        super().__init__(placeholderText=placeholder)
+    def __init__(self) -> None:
+        super().__init__(placeholderText="none")
         self.setFixedWidth(64)
         self._value: float | None = None
         self.editingFinished.connect(self._on_edit)
@@ -95,7 +105,7 @@ class _Number(QLineEdit):
         try:
             value = float(self.text().replace(",", "."))
         except ValueError:
-            value = None if self.placeholderText() and not self.text().strip() else math.nan
+            value = math.nan if self.text().strip() else None
         if value is None or 0 <= value < math.inf:
             self._value = value
             self.edited.emit(value)
@@ -106,6 +116,32 @@ class _Number(QLineEdit):
         self._value = value
         if not self.isModified():
             self.setText("" if value is None else f"{value:g}")
+
+
+class _Threshold(QWidget):
+    """A probability, and the ratio of costs for which it is right. Either sets the other."""
+
+    edited = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.percent = QDoubleSpinBox(minimum=0.01, maximum=99.99, suffix="%", accessibleName="Threshold")  # type: ignore[call-arg]
+        self.cost = QDoubleSpinBox(minimum=0.01, maximum=9999, accessibleName="False alarms that a miss costs")  # type: ignore[call-arg]
+        self.percent.valueChanged.connect(lambda percent: self.edited.emit(round(percent / 100, 6)))
+        self.cost.valueChanged.connect(lambda cost: self.edited.emit(1 / (1 + cost)))
+        self.setFocusProxy(self.percent)
+        row = horizontal(self, spacing=5)
+        for widget in (self.percent, QLabel("as a miss costs"), self.cost, QLabel("false alarms")):
+            row.addWidget(widget)
+        for box in (self.percent, self.cost):
+            box.setKeyboardTracking(False)
+
+    def display(self, value: float, _: list[Option]) -> None:
+        for box, number in ((self.percent, 100 * value), (self.cost, (1 - value) / value)):
+            if abs(box.value() - number) > 0.005:  # or a live view would undo what is being typed
+                box.blockSignals(True)
+                box.setValue(number)
+                box.blockSignals(False)
 
 
 class _Switch(QCheckBox):
@@ -121,28 +157,30 @@ class _Switch(QCheckBox):
 
 _FIELDS: dict[str, tuple[str, Callable[[], Any], str]] = {
     "dataset": ("Data", _Choice, "The data set to show."),
-    "learner": ("Learner", _Choice, "The learner to show in detail."),
-    "train_percent": ("Trained on", _Size, "The training size, as a share of the rows."),
+    "learner": ("Model", _Choice, "The model for every view and export. At first it is the best one."),
+    "train_percent": ("Trained on", _Size, "The training size for every view and export."),
     "metric": ("Metric", _Choice, "The score to judge by."),
     "repeat": ("Repeat", _Choice, "Each repeat shuffles the rows anew."),
     "binning": ("Bins", _Choice, "How probabilities are grouped."),
     "bins": ("", _Bins, "The number of bins."),
-    "target_score": ("Target", partial(_Number, "none"), "A score to reach: how many rows would that take?"),
-    "false_positive_cost": ("False alarm costs", _Number, "The cost of acting on a row that is not positive."),
-    "false_negative_cost": ("Miss costs", _Number, "The cost of not acting on a row that is positive."),
+    "target_score": ("Target", _Number, "A score to reach: how many rows would that take?"),
+    "threshold": ("Act at", _Threshold, "The probability from which you would act. At first it is the base rate."),
     "bands": ("", partial(_Switch, "Bands"), "Show the spread of the repeats around each curve."),
 }
+SHARED = ("dataset", "learner", "train_percent")  # these stand beside the steps
+OF_ONE_VIEW = tuple(name for name in _FIELDS if name not in SHARED)
 
 
 class Controls(QWidget):
     edited = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, names: Collection[str]) -> None:
         super().__init__()
         self.fields: dict[str, Any] = {}
         self._labels: dict[str, QLabel] = {}
         row = horizontal(self, spacing=5)
-        for name, (text, make, hint) in _FIELDS.items():
+        for name in names:
+            text, make, hint = _FIELDS[name]
             field = self.fields[name] = make()
             label = self._labels[name] = QLabel(text, toolTip=hint, indent=0 if name == "dataset" else 8)  # type: ignore[call-overload]
             label.setBuddy(field)
@@ -152,10 +190,10 @@ class Controls(QWidget):
             for widget in (label, field):
                 row.addWidget(widget)
                 widget.hide()
-        row.addStretch(1)
 
     def display(self, shown: ViewData) -> None:
-        wanted = [name for name in shown.controls if name in self.fields and shown.options.get(name) != []]
+        no_choice = {name for name, options in shown.options.items() if len(options) < 2}
+        wanted = [name for name in shown.controls if name in self.fields and name not in no_choice]
         for name, field in self.fields.items():
             if name in wanted:
                 field.display(getattr(shown.selection, name), shown.options.get(name, []))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QColor, QFont, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from petcore.files import spreadsheet_text
@@ -18,7 +18,7 @@ _Role = Qt.ItemDataRole
 _WIDEST = 360  # pixels; longer text wraps
 _MOST_WRAPPED = 200  # rows
 _MOST_COPIED = 20_000
-_MARK_HINTS = {"best": "The best.", "tied": "Cannot be told from the best."}
+_MARK_HINTS = {"best": "The best.", "behind": "Clearly behind the best."}
 _TEXT, _NUMBER = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
@@ -36,6 +36,7 @@ class TableModel(QAbstractTableModel):
             _Role.ToolTipRole: lambda column, row: _MARK_HINTS.get(column.marks.get(row)),
             _Role.FontRole: _font,
             _Role.BackgroundRole: _background,
+            _Role.ForegroundRole: _foreground,
         }
 
     def fill(self, columns: list[TableColumn]) -> None:
@@ -108,7 +109,7 @@ class TableView(QTableView):
         for place, column in enumerate(columns):
             longest = max(map(format_cell, column.cells[:60]), key=len, default="")
             texts = [longest, *_two_lines(column.heading).split("\n")]
-            width = int(1.1 * max(map(metrics.horizontalAdvance, texts))) + 18
+            width = int((1.1 if column.marks else 1.02) * max(map(metrics.horizontalAdvance, texts))) + 18
             self.setColumnWidth(place, width)
             if width > _WIDEST:
                 self._prose.append(place)
@@ -177,9 +178,13 @@ def _font(column: TableColumn, row: int) -> QFont | None:
     return font
 
 
-def _background(column: TableColumn, row: int) -> Any:
-    if row not in column.marks:
+def _background(column: TableColumn, row: int) -> QColor | None:
+    if column.marks.get(row) != "best":
         return None
     colour = QApplication.palette().highlight().color()
-    colour.setAlphaF(0.3 if column.marks[row] == "best" else 0.13)
+    colour.setAlphaF(0.2)
     return colour
+
+
+def _foreground(column: TableColumn, row: int) -> QColor | None:
+    return QApplication.palette().placeholderText().color() if column.marks.get(row) == "behind" else None

@@ -1,4 +1,4 @@
-"""Choosing a topic, asking the child process for it, and keeping it fresh while a study runs."""
+"""The steps after a run: choosing a topic, asking the child process for it, and keeping it fresh while a study runs."""
 
 import time
 from dataclasses import replace
@@ -6,18 +6,24 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
-from petcore.report.exhibit import Selection
+from petcore.report.exhibit import Selection, Topic
 from petcore.report.topics.registry import TOPICS
+from petcore.study.plan import Plan
 from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.messages import StudyHandle, ViewData
-from petgui.common.widgets import one_shot_timer, push_button, vertical
-from petgui.views.controls import Controls
+from petgui.common.widgets import horizontal, one_shot_timer, push_button, vertical
+from petgui.views.controls import OF_ONE_VIEW, SHARED, Controls
 from petgui.views.page import Page
+from petgui.views.topic_bar import TopicBar
 
-TABS = tuple(dict.fromkeys(topic.step for topic in TOPICS.values()))
+# The Use step has a page of its own, which takes the same choices as the views.
+USE = replace(
+    TOPICS["threshold"], name="use", step="Use", reads=("dataset", "learner", "threshold"), needs_training=True
+)
+_TOPICS = TOPICS | {USE.name: USE}
 _REST = 10  # a live view rests this many times as long as it took to build, to leave the cores to the study
 _FIRST_REST, _LONGEST_REST = 0.3, 3.0  # seconds; rests grow between these, since curves settle as repeats come in
 _TIMEOUT = 3.0  # seconds after which a view that is no longer wanted is abandoned
@@ -25,51 +31,45 @@ _TIMEOUT = 3.0  # seconds after which a view that is no longer wanted is abandon
 
 class Views(QWidget):
     displayed = Signal()
+    moved = Signal()  # to another topic
 
-    def __init__(self, child: Child) -> None:
+    def __init__(self, child: Child, use: QWidget) -> None:
         super().__init__()
         self.shown: ViewData | None = None
-        self.topic, self.selection = "summary", Selection()
+        self.topic, self.selection = TOPICS["summary"], Selection()
         self.user_chose_view = False  # whether the user has chosen a view since the study began to run
-        self._child = child
+        self._child, self.use = child, use
         self._handle: StudyHandle | None = None
-        self._last_topics: dict[str, str] = {}
-        self._asked: tuple[StudyHandle, str, Selection] | None = None
+        self._plan = Plan()
+        self._last_topics: dict[str, Topic] = {}
+        self._asked: tuple[StudyHandle, Topic, Selection] | None = None
         self._asked_at, self._stale = 0.0, False
         self._least_rest = _FIRST_REST
         self._rest = one_shot_timer(self, self._refresh_if_stale)
         self._slow = one_shot_timer(self, self._say_working, 1000)
 
-        self.tabs, self.topics = QTabBar(expanding=False, drawBase=False), QTabBar(expanding=False, drawBase=False)
-        self.tabs.setObjectName("tabs")
-        self.topics.setObjectName("topics")
-        for tab in TABS:
-            self.tabs.addTab(tab)
-        self.controls, self.page = Controls(), Page()
+        self.topics, self.page, self._pages = TopicBar(), Page(), QStackedWidget()
+        self.shared, self.controls = Controls(SHARED), Controls(OF_ONE_VIEW)  # the window finds the first its place
         self.numbers = QPushButton("Numbers", checkable=True, toolTip="Show the table behind the chart.")  # type: ignore[call-overload]
-        self.score = push_button("Score Rows…", tip="Train a learner on all the rows, and score a file of new ones.")
         self.export = push_button("Export…", tip="Save this figure or table, or everything.")
-        self.tabs.currentChanged.connect(lambda index: self.go_to_tab(TABS[index]))
-        self.topics.currentChanged.connect(lambda index: self._follow({"topic": self.topics.tabData(index)}))
-        self.controls.edited.connect(self._edit)
-        self.page.chart.followed.connect(self._follow)
-        self.page.legend.hidden_changed.connect(lambda hidden: self._edit({"hidden": hidden}))
+        self.topics.chosen.connect(lambda name: self._follow({"topic": name}))
+        for signal in (self.shared.edited, self.controls.edited, self.page.chart.followed):
+            signal.connect(self._follow)
+        self.page.legend.hidden_changed.connect(lambda hidden: self._follow({"hidden": hidden}))
         self.numbers.toggled.connect(self._display)
         self._lay_out()
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.addWidget(self.tabs, 1)
-        top.addWidget(self.numbers)
-        top.addWidget(self.score)
-        top.addWidget(self.export)
-        head = vertical(spacing=5, margins=(8, 2, 8, 6))
-        head.addLayout(top)
+        head = horizontal(spacing=6, margins=(10, 4, 8, 5))
         head.addWidget(self.topics)
-        head.addWidget(self.controls)
+        head.addStretch(1)
+        for widget in (self.controls, self.numbers, self.export):
+            head.addWidget(widget)
+        self._pages.addWidget(self.page)
+        self._pages.addWidget(self.use)
         column = vertical(self, spacing=0)
         column.addLayout(head)
-        column.addWidget(self.page, 1)
+        column.addWidget(self._pages, 1)
 
     @property
     def settled(self) -> bool:
@@ -79,42 +79,41 @@ class Views(QWidget):
     def reset(self) -> None:
         """Forget what was shown and chosen, since another study is coming."""
         self._handle, self._asked, self.shown, self.selection = None, None, None, Selection()
-        self.controls.hide()
+        self._last_topics.clear()
+        for controls in (self.shared, self.controls):
+            controls.hide()
         self.export.setEnabled(False)
         self.page.show_message("Reading the study…")
 
-    def show_study(self, handle: StudyHandle | None, *, with_paper: bool = False) -> None:
-        self.tabs.blockSignals(True)
-        self.tabs.setTabVisible(TABS.index("Paper"), with_paper)
-        self.tabs.blockSignals(False)
-        self._handle, self._asked, self._stale = handle, None, False
-        if self.shown:
+    def show_study(self, handle: StudyHandle | None, plan: Plan) -> None:
+        is_new = self._handle is None
+        self._handle, self._plan, self._asked, self._stale = handle, plan, None, False
+        if handle and is_new:
+            self._child.call(calls.SAVED_CHOICES, handle, done=partial(self._adopt, handle), failed=lambda _: None)
+        elif self.shown:
             self._ask()
 
-    def go_to_tab(self, tab: str) -> None:
-        if self.tabs.isTabVisible(TABS.index(tab)):
-            first = next(name for name, topic in TOPICS.items() if topic.step == tab)
-            self._follow({"topic": self._last_topics.get(tab, first)})
+    def _adopt(self, handle: StudyHandle, saved: Selection) -> None:
+        if handle == self._handle and self.selection == Selection() != saved:
+            self.selection = saved
+            self._ask()
 
-    def go_to(self, topic: str) -> None:
-        self.topic, tab = topic, TOPICS[topic].step
-        self._last_topics[tab] = topic
-        siblings = [other for other in TOPICS.values() if other.step == tab]
-        for bar in (self.tabs, self.topics):
-            bar.blockSignals(True)
-        self.tabs.setCurrentIndex(TABS.index(tab))
-        if self.topics.tabData(0) != siblings[0].name:
-            while self.topics.count():
-                self.topics.removeTab(0)
-            for place, sibling in enumerate(siblings):
-                self.topics.addTab(sibling.label)
-                self.topics.setTabData(place, sibling.name)
-                self.topics.setTabToolTip(place, sibling.question)
-        self.topics.setCurrentIndex(siblings.index(TOPICS[topic]))
-        self.topics.setVisible(len(siblings) > 1)
-        for bar in (self.tabs, self.topics):
-            bar.blockSignals(False)
+    def topics_of(self, step: str) -> list[Topic]:
+        """Those that can say something of this study."""
+        return [t for t in _TOPICS.values() if t.step == step and (self._plan.design.trains or not t.needs_training)]
+
+    def go_to_step(self, step: str) -> None:
+        self.user_chose_view = True
+        self.go_to(self._last_topics.get(step, (self.topics_of(step) or [USE])[0]).name)
+
+    def go_to(self, name: str) -> None:
+        topic = self.topic = self._last_topics[_TOPICS[name].step] = _TOPICS[name]
+        self.topics.show_topics(self.topics_of(topic.step), topic)
+        self._pages.setCurrentWidget(self.use if topic is USE else self.page)
+        for button in (self.numbers, self.export):
+            button.setVisible(topic is not USE)
         self._ask_now()
+        self.moved.emit()
 
     def refresh(self) -> None:
         """The study has grown."""
@@ -129,15 +128,17 @@ class Views(QWidget):
 
     def _follow(self, link: dict[str, Any]) -> None:
         changes: dict[str, Any] = {"node": 0, **link}
-        topic = changes.pop("topic", self.topic)
+        topic = changes.pop("topic", self.topic.name)
+        if "train_percent" in changes and self.shown and "learner" in self.shown.controls:
+            changes.setdefault("learner", self.shown.selection.learner)  # it must not change under a moving slider
         self.user_chose_view = True
         self.selection = replace(self.selection, **changes)
         self.go_to(topic)
-
-    def _edit(self, changes: dict[str, Any]) -> None:
-        # The learner shown by default is the best one, which must not change under a moving slider.
-        keeps_learner = self.shown and "learner" in self.shown.controls and "hidden" not in changes
-        self._follow({"learner": self.shown.selection.learner} | changes if self.shown and keeps_learner else changes)
+        if self._handle and changes.keys() & {"learner", "train_percent", "threshold"}:
+            # A study that is read-only can still be viewed, so a refusal is no news.
+            self._child.call(
+                calls.SAVE_CHOICES, self._handle, self.selection, done=lambda _: None, failed=lambda _: None
+            )
 
     def _refresh_if_stale(self) -> None:
         if self._stale and self._asked is None and not self._rest.isActive():
@@ -162,7 +163,7 @@ class Views(QWidget):
             failed=partial(self._arrive, asked),
         )
 
-    def _arrive(self, asked: tuple[StudyHandle, str, Selection], reply: ViewData | str) -> None:
+    def _arrive(self, asked: tuple[StudyHandle, Topic, Selection], reply: ViewData | str) -> None:
         newest = asked is self._asked
         if newest:
             self._asked = None
@@ -180,6 +181,7 @@ class Views(QWidget):
             self.page.chart.enlarge(None)
         self.shown = reply
         if newest:  # an older reply would pull a moving slider back
+            self.shared.display(reply)
             self.controls.display(reply)
         self._display()
 
@@ -193,4 +195,4 @@ class Views(QWidget):
     def _say_working(self) -> None:
         if self._asked:
             self.setCursor(Qt.CursorShape.BusyCursor)
-            self.page.show_message(TOPICS[self.topic].question, "Working it out…")
+            self.page.show_message(self.topic.question, "Working it out…")

@@ -49,7 +49,7 @@ class _Item:
     paths: dict[str, Path]  # by suffix; a file is written only if the topic has something to put in it
 
 
-def clashes(study: Study, folder: Path, *, dataset: str | None = None) -> list[Path]:
+def _clashes(study: Study, folder: Path, *, dataset: str | None = None) -> list[Path]:
     """The existing files that an export may replace."""
     paths = [path for item in _items(study, folder, dataset) for path in item.paths.values()]
     return _existing([folder / name for name in (*_SCORES, _VALIDATION, *_REPORTS)] + paths)
@@ -108,7 +108,7 @@ def export_study(
     `selection` is by default the one saved with the study. `progress` gets the steps done and their total.
     """
     check_size(width, dpi)
-    _refuse([] if overwrite else clashes(study, folder, dataset=dataset))
+    _refuse([] if overwrite else _clashes(study, folder, dataset=dataset))
     _check_finished(study)
     items, selection = _items(study, folder, dataset), replace(selection or saved_selection(study), dataset=dataset)
     is_one = dataset is not None or len(study.plan.datasets) == 1

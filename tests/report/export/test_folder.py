@@ -9,7 +9,7 @@ from petcore.data.dataset import Origin
 from petcore.errors import PetError
 from petcore.report.exhibit import Selection
 from petcore.report.export.folder import _folder_names, clashes, export_study
-from petcore.report.export.html import commands
+from petcore.report.methods import commands
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,92 @@
+"""What a table's columns could be used for in testing, and a plan that suits its size."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from petcore.data.dataset import Dataset
+from petcore.designs.design import Design
+from petcore.designs.folds import Folds
+from petcore.designs.random_split import RandomSplit
+from petcore.importing.checks import likely_scores
+from petcore.study.plan import Plan
+
+_SAMPLE = 20_000
+_MOST_SITES, _MOST_SUBGROUPS = 5000, 100
+_MOST_FOR_FOLDS = 50_000  # with more rows, a fifth of them is test set enough
+
+
+def _named(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![a-z])({words})(?![a-z])")
+
+
+_TIME = _named("year|yr|wave|period|cohort|timestamp")
+_BIRTH = _named("birth|born|dob|birthdate")
+_SITE = _named("site|hospital|cent(re|er)|clinic|practice|country|region|branch|store|school|facility")
+_FAIRNESS = _named("sex|gender|race|ethnicity")
+
+
+@dataclass(frozen=True)
+class ColumnUses:
+    """The columns that could take each role, with the likely ones first."""
+
+    n_rows: int = 0
+    features: frozenset[str] = frozenset()
+    times: tuple[str, ...] = ()
+    sites: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
+    subgroups: tuple[str, ...] = ()
+    likely: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by role
+    n_sites: dict[str, int] = field(default_factory=dict)
+
+
+def column_uses(data: Dataset) -> ColumnUses:
+    columns = {feature: data.values[:, index] for index, feature in enumerate(data.features)}
+    columns |= {column.feature: column.values for column in data.set_aside}
+    some = np.linspace(0, len(data) - 1, min(len(data), _SAMPLE)).astype(int)
+    times, scores, subgroups, dates, n_sites = [], [], [], [], {}
+    for feature, values in columns.items():
+        levels = np.unique(values[some])
+        levels = levels[~np.isnan(levels)]
+        is_share = feature.kind == "numeric" and len(levels) > 0 and levels[0] >= 0 and levels[-1] <= 1
+        if is_share and (levels % 1).any():
+            scores.append(feature.name)
+        elif len(levels) > 1:
+            times += [feature.name] if feature.kind != "nominal" else []
+            dates += [feature.name] if feature.kind == "date" else []
+            subgroups += [feature.name] if feature.kind != "nominal" or len(levels) <= _MOST_SUBGROUPS else []
+            if feature.kind != "date" and len(levels) <= min(_MOST_SITES, len(some) / 5) and not (levels % 1).any():
+                n_sites[feature.name] = len(np.unique(values[~np.isnan(values)]))
+    likely = {
+        "time": [name for name in times if (name in dates or _TIME.search(name)) and not _BIRTH.search(name)],
+        "site": [name for name, n in n_sites.items() if _SITE.search(name) and n > 2],
+        "score": [name for name in likely_scores(data) if name in scores],
+        "subgroup": list(filter(_FAIRNESS.search, subgroups)),
+    }
+    return ColumnUses(
+        n_rows=len(data),
+        features=frozenset(feature.name for feature in data.features),
+        times=tuple(dict.fromkeys([*likely["time"], *times])),
+        sites=tuple(dict.fromkeys([*likely["site"], *n_sites])),
+        scores=tuple(dict.fromkeys([*likely["score"], *scores])),
+        subgroups=tuple(dict.fromkeys([*likely["subgroup"], *likely["site"], *subgroups])),
+        likely={role: tuple(names) for role, names in likely.items()},
+        n_sites=n_sites,
+    )
+
+
+def suggested_design(n_rows: int) -> Design:
+    return Folds(5) if n_rows <= _MOST_FOR_FOLDS else RandomSplit(20.0)
+
+
+def suggested_plan(design: Design, n_rows: int) -> Plan:
+    """Sizes and repeats for one's own table. Larger tables vary less, so they get fewer repeats."""
+    repeats = 5 if n_rows <= 1000 else 3 if n_rows <= 5000 else 2
+    if not design.trains:
+        return Plan.for_design(design)
+    if not isinstance(design, RandomSplit):
+        return Plan(train_percents=(10.0, 25.0, 50.0, 100.0), repeats=repeats, design=design)
+    most = min(80.0, 100 - (design.test_percent or 0))
+    sizes = (most / 8, most / 4, most / 2, most)
+    return Plan(train_percents=sizes, repeats=4 * repeats if n_rows <= _MOST_FOR_FOLDS else 3, design=design)
