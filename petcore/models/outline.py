@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.learners.builtin.tree_predictors import Trees
@@ -21,6 +24,8 @@ class OutlineNode:
     positives: float
     negatives: float
     estimate: float  # before any recalibration
+    branch: int  # of the parent's test: 0 up to its threshold and 1 above, or a category's code; -1 for the others
+    threshold: float  # of the test here
 
 
 def is_single_tree(model: Model) -> bool:
@@ -38,7 +43,7 @@ def outline(model: Model) -> list[OutlineNode]:
     while waiting:
         index, parent, depth, test = waiting.pop()
         if index is None:
-            listed.append(OutlineNode(parent, depth, test, "", 0.0, 0.0, listed[parent].estimate))
+            listed.append(OutlineNode(parent, depth, test, "", 0.0, 0.0, listed[parent].estimate, -1, np.nan))
             continue
         node = nodes[index]
         column, first = int(node["feature"]), int(node["first_child"])
@@ -48,7 +53,8 @@ def outline(model: Model) -> list[OutlineNode]:
             waiting += [(child, len(listed), depth + 1, text) for child, text in reversed(branches)]
         name = "" if column == LEAF else model.schema.features[column].name
         positives, negatives = float(node["positive"]), float(node["negative"])
-        listed.append(OutlineNode(parent, depth, test, name, positives, negatives, estimates[index]))
+        way = int(node["branch"]), float(node["threshold"])
+        listed.append(OutlineNode(parent, depth, test, name, positives, negatives, estimates[index], *way))
     return listed
 
 
@@ -62,6 +68,26 @@ def rules(nodes: list[OutlineNode]) -> list[tuple[list[str], OutlineNode]]:
         if not node.feature:
             found.append((list(paths[-1].values()), node))
     return found
+
+
+def rows_reaching(nodes: list[OutlineNode], data: Dataset) -> list[np.ndarray]:
+    """The positions of each node's rows. A row that lacks a tested value goes no further."""
+    columns = {feature.name: column for column, feature in enumerate(data.features)}
+    reached = [np.arange(len(data))]
+    taken: list[list[int]] = [[] for _ in nodes]  # the categories that have a branch of their own
+    for node in nodes[1:]:
+        above, column = reached[node.parent], columns[nodes[node.parent].feature]
+        values = data.values[above, column]
+        if data.features[column].kind != "nominal":
+            threshold = nodes[node.parent].threshold
+            passes = values > threshold if node.branch else values <= threshold
+        elif node.branch >= 0:
+            passes = values == node.branch
+            taken[node.parent].append(node.branch)
+        else:
+            passes = (values >= 0) & ~np.isin(values, taken[node.parent])
+        reached.append(above[passes])
+    return reached
 
 
 def _branches(feature: Feature, threshold: float, children: dict[int, int]) -> list[tuple[int | None, str]]:

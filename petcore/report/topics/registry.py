@@ -284,6 +284,25 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.paper", "ranking_figure"),
         reads=("hidden",),
     ),
+    *(
+        Topic(
+            name=f"lesson-{name}",
+            step="Lesson",
+            label=label,
+            question=question,
+            build=LazyFunction("petcore.report.topics.lesson", name),
+            reads=("dataset", "train_percent", "repeat", "node"),
+            one_dataset=True,
+            needs_training=True,
+            place="tab",
+        )
+        for name, label, question in (
+            ("pruned", "A pruned tree", "Why does a pruned tree give poor probabilities?"),
+            ("unpruned", "Without pruning", "Does it help to leave the tree unpruned?"),
+            ("smoothed", "With smoothing", "What does Laplace's correction do?"),
+            ("bagged", "With bagging", "What does averaging many trees do?"),
+        )
+    ),
 )
 TOPICS = {topic.name: topic for topic in _TOPICS}
 

@@ -1,0 +1,163 @@
+"""The lesson: from a pruned tree to bagging, each beside its reliability diagram. Every number is the study's own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from petcore.analysis.comparison import skill
+from petcore.analysis.reliability import reliability_bins
+from petcore.report.cells import format_cell, percent
+from petcore.report.chart import Chart, Line, Panel
+from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.topics.axes import guide, risk_axis
+from petcore.report.topics.scope import NothingToShow, Scope, scope
+from petcore.report.topics.skill_chart import HEADERS as SKILL_HEADERS
+from petcore.report.topics.skill_chart import skill_chart
+from petcore.report.topics.tree import HEADERS, CheckedTree, boxes_caption, checked_tree
+from petcore.report.topics.tree_drawing import TreeDrawing
+from petcore.report.words import amount, counted
+from petcore.study.storage.reader import Study
+
+_PRUNED, _FULL, _SMOOTHED, _BAGGED = "C4.5P", "FullC4.5", "C4.4", "baggedC4.4"
+_NAMES = {_PRUNED: "Pruned", _FULL: "Unpruned", _SMOOTHED: "Smoothed", _BAGGED: "Bagged"}
+_FEWEST = 30  # held-out rows that a leaf needs to be drawn or quoted
+_SCORES = "The Brier score is the mean squared error of the probabilities, and the AUC runs from 0.5 (chance) to 1."
+
+
+def pruned(study: Study, selection: Selection) -> Exhibit:
+    part = _scope(study, selection)
+    tree = checked_tree(part, _PRUNED, selection.repeat)
+    leaves = tree.leaves
+    largest = leaves.loc[leaves["held_out_rows"].idxmax()]
+    share = largest.held_out_rows / tree.table["held_out_rows"][0]
+    answer = {
+        "The idea": "A tree sorts rows into leaves, and each leaf claims the share of positives among its training "
+        "rows. Pruning cuts off every branch that does not change a yes/no answer.",
+        "The cost": f"A branch that parts 2% from 30% is cut off too, since both mean no. So this tree puts "
+        f"{percent(share, 0)} of the held-out rows in one leaf, and tells them all {percent(largest.estimate, 0)}. "
+        f"{_worst_claim(tree)} {_scores(part, _PRUNED)}",
+    }
+    return _tree_exhibit("A pruned tree cannot tell rows apart", part, _PRUNED, tree, selection, answer)
+
+
+def unpruned(study: Study, selection: Selection) -> Exhibit:
+    part = _scope(study, selection)
+    tree = checked_tree(part, _FULL, selection.repeat)
+    leaves = tree.leaves[tree.leaves["positives"] + tree.leaves["negatives"] > 0]
+    sure = leaves[leaves["estimate"].isin((0, 1))]
+    wrong = (sure["held_out_rows"] * (sure["held_out_share"] - sure["estimate"]).abs()).sum()
+    answer = {
+        "The idea": f"Do not prune. The same rows now fill {len(leaves):,} leaves, so more rows can be told apart.",
+        "The cost": f"The leaves are small, and {len(sure):,} of them claim to be certain: 0% or 100%. They are wrong "
+        f"about {counted(round(wrong), 'held-out row')}. {_worst_claim(tree)} {_scores(part, _FULL, _PRUNED)}",
+    }
+    return _tree_exhibit("An unpruned tree is too sure", part, _FULL, tree, selection, answer)
+
+
+def smoothed(study: Study, selection: Selection) -> Exhibit:
+    part = _scope(study, selection)
+    tree = checked_tree(part, _SMOOTHED, selection.repeat)
+    answer = {
+        "The idea": "Keep the unpruned tree, but add one row of each outcome to every leaf (Laplace's correction). "
+        "A leaf with 2 of 2 now says 75%, and one with 50 of 50 says 98%: small leaves claim less.",
+        "What it does": f"No leaf is certain any more, and large pure leaves rank ahead of small ones. "
+        f"{_scores(part, _SMOOTHED, _FULL)}",
+    }
+    return _tree_exhibit("Smoothing tempers the small leaves", part, _SMOOTHED, tree, selection, answer)
+
+
+def bagged(study: Study, selection: Selection) -> Exhibit:
+    part = _scope(study, selection)
+    table = skill(part.grid).assign(mse=part.grid.overall("mse"), auc=part.grid.overall("auc"), among_best=True)
+    table = table.set_index("learner").loc[list(_NAMES)].reset_index()
+    (skills,) = skill_chart(table, [(label, part.styles[name], {}) for name, label in _NAMES.items()], "").panels
+    answer = {
+        "The idea": "One tree hangs on the luck of its rows: choose another repeat in the earlier views, and see it "
+        "change. Bagging grows many smoothed trees, each on a resample of the rows, and averages their probabilities.",
+        "What it does": f"The luck averages out, and every row gets a probability of its own. "
+        f"{_scores(part, _BAGGED, _SMOOTHED)}",
+        "Next": "PETBlend carries this further. To try it on a table of your own, choose File ▸ Open My Data.",
+    }
+    return Exhibit(
+        f"Bagging averages the luck away: {_BAGGED} on {part.where}",
+        tuple(answer.values()),
+        "Skill is how much lower the Brier score is than by always predicting the base rate; lines are 95% intervals. "
+        "In the reliability diagram, trustworthy probabilities lie on the diagonal.",
+        Chart(
+            [replace(skills, title="The four, side by side"), _reliability(part, _BAGGED, selection.repeat)],
+            2,
+            column_widths=(2, 1),
+        ),
+        Table(table.drop(columns="among_best"), SKILL_HEADERS | {"auc": "AUC"}),
+        leads=tuple(answer),
+    )
+
+
+def _scope(study: Study, selection: Selection) -> Scope:
+    if not _NAMES.keys() <= set(study.plan.learners):
+        raise NothingToShow("The lesson needs a study of its own four learners. The preset 'lesson' gives one.")
+    part = scope(study, selection)
+    if not _NAMES.keys() <= set(part.grid.learners):
+        raise NothingToShow("The trees are still growing. If the run has stopped, continue it in the Data step.")
+    return part
+
+
+def _scores(part: Scope, learner: str, before: str = "") -> str:
+    def of(metric: str, name: str) -> str:
+        value = part.grid.overall(metric)[part.grid.learners.index(name)]
+        return format_cell(value) if metric == "mse" else f"{value:.2f}"
+
+    if not before:
+        return f"Over all repeats, its Brier score is {of('mse', learner)} and its AUC {of('auc', learner)}."
+    return (
+        f"Beside the {_NAMES[before].lower()} tree, the Brier score goes from {of('mse', before)} to "
+        f"{of('mse', learner)}, and the AUC from {of('auc', before)} to {of('auc', learner)}."
+    )
+
+
+def _worst_claim(tree: CheckedTree) -> str:
+    leaves = tree.leaves[tree.leaves["held_out_rows"] >= _FEWEST]
+    if leaves.empty:
+        return ""
+    leaf = leaves.loc[((leaves["estimate"] - leaves["held_out_share"]) ** 2 * leaves["held_out_rows"]).idxmax()]
+    rows = f"{amount(leaf.positives + leaf.negatives)} rows"
+    return f"One leaf claims {percent(leaf.estimate, 0)} from {rows}, and {percent(leaf.held_out_share, 0)} come true."
+
+
+def _tree_exhibit(
+    title: str, part: Scope, learner: str, tree: CheckedTree, selection: Selection, answer: dict[str, str]
+) -> Exhibit:
+    top, way = tree.top(selection.node)
+    drawing = TreeDrawing(tree.nodes, tree.facts(), top, levels=2, most_tips=8).panel()
+    leaves = tree.leaves[tree.leaves["held_out_rows"] >= _FEWEST]
+    x, y, rows = (leaves[column].to_numpy() for column in ("estimate", "held_out_share", "held_out_rows"))
+    tips = tuple(
+        f"{leaf.test or 'All rows'}: says {percent(leaf.estimate, 0)}\n"
+        f"{percent(leaf.held_out_share, 0)} of {leaf.held_out_rows:,} held-out rows"
+        for leaf in leaves.itertuples()
+    )
+    links = tuple({"node": max(int(parent), 0)} for parent in leaves["parent"])
+    style, sizes = replace(part.styles[learner], marker="o", width=0), 0.6 + 2.4 * np.sqrt(rows / rows.max(initial=1))
+    diagram = _diagram(Line(x, y, style, sizes=sizes, tips=tips, links=links))
+    return Exhibit(
+        f"{title}: {learner} on {part.where}",
+        tuple(answer.values()),
+        f"{boxes_caption(part.schema.event)}{way} In the reliability diagram each dot is a leaf, sized by its held-out "
+        f"rows; a true claim lies on the diagonal. {_SCORES}",
+        Chart([drawing, diagram], 2, column_widths=(2, 1)),
+        Table(tree.table, HEADERS),
+        leads=tuple(answer),
+    )
+
+
+def _reliability(part: Scope, learner: str, repeat: int) -> Panel:
+    repeats = part.counts(learner)
+    bins = reliability_bins([repeats[min(repeat, len(repeats)) - 1]], "count", 20)
+    x, y = bins["mean_probability"].to_numpy(), bins["observed_share"].to_numpy()
+    tips = tuple(f"Says {percent(claim, 0)}, held out {percent(share, 0)}" for claim, share in zip(x, y, strict=True))
+    return _diagram(Line(x, y, replace(part.styles[learner], marker="o", dashes=()), tips=tips))
+
+
+def _diagram(points: Line) -> Panel:
+    axes = risk_axis("Claimed probability", 1), risk_axis("Held-out share", 1)
+    return Panel("Reliability", *axes, [guide((0, 1), (0, 1)), points])
