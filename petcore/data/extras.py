@@ -19,7 +19,8 @@ _MOST_NUMBERS = 12  # a subgroup column with more distinct numbers is cut into q
 def find_column(data: Dataset, name: str) -> SideColumn:
     """A feature or any other column of the table, by its name in any letter case."""
     others = (*data.set_aside, *(column for column in data.extras if column.role != "test"))
-    names = [feature.name for feature in data.features] + [column.name for column in others]
+    # The others come first: a test table's features lack the categories that training never saw.
+    names = [column.name for column in others] + [feature.name for feature in data.features]
     matches = [place for place, known in enumerate(names) if known == name]
     matches += [place for place, known in enumerate(names) if known.casefold() == str(name).strip().casefold()]
     if not matches:
@@ -27,9 +28,9 @@ def find_column(data: Dataset, name: str) -> SideColumn:
             raise PetError(f"{data.name}: '{name}' is the outcome, and can have no other role.")
         error = unknown("column of numbers, dates or categories called", str(name), names)
         raise PetError(f"{data.name}: {error}")
-    if (place := matches[0]) >= len(data.features):
-        return others[place - len(data.features)]
-    return SideColumn(data.features[place], data.values[:, place].astype(float))
+    if (place := matches[0]) < len(others):
+        return others[place]
+    return SideColumn(data.features[place - len(others)], data.values[:, place - len(others)].astype(float))
 
 
 def with_extra(data: Dataset, column: SideColumn) -> Dataset:

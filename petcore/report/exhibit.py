@@ -22,7 +22,7 @@ class Selection:
 
     dataset: str | None = None  # None is all of them, overall
     train_percent: float | None = None  # None is the largest
-    learner: str | None = None  # None is the one with the best Brier score
+    learner: str | None = None  # None is the trained one with the best Brier score
     hidden: frozenset[str] = frozenset()  # learners switched off in the legend
     metric: str = "mse"
     binning: str = "count"

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from petgui.background.child_main import GRACE, receive_reply, serve
+from petgui.background.child_main import GRACE, receive, send, serve
 from petgui.background.threads import STACK_BYTES
 
 
@@ -46,10 +46,10 @@ class _PipeThread(QThread):
         far_lifeline.close()
         while (call := self.calls.get()) and not self._ended:
             try:
-                pipe.send((call.function, call.arguments, call.progress is not None))
+                send(pipe, "call", (call.function, call.arguments, call.progress is not None))
                 while not self._ended:
                     if pipe.poll(0.02):
-                        kind, content = receive_reply(pipe)
+                        kind, content = receive(pipe)
                         self.replied.emit(call, kind, content)
                         if kind != "progress":
                             break

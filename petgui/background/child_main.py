@@ -26,21 +26,21 @@ def serve(pipe: Any, lifeline: Any) -> None:
     with suppress(EOFError, OSError, SystemExit):
         threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
         while True:
-            function, arguments, reports = pipe.recv()
-            keywords = {"progress": lambda *state: _reply(pipe, "progress", state)} if reports else {}
+            _, (function, arguments, reports) = receive(pipe)
+            keywords = {"progress": lambda *state: send(pipe, "progress", state)} if reports else {}
             try:
-                _reply(pipe, "done", function(*arguments, **keywords))
+                send(pipe, "done", function(*arguments, **keywords))
             except PetError as error:
-                _reply(pipe, "refused", str(error))
+                send(pipe, "refused", str(error))
             except MemoryError:
-                _reply(pipe, "refused", "There is not enough memory for this. Close other programs, or use less data.")
+                send(pipe, "refused", "There is not enough memory for this. Close other programs, or use less data.")
             except Exception:
-                _reply(pipe, "bug", traceback.format_exc())
+                send(pipe, "bug", traceback.format_exc())
     os._exit(0)  # a tidy exit would spend half a second on unloading libraries
 
 
-def _reply(pipe: Any, kind: str, content: object) -> None:
-    """Large arrays follow in pieces, since unpickling one whole would hold the window's GIL for too long."""
+def send(pipe: Any, kind: str, content: object) -> None:
+    """Large arrays follow in pieces, since pickling or unpickling one whole would hold the window's GIL for too long."""
     large: list[memoryview] = []
 
     def stays_in(buffer: pickle.PickleBuffer) -> bool:
@@ -54,8 +54,7 @@ def _reply(pipe: Any, kind: str, content: object) -> None:
             pipe.send_bytes(part[start : start + _PIECE])
 
 
-def receive_reply(pipe: Any) -> tuple[str, Any]:
-    """For the window's end of the pipe."""
+def receive(pipe: Any) -> tuple[str, Any]:
     kind, pickled, sizes = pipe.recv()
     large = [np.empty(size, np.uint8) for size in sizes]
     for part in large:

@@ -27,6 +27,13 @@ class _Ruler(pg.AxisItem):
         return [(next(step * decade for step in (1, 2, 5, 10) if step * decade >= least), 0)]
 
 
+def left_margin(panel: Panel, font: QFont, most: float) -> float:
+    """The room that the y axis needs, with names no wider than `most`."""
+    metrics, names = QFontMetricsF(font), ["0.000"] if panel.y.ticks is None else panel.y.ticks.values()
+    widest = min(max(map(metrics.horizontalAdvance, names), default=0), most)
+    return widest + 2 * _GAP + (metrics.height() + 2) * bool(panel.y.label)
+
+
 class PanelItem(pg.GraphicsWidget):
     """Titles and axis labels are painted here, as plain text: pyqtgraph's own would be read as HTML."""
 
@@ -43,7 +50,8 @@ class PanelItem(pg.GraphicsWidget):
         for ruler in (self._bottom, self._left):
             ruler.setTickFont(font)
 
-    def draw(self, panel: Panel, area: QRectF, pens: Pens, *, x_label: bool, zoomable: bool) -> None:
+    def draw(self, panel: Panel, area: QRectF, pens: Pens, *, left: float, x_label: bool, zoomable: bool) -> None:
+        """`left` is the room for the y axis; see `left_margin`."""
         # A zoom that the user made lasts while the study runs and the limits drift.
         keep_zoom = zoomable and self.panel and self.box.viewRange() != _ranges(self.panel)
         self.panel, self._x_label, self.marks.marks, self.marks.pens = panel, panel.x.label * x_label, panel.marks, pens
@@ -51,7 +59,7 @@ class PanelItem(pg.GraphicsWidget):
         self._bottom.setVisible(panel.x.ticks != {})
         self._left.setVisible(panel.y.ticks != {})
         self.setGeometry(area)
-        self._lay_out(panel, area.width(), area.height())
+        self._lay_out(panel, left, area.width(), area.height())
         self.box.setMouseEnabled(zoomable, zoomable)
         self.box.invertX(panel.x.limits[0] > panel.x.limits[1])
         self.box.invertY(panel.y.limits[0] > panel.y.limits[1])
@@ -65,12 +73,9 @@ class PanelItem(pg.GraphicsWidget):
         self.marks.update()
         self.update()
 
-    def _lay_out(self, panel: Panel, width: float, height: float) -> None:
+    def _lay_out(self, panel: Panel, left: float, width: float, height: float) -> None:
         metrics = QFontMetricsF(self.font())
         line = metrics.height()
-        names = ["0.000"] if panel.y.ticks is None else panel.y.ticks.values()
-        left = min(max(map(metrics.horizontalAdvance, names), default=0), 0.4 * width) + 2 * _GAP
-        left += (line + 2) * bool(panel.y.label)
         top = line + _GAP if panel.title else _GAP
         below = (line + _GAP) * (panel.x.ticks != {}) + line * bool(self._x_label) + 2
         self._plot = QRectF(left, top, max(width - left - 2 * _GAP, 1), max(height - top - below, 1)).toRect().toRectF()

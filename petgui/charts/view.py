@@ -1,20 +1,30 @@
 """A chart's panels in a grid, with hover, links, enlarging, and the same by keyboard."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsView, QToolTip
 
 from petcore.report.chart import Chart, Panel
 from petgui.charts.marks import Spot
-from petgui.charts.panel import PanelItem
+from petgui.charts.panel import PanelItem, left_margin
 from petgui.charts.pens import Pens
 from petgui.common.widgets import plain_tip
 
 _Key = Qt.Key
+
+
+class _Place(NamedTuple):
+    number: int
+    panel: Panel
+    area: QRectF
+    left: float
 
 
 class ChartView(pg.GraphicsView):
@@ -28,7 +38,7 @@ class ChartView(pg.GraphicsView):
         self.panels: list[PanelItem] = []  # kept and reused, since making one takes longer than drawing it
         self._highlighted = ""
         self._pressed, self._spot_number = QPoint(), -1
-        self._pending: list[tuple[int, QRectF]] = []
+        self._pending: list[_Place] = []
         self._ticker = QTimer(self, interval=2, timeout=self._draw_next)  # type: ignore[call-arg]
         self._ring = self.scene().addEllipse(-7, -7, 14, 14)
         self._ring.setZValue(10)
@@ -45,7 +55,6 @@ class ChartView(pg.GraphicsView):
         if _outline(chart) != _outline(self.chart):
             self._clear(None)
         self.chart = chart
-        self.setMinimumHeight(self._least_height())
         self._arrange()
 
     def highlight(self, series: str) -> None:
@@ -68,14 +77,16 @@ class ChartView(pg.GraphicsView):
         panels, columns = self.chart.panels, self.chart.columns
         return [panels[start : start + columns] for start in range(0, len(panels), columns)]
 
-    def _least_height(self) -> int:
-        line = self.fontMetrics().height()
+    def _heights(self, row: list[Panel]) -> tuple[float, float]:
+        """The least and the most that suit a row of panels. An axis that runs down the page counts lines of text."""
+        lines = [bottom - top for bottom, top in (panel.y.limits for panel in row)]
+        least = max(1.05 * n + 3 if n > 0 else 7.5 for n in lines)
+        most = max(2.6 * n + 4 if n > 0 else 1000 for n in lines)
+        return least * self.fontMetrics().height(), most * self.fontMetrics().height()
 
-        def lines(panel: Panel) -> float:  # an axis that runs down the page counts lines of text
-            bottom, top = panel.y.limits
-            return 1.05 * (bottom - top) + 3 if bottom > top else 7.5
-
-        return math.ceil(line * sum(max(map(lines, row)) for row in self._rows()))
+    def height_range(self) -> tuple[int, int]:
+        least, most = zip(*map(self._heights, self._rows()), strict=True)
+        return math.ceil(sum(least)), math.ceil(sum(most))
 
     def _arrange(self) -> None:
         """Panels are drawn one to a tick, so that no repaint holds up the window."""
@@ -83,39 +94,53 @@ class ChartView(pg.GraphicsView):
             self.setBackground(QApplication.palette().base().color())
         width, height = self.viewport().width(), self.viewport().height() - 4
         if self.enlarged is not None:
-            self._pending = [(self.enlarged, QRectF(0, 4, width, height))]
+            panel = self.chart.panels[self.enlarged]
+            left = left_margin(panel, self._font(), 0.4 * width)
+            self._pending = [_Place(self.enlarged, panel, QRectF(0, 4, width, height), left)]
         else:
-            rows, columns, top = self._rows(), self.chart.columns, 4.0
-            shares = self.chart.row_heights or [1.0] * len(rows)
-            widths = self.chart.column_widths or [1.0] * columns
-            self._pending, edges = [], [round(width * edge / sum(widths)) for edge in accumulate(widths, initial=0)]
-            for r, (row, share) in enumerate(zip(rows, shares, strict=True)):
-                # The last row holds the label of the x axis, and needs that much more.
-                spare = self.fontMetrics().height()
-                tall = round((height - spare) * share / sum(shares)) + spare * (r == len(rows) - 1)
-                bottom, upper = row[0].y.limits  # an axis that runs down the page counts lines of text
-                tall = min(tall, round(1.4 * width / columns if bottom < upper else spare * (3 * (bottom - upper) + 4)))
-                for c, (left, right) in enumerate(pairwise(edges[: len(row) + 1])):
-                    self._pending.append((r * columns + c, QRectF(left, top, right - left, tall)))
-                top += tall
+            self._pending = list(self._places(width, height)) if self.chart.panels else []
         self._ticker.start()
+
+    def _places(self, width: float, height: float) -> Iterator[_Place]:
+        rows, columns, top = list(map(_named_once, self._rows())), self.chart.columns, 4.0
+        if rows[0][0].x.limits == rows[0][0].y.limits and columns == 1:  # it has a diagonal, so keep it near square
+            width = min(width, 1.35 * height)
+        shares, widths = self.chart.row_heights or [1.0] * len(rows), self.chart.column_widths or [1.0] * columns
+        most = 0.4 * width / min(columns, 2)
+        lefts = [
+            max((left_margin(row[c], self._font(), most) for row in rows if row[c:]), default=0) for c in range(columns)
+        ]
+        plots = (width - sum(lefts)) / sum(widths)
+        edges = list(accumulate((left + plots * share for left, share in zip(lefts, widths, strict=True)), initial=0))
+        spare = self.fontMetrics().height()  # the last row holds the label of the x axis, and needs that much more
+        for r, (row, share) in enumerate(zip(rows, shares, strict=True)):
+            tall = round((height - spare) * share / sum(shares)) + spare * (r == len(rows) - 1)
+            if row[0].y.limits[0] < row[0].y.limits[1]:
+                tall = min(tall, round(1.4 * width / columns))
+            for c, panel in enumerate(row):
+                area = QRectF(round(edges[c]), top, round(edges[c + 1]) - round(edges[c]), tall)
+                yield _Place(r * columns + c, panel, area, lefts[c])
+            top += tall
+
+    def _font(self) -> QFont:
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.92)
+        return font
 
     def _draw_next(self) -> None:
         if not self._pending:
             self._ticker.stop()
             return
-        (index, area), panels = self._pending.pop(0), self.chart.panels
+        (index, panel, area, left), panels = self._pending.pop(0), self.chart.panels
         pens = Pens(QApplication.palette(), self.devicePixelRatioF())
         while len(self.panels) <= index:
-            font = self.font()
-            font.setPointSizeF(font.pointSizeF() * 0.92)
-            self.panels.append(PanelItem(font, pens))
+            self.panels.append(PanelItem(self._font(), pens))
             self.panels[-1].hide()
             self.addItem(self.panels[-1])
         below, alone = index + self.chart.columns, self.enlarged is not None
-        repeated = not alone and below < len(panels) and panels[below].x.label == panels[index].x.label
+        repeated = not alone and below < len(panels) and panels[below].x.label == panel.x.label
         self.panels[index].marks.highlighted = self._highlighted
-        self.panels[index].draw(panels[index], area, pens, x_label=not repeated, zoomable=alone)
+        self.panels[index].draw(panel, area, pens, left=left, x_label=not repeated, zoomable=alone)
 
     def _under(self, position: QPoint) -> tuple[int | None, Spot | None]:
         at = self.mapToScene(position)
@@ -199,6 +224,18 @@ class ChartView(pg.GraphicsView):
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange) and self.isVisible():
             self._arrange()
         return super().event(event)
+
+
+def _named_once(row: list[Panel]) -> list[Panel]:
+    """Names beside a row of panels are not repeated."""
+
+    def unnamed(panel: Panel) -> Panel:
+        return replace(panel, y=replace(panel.y, ticks=dict.fromkeys(panel.y.ticks or (), "")))
+
+    return [
+        row[0],
+        *(unnamed(it) if it.y.ticks and it.y == before.y and not it.y.label else it for before, it in pairwise(row)),
+    ]
 
 
 def _outline(chart: Chart) -> tuple[int, int, tuple[float, ...]]:

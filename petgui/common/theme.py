@@ -31,7 +31,8 @@ QPushButton[primary="true"]:disabled {
 }
 QTabBar#steps::tab { padding: 7px 14px; border: none; border-bottom: 3px solid transparent; font-weight: bold; }
 QTabBar#steps::tab:!selected { color: palette(placeholder-text); }
-QTabBar#steps::tab:disabled { color: palette(mid); }
+QTabBar#steps::tab:disabled { color: #8a9099; font-weight: normal; }
+QToolButton#more::menu-indicator { image: none; }
 QFrame#head { border-bottom: 1px solid palette(mid); }
 QTabBar#steps::tab:selected { border-bottom-color: palette(highlight); }
 QTabBar#topics::tab { padding: 2px 10px; margin-right: 3px; border: 1px solid transparent; border-radius: 9px; }

@@ -23,14 +23,14 @@ _KINDS: dict[type[Design], tuple[str, str]] = {
     BySite: ("Each site in turn", "Does the model hold at a new hospital or branch?"),
     NoTraining: ("All rows: train nothing", "Only the columns of probabilities ticked below are judged."),
 }
-_MOST_LISTED = 200
+_MOST_LISTED, _MOST_LINES = 200, 4
 
 
 class ColumnTicks(QListWidget):
     """Columns side by side, each with a box to tick."""
 
     def __init__(self) -> None:
-        super().__init__(flow=QListWidget.Flow.LeftToRight, isWrapping=True)  # type: ignore[call-arg]
+        super().__init__(flow=QListWidget.Flow.LeftToRight, isWrapping=True, spacing=2)  # type: ignore[call-arg]
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -42,7 +42,9 @@ class ColumnTicks(QListWidget):
             state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
             QListWidgetItem(name, self).setCheckState(state)
         self.blockSignals(False)
-        self.setFixedHeight((1 if self.count() < 3 else 2) * max(self.sizeHintForRow(0), 1) + 6)
+        width = sum(self.sizeHintForIndex(self.model().index(row, 0)).width() for row in range(self.count()))
+        lines = min(1 + width // (25 * self.fontMetrics().averageCharWidth()), _MOST_LINES)
+        self.setFixedHeight(lines * (max(self.sizeHintForRow(0), 1) + 2) + 8)
 
     def ticked(self) -> tuple[str, ...]:
         items = map(self.item, range(self.count()))

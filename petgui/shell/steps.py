@@ -17,7 +17,6 @@ ASIDES = {  # shown only for the studies that they are about
     "Paper": "The figures and claims of Zhang, Xu, Peng and Buckles (2005).",
     "Lesson": "Why a pruned tree gives poor probabilities.",
 }
-_ALL = list(STEPS | ASIDES)
 
 
 class StepBar(QFrame):
@@ -27,10 +26,8 @@ class StepBar(QFrame):
         super().__init__(objectName="head")  # type: ignore[call-arg]
         self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False, objectName="steps")  # type: ignore[call-arg]
         self.tabs.setAccessibleName("Steps")
-        for place, (step, hint) in enumerate((STEPS | ASIDES).items()):
-            self.tabs.addTab(f"{place + 1}  {step}" if step in STEPS else step)
-            self.tabs.setTabToolTip(place, hint)
-        self.tabs.currentChanged.connect(lambda place: self.chosen.emit(_ALL[place]))
+        self.tabs.currentChanged.connect(lambda: self.chosen.emit(self.step))
+        self._listed: list[str] = []
         self.report = push_button("Report…", tip="Save a report for a journal or a colleague, as Word or HTML.")
         self._tools = QWidget()
         tools = horizontal(self._tools, spacing=10)
@@ -43,20 +40,26 @@ class StepBar(QFrame):
 
     @property
     def step(self) -> str:
-        return _ALL[self.tabs.currentIndex()]
+        return self._listed[self.tabs.currentIndex()]
 
     def allows(self, step: str) -> bool:
-        return self.tabs.isTabEnabled(_ALL.index(step))
+        return step in self._listed and self.tabs.isTabEnabled(self._listed.index(step))
 
     def allow(self, steps: Collection[str]) -> None:
+        self._listed = [*STEPS, *(step for step in ASIDES if step in steps)]
         self.tabs.blockSignals(True)
-        for place, step in enumerate(_ALL):
-            self.tabs.setTabVisible(place, step in STEPS or step in steps)
+        while self.tabs.count() > len(self._listed):
+            self.tabs.removeTab(len(self._listed))
+        for place, step in enumerate(self._listed):
+            if place == self.tabs.count():
+                self.tabs.addTab("")
+            self.tabs.setTabText(place, f"{place + 1}  {step}" if step in STEPS else step)
+            self.tabs.setTabToolTip(place, (STEPS | ASIDES)[step])
             self.tabs.setTabEnabled(place, step in steps)
         self.tabs.blockSignals(False)
 
     def show_step(self, step: str) -> None:
         self.tabs.blockSignals(True)
-        self.tabs.setCurrentIndex(_ALL.index(step))
+        self.tabs.setCurrentIndex(self._listed.index(step) if step in self._listed else 1)
         self.tabs.blockSignals(False)
         self._tools.setVisible(step != "Data")

@@ -11,7 +11,7 @@ from petgui.views.legend import Legend
 from petgui.views.table import TableView
 
 _MOST_UNSCROLLED = 15  # rows of a table
-_LEAST_CHART = 300  # pixels
+_LEAST_HEIGHT = 280  # of a chart or a long table, in pixels
 
 
 class Page(QScrollArea):
@@ -73,10 +73,11 @@ class Page(QScrollArea):
             self.chart.show_chart(chart)
         elif shown.table:
             self.table.show_table(shown.table)
-        fits = chart is None and bool(shown.table) and self.table.table.rowCount() <= _MOST_UNSCROLLED
-        least = max(_LEAST_CHART, self.chart.minimumHeight()) if chart else _LEAST_CHART * bool(shown.table)
-        self._middle.setMinimumHeight(self.table.full_height() if fits else least)
-        self._middle.setMaximumHeight(self.table.full_height() if fits else 100_000)
+        least, most = self.chart.height_range() if chart else (_LEAST_HEIGHT * bool(shown.table), 100_000)
+        if chart is None and shown.table and self.table.table.rowCount() <= _MOST_UNSCROLLED:
+            least = most = self.table.full_height()
+        self._middle.setMinimumHeight(max(least, min(_LEAST_HEIGHT, most)) if least else 0)
+        self._middle.setMaximumHeight(most)
         if shown.detail:
             self.detail.show_table(shown.detail)
             self.detail.setFixedHeight(self.detail.full_height())

@@ -29,6 +29,7 @@ class TableModel(QAbstractTableModel):
         super().__init__()
         self.columns: list[TableColumn] = []
         self.order = np.arange(0)
+        self._headings: list[str] = []
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._roles = {  # looked up, since Qt asks for seven roles of every cell that it paints
             _Role.DisplayRole: lambda column, row: format_cell(column.cells[row]),
@@ -41,7 +42,7 @@ class TableModel(QAbstractTableModel):
 
     def fill(self, columns: list[TableColumn]) -> None:
         self.beginResetModel()
-        self.columns = columns
+        self.columns, self._headings = columns, list(map(_heading, columns))
         self.order = self._sorted()
         self.endResetModel()
 
@@ -74,7 +75,7 @@ class TableModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == _Role.DisplayRole:
-            return _two_lines(column.heading)
+            return self._headings[section]
         if role == _Role.TextAlignmentRole:
             return self._roles[role](column, 0)
         return plain_tip(column.hint) if role == _Role.ToolTipRole else None
@@ -107,8 +108,7 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)  # undoes any wrapping
         metrics = self.fontMetrics()  # Qt's own measuring asks the model for every role of every cell
         for place, column in enumerate(columns):
-            longest = max(map(format_cell, column.cells[:60]), key=len, default="")
-            texts = [longest, *_two_lines(column.heading).split("\n")]
+            texts = [_longest(column), *_heading(column).split("\n")]
             width = int((1.1 if column.marks else 1.02) * max(map(metrics.horizontalAdvance, texts))) + 18
             self.setColumnWidth(place, width)
             if width > _WIDEST:
@@ -162,9 +162,15 @@ def _exact(cell: object) -> object:
     return "" if cell != cell else cell
 
 
-def _two_lines(heading: str) -> str:
-    spaces = [place for place, letter in enumerate(heading) if letter == " "]
-    if len(heading) < 9 or not spaces:
+def _longest(column: TableColumn) -> str:
+    return max(map(format_cell, column.cells[:60]), key=len, default="")
+
+
+def _heading(column: TableColumn) -> str:
+    """On two lines, where it would else widen its column."""
+    heading = column.heading
+    spaces = [place for place, letter in enumerate(heading) if letter == " " and place < len(heading) - 2]
+    if len(heading) <= max(8, len(_longest(column))) or not spaces:
         return heading
     middle = min(spaces, key=lambda place: abs(place - len(heading) / 2))
     return f"{heading[:middle]}\n{heading[middle + 1 :]}"

@@ -14,7 +14,8 @@ class TopicBar(QWidget):
         super().__init__()
         self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False, objectName="topics")  # type: ignore[call-arg]
         self.tabs.setAccessibleName("Views")
-        self.more = QToolButton(text="More", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)  # type: ignore[call-arg]
+        self.more = QToolButton(text="More ▾", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)  # type: ignore[call-arg]
+        self.more.setObjectName("more")
         self.more.setMenu(QMenu(self.more, toolTipsVisible=True))
         self.more.menu().triggered.connect(lambda action: self.chosen.emit(action.data()))
         self.tabs.currentChanged.connect(lambda index: self.chosen.emit(self.tabs.tabData(index)))

@@ -21,6 +21,7 @@ from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
 
 TIMES = (2, 5)
+_LITTLE = 0.02  # of the way to a perfect score
 _AHEAD = f"Forecast, with its {COVERAGE:.0%} band"
 
 
@@ -114,9 +115,12 @@ def outlook(fitted: Forecast) -> str:
         return f"More rows have not helped so far: the {metric} stays near {score} {sizes}."
     twice, five_times = (row for _, row in fitted.at(fitted.rows[-1] * np.array(TIMES)).iterrows())
     helps = any(fitted.helps(times) for times in TIMES)
+    most = np.abs(five_times[["low", "high"]] - fitted.scores[-1]).max()
+    verdict = "More rows should help." if helps else "It is not clear that more rows would help."
+    if most < _LITTLE * room(fitted.metric, fitted.scores[-1]):
+        verdict = "More rows would bring little."
     return (
-        ("More rows should help." if helps else "It is not clear that more rows would help.")
-        + f" From {score} with {rows:,.0f} training rows, the "
+        verdict + f" From {score} with {rows:,.0f} training rows, the "
         f"{metric} is forecast at {_band(twice)} with twice as many, and {_band(five_times)} with "
         "five times."
     )

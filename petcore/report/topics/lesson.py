@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from petcore.analysis.comparison import skill
 from petcore.analysis.reliability import reliability_bins
 from petcore.report.cells import format_cell, percent
-from petcore.report.chart import Chart, Line, Panel
+from petcore.report.chart import Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
-from petcore.report.topics.axes import guide, risk_axis
+from petcore.report.topics.axes import guide, metric_label, name_axis, risk_axis
 from petcore.report.topics.scope import NothingToShow, Scope, scope
 from petcore.report.topics.skill_chart import HEADERS as SKILL_HEADERS
 from petcore.report.topics.skill_chart import skill_chart
@@ -68,9 +69,13 @@ def smoothed(study: Study, selection: Selection) -> Exhibit:
 
 def bagged(study: Study, selection: Selection) -> Exhibit:
     part = _scope(study, selection)
-    table = skill(part.grid).assign(mse=part.grid.overall("mse"), auc=part.grid.overall("auc"), among_best=True)
+    table = pd.DataFrame({"learner": part.grid.learners} | {name: part.grid.overall(name) for name in ("mse", "auc")})
     table = table.set_index("learner").loc[list(_NAMES)].reset_index()
-    (skills,) = skill_chart(table, [(label, part.styles[name], {}) for name, label in _NAMES.items()], "").panels
+    panels = [
+        _bars(part, table, "mse", 0),
+        _bars(part, table, "auc", 0.5),
+        _reliability(part, _BAGGED, selection.repeat),
+    ]
     answer = {
         "The idea": "One tree hangs on the luck of its rows: choose another repeat in the earlier views, and see it "
         "change. Bagging grows many smoothed trees, each on a resample of the rows, and averages their probabilities.",
@@ -81,16 +86,21 @@ def bagged(study: Study, selection: Selection) -> Exhibit:
     return Exhibit(
         f"Bagging averages the luck away: {_BAGGED} on {part.where}",
         tuple(answer.values()),
-        "Skill is how much lower the Brier score is than by always predicting the base rate; lines are 95% intervals. "
-        "In the reliability diagram, trustworthy probabilities lie on the diagonal.",
-        Chart(
-            [replace(skills, title="The four, side by side"), _reliability(part, _BAGGED, selection.repeat)],
-            2,
-            column_widths=(2, 1),
-        ),
-        Table(table.drop(columns="among_best"), SKILL_HEADERS | {"auc": "AUC"}),
+        f"{_SCORES} Bars are means over the repeats. In the reliability diagram each dot is a twentieth of the "
+        "held-out rows; a true claim lies on the diagonal.",
+        Chart(panels, 3),
+        Table(table, {"learner": "Model", "mse": "Brier score", "auc": "AUC"}),
         leads=tuple(answer),
     )
+
+
+def _bars(part: Scope, table: pd.DataFrame, metric: str, start: float) -> Panel:
+    marks: list[Line | Box | Label] = []
+    room = table[metric].max() - start
+    for place, (name, score) in enumerate(zip(table["learner"], table[metric], strict=True)):
+        marks.append(Box((start, score), (place - 0.3, place + 0.3), part.styles[name], tip=name))
+        marks.append(Label(score + 0.02 * room, place, f"{score:.3f}", align="left"))
+    return Panel(metric_label(metric), Axis("", (start, start + 1.25 * room)), name_axis(list(_NAMES.values())), marks)
 
 
 def _scope(study: Study, selection: Selection) -> Scope:
@@ -116,7 +126,7 @@ def _scores(part: Scope, learner: str, before: str = "") -> str:
 
 
 def _worst_claim(tree: CheckedTree) -> str:
-    leaves = tree.leaves[tree.leaves["held_out_rows"] >= _FEWEST]
+    leaves = tree.leaves.query(f"held_out_rows >= {_FEWEST} and positives + negatives >= 2")
     if leaves.empty:
         return ""
     leaf = leaves.loc[((leaves["estimate"] - leaves["held_out_share"]) ** 2 * leaves["held_out_rows"]).idxmax()]

@@ -9,6 +9,7 @@ from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.study_evidence import counts_by_repeat, evidence_of, whole
 from petcore.data.schema import Schema
+from petcore.designs.external import External
 from petcore.metrics.binning import BINNINGS
 from petcore.metrics.counts import Counts
 from petcore.metrics.registry import METRICS
@@ -106,9 +107,12 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     where = counted(len(grid.datasets), "data set")
     if dataset is not None:
         where = f"{dataset} ({study.descriptions[dataset].schema.event})"
-    if len(grid.train_percents) == 1 and study.plan.design.trains:
+    chosen = study.learners.get(selection.learner or "")
+    if len(grid.train_percents) == 1 and study.plan.design.trains and not (chosen and chosen.is_score):
         size = f"{grid.train_percents[0]:g}%" if dataset is None else f"{mean(grid['n_train'].ravel()):,.0f} rows"
         where += f", trained on {size}"
+    if isinstance(study.plan.design, External):
+        where += f", tested on {study.plan.design.table}"
     styles = {name: learner_style(name, study.learners) for name in grid.learners}
     return Scope(study, grid, dataset, where, (" ".join(notes),) if notes else (), styles)
 
@@ -145,7 +149,9 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
     suitable = [name for name in (*ranked, *plan.learners) if suits(topic, study.learners[name])]
     learner = selection.learner
     if learner not in suitable:
-        learner = min(suitable, key=lambda name: name in selection.hidden, default=None)
+        learner = min(
+            suitable, key=lambda name: (name in selection.hidden, study.learners[name].is_score), default=None
+        )
 
     costs, threshold = (selection.false_positive_cost, selection.false_negative_cost), selection.threshold
     if threshold is not None and 0 < threshold < 1:

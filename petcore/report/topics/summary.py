@@ -43,7 +43,7 @@ def summary(study: Study, selection: Selection) -> Exhibit:
     answer = {lead: text for lead, text in answer.items() if text}
     caption = f"{CAPTION} {FLATTERED}" if len(part.grid.learners) > 1 else CAPTION
     return Exhibit(
-        f"Summary: {part.where}",
+        f"The answer for {part.where}",
         tuple(answer.values()),
         caption,
         chart,
@@ -83,6 +83,9 @@ def _which(part: Scope, learner: str, skills: pd.DataFrame) -> str:
     if learner == leader:
         return f"Use {leader}. " + lead_sentence(part, "mse", pronoun="It")
     gap = part.evidence.difference(BRIER, learner, leader)
+    trained = [name for name in skills.index if not part.study.learners[name].is_score]
+    if trained[:1] == [learner]:
+        return f"Of the models trained here, use {learner}. The outside score {lead_sentence(part, 'mse')}"
     text = (
         f"You have chosen {learner}, whose Brier score is {format_cell(gap.value)} worse than that of the best, "
         f"{leader}."
@@ -129,7 +132,7 @@ def _simple(part: Scope, learner: str, skills: pd.DataFrame) -> str:
 def _more_rows(part: Scope, learner: str, skills: pd.DataFrame) -> str:
     if not (trained := [name for name in (learner, *skills.index) if not part.study.learners[name].is_score]):
         return ""
-    about = "" if trained[0] == learner else f"For {trained[0]}, the best that was trained here: "
+    about = "" if trained[0] == learner else f"This is for {trained[0]}, the best that was trained here. "
     try:
         return about + outlook(forecast(whole(part.study).only(part.grid.datasets, trained[:1]), "mse"))
     except Declined as reason:
@@ -156,7 +159,13 @@ def _warnings(part: Scope) -> str:
     found = {
         name: messages
         for name in part.grid.datasets
-        if (messages := [n.sentence for n in cautions(study.dataset(name), study.plan) if n.level == "warning"])
+        if (
+            messages := [
+                n.sentence
+                for n in cautions(study.dataset(name), study.plan)
+                if n.level == "warning" and n.name != "constant"
+            ]
+        )
     }
     if part.dataset in found:
         first, rest = found[part.dataset][:3], found[part.dataset][3:]
