@@ -15,6 +15,12 @@ from petcore.errors import PetError
 Role = Literal["time", "site", "subgroup", "score", "test"]
 
 
+def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
+    """Runs of rows that are small enough to stay in the processor's cache."""
+    step = max(1000, 200_000 // max(1, n_columns))
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a data set came from and how it was read. A study keeps this beside the data."""
@@ -69,16 +75,19 @@ class Dataset:
                 if np.shape(getattr(self, name)) != (n_rows,):
                     raise PetError(f"{self.name}: {name} must hold one number per row.")
                 self._freeze(name, dtype)
-        if np.isinf(self.values).any():
-            raise PetError(f"{self.name}: the values must be finite, and within ±3.4e38.")
         nominal = np.array([feature.kind == "nominal" for feature in self.features], bool)
-        codes = self.values[:, nominal]
-        if ((codes < UNSEEN) | (codes >= self.n_categories[nominal]) | (codes > np.floor(codes))).any():
-            raise PetError(f"{self.name}: a nominal cell holds a code that its column does not declare.")
+        for rows in row_blocks(*self.values.shape):
+            if np.isinf(self.values[rows]).any():
+                raise PetError(f"{self.name}: the values must be finite, and within ±3.4e38.")
+            codes = self.values[rows, nominal]
+            if ((codes < UNSEEN) | (codes >= self.n_categories[nominal]) | (codes > np.floor(codes))).any():
+                raise PetError(f"{self.name}: a nominal cell holds a code that its column does not declare.")
 
     def _freeze(self, name: str, dtype: type) -> None:
+        given = getattr(self, name)
+        is_frozen = isinstance(given, np.ndarray) and given.flags.owndata and not given.flags.writeable
         with np.errstate(over="ignore"):
-            array: np.ndarray = np.array(getattr(self, name), dtype=dtype, order="C")
+            array: np.ndarray = np.array(given, dtype=dtype, order="C", copy=None if is_frozen else True)
         array.flags.writeable = False
         object.__setattr__(self, name, array)
 

@@ -15,7 +15,7 @@ from petcore.errors import PetError
 from petcore.importing.header_rows import Header, Heading, known_header
 from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold, tidy, words_of
 from petcore.importing.notices import Fix, Notice, count, quoted
-from petcore.importing.raw_table import Cells, RawTable, TextCells
+from petcore.importing.raw_table import Cells, RawTable, TextCells, take
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _MOST_FOOTER_ROWS = 300, 120, 20
 _NUMBER_OR_DATE = re.compile(r"[-+($€£¥<>≤≥= ]*[.,]?\d[-+\d.,:/' ]*(e[-+]?\d+|t[-+\d:.z]+|[ap]m)?[ %$€£¥)]*")
@@ -67,11 +67,11 @@ class CellGrid:
 
 def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] = ()) -> RawTable:
     """`header` is the user's choice of line. `expected` are columns known in advance, as for new rows."""
-    filled = np.array([_is_filled(column) for column in grid.columns]).reshape(len(grid.columns), len(grid.lines))
-    rows = np.flatnonzero(filled.any(axis=0))
+    reach = _reach(grid)
+    rows = np.flatnonzero(reach)
     if not len(rows):
         raise PetError("There is nothing in it.")
-    sample = _Sample(grid, rows, filled)
+    sample = _Sample(grid, rows)
     names_at, start = _header_place(grid, rows, sample, header, expected)
     notices = []
     n_above = start if names_at is None else names_at
@@ -94,25 +94,20 @@ def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] =
             names = [heading.name for heading in found.headings]
             found = Header.labelled(names, grid.row(rows[start]), rows[start] - names_row + 1)
         headings, body = found.headings, rows[np.searchsorted(rows, names_row + found.n_rows) :]
-    body = _without_footer(grid, body, filled, notices)
+    body = _without_footer(grid, body, sample, notices)
     if names_row is not None:
         body = _without_repeated_headers(grid, body, grid.row(names_row), notices)
     if not len(body):
         raise PetError(f"There are no rows under the header in {grid.place(rows[names_at or 0])}.")
 
-    span = slice(body[0], body[-1] + 1)
-    kept = np.zeros(len(grid.lines), dtype=bool)
-    kept[body] = True
-    whole = kept[span].all()
-    filled = filled[:, span] if whole else filled[:, body]
-    headings = _check_widths(grid, body, filled, headings, names_row)
+    headings = _check_widths(grid, body, reach[body], headings, names_row)
     keep_all = names_at is None and bool(expected)  # a lone new row may well have an empty cell
-    positions = [at for at, heading in enumerate(headings) if keep_all or heading.name.strip() or filled[at].any()]
-    columns: list[Cells] = []
-    for at in positions:
-        cells, heading = grid.columns[at][span] if whole else grid.columns[at].filter(kept), headings[at]
-        decimal = "." if at in grid.pointed else None
-        columns.append(TextCells(heading.name, cells, decimal, heading.kind, label=heading.label, aside=heading.aside))
+    positions, columns = [], list[Cells]()
+    for at, heading in enumerate(headings):
+        cells, mark = take(grid.columns[at], body), "." if at in grid.pointed else None
+        if keep_all or heading.name.strip() or _is_filled(cells).any():
+            positions.append(at)
+            columns.append(TextCells(heading.name, cells, mark, heading.kind, label=heading.label, aside=heading.aside))
     table = RawTable.of(columns, grid.lines[body], positions)
     table.target = next(
         (name for name, at in zip(table.columns, positions, strict=True) if headings[at].is_outcome), None
@@ -156,17 +151,25 @@ def _is_filled(column: pa.ChunkedArray) -> np.ndarray:
     return pc.and_not(pc.binary_length(column).cast(pa.bool_()), pc.utf8_is_space(column)).to_numpy()
 
 
+def _reach(grid: CellGrid) -> np.ndarray:
+    """For each row, the number of cells up to its last that is not empty."""
+    reach, rows = np.zeros(len(grid.lines), np.int32), np.arange(len(grid.lines))
+    for at in reversed(range(len(grid.columns))):
+        if len(rows):
+            filled = _is_filled(take(grid.columns[at], rows))
+            reach[rows[filled]], rows = at + 1, rows[~filled]
+    return reach
+
+
 class _Sample:
     """The first rows that are not empty, folded, and what is usual in each of their columns."""
 
-    def __init__(self, grid: CellGrid, rows: np.ndarray, filled: np.ndarray) -> None:
+    def __init__(self, grid: CellGrid, rows: np.ndarray) -> None:
         rows = rows[:_SAMPLE_ROWS]
-        used = np.flatnonzero(filled[:, rows].any(axis=1))
+        used = np.flatnonzero([_is_filled(take(column, rows)).any() for column in grid.columns])
         if len(used) > _SAMPLE_COLUMNS:
             used = np.concatenate([used[: _SAMPLE_COLUMNS - 20], used[-20:]])
-        columns = [
-            [fold(cell[:200]) for cell in grid.columns[at][: rows[-1] + 1].take(rows).to_pylist()] for at in used
-        ]
+        columns = [[fold(cell[:200]) for cell in take(grid.columns[at], rows).to_pylist()] for at in used]
         self.rows = list(zip(*columns, strict=True))
         self.sizes = [sum(map(bool, row)) for row in self.rows]
         self.usual_size = sorted(self.sizes[len(rows) // 2 :])[(len(rows) - len(rows) // 2) // 2]
@@ -247,22 +250,21 @@ def _is_number(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def _without_footer(grid: CellGrid, body: np.ndarray, filled: np.ndarray, notices: list[Notice]) -> np.ndarray:
+def _without_footer(grid: CellGrid, body: np.ndarray, sample: _Sample, notices: list[Notice]) -> np.ndarray:
     end = len(body)
-    usual_size = np.median(filled[:, body[:_SAMPLE_ROWS]].sum(axis=0)) if end else 0
     while end > max(1, len(body) - _MOST_FOOTER_ROWS):
-        first, *others = [fold(cell) for cell in grid.row(body[end - 1]) if cell.strip()]
+        cells = {at: fold(cell) for at, cell in enumerate(grid.row(body[end - 1])) if cell.strip()}
+        first, *others = cells.values()
         if others:
-            column = grid.columns[int(np.argmax(filled[:, body[end - 1]]))]
-            is_label = pc.sum(pc.equal(column, column[body[end - 1]])).as_py() > 1
+            column = grid.columns[min(cells)]
             summary = _SUMMARY.fullmatch(first) and all(_is_number(cell) or cell in _MISSING for cell in others)
-            if is_label or not summary:
+            if not summary or pc.sum(pc.equal(column, column[body[end - 1]])).as_py() > 1:  # or it is a category
                 break
         else:
             apart = grid.lines[body[end - 1]] > grid.lines[body[end - 2]] + 1
             whole = apart or grid.ends_well or end < len(body)
             remark = (whole and not _is_number(first) and (apart or re.search("[ :]", first))) or first == "```"
-            if usual_size < 2 or not (remark or _SUMMARY.fullmatch(first)):
+            if sample.usual_size < 2 or not (remark or _SUMMARY.fullmatch(first)):
                 break
         end -= 1
     if end < len(body):
@@ -277,10 +279,8 @@ def _without_repeated_headers(
     same = body
     for column, heading in zip(grid.columns, headings, strict=True):
         if len(same) and heading.strip():
-            if len(same) == len(body):  # a search without copying leaves few rows to compare
-                same = same[pc.match_substring(column, heading.strip()).to_numpy()[same]]
-            cells = pc.utf8_trim(column.take(same) if len(same) else column[:0], " \t\ufeff")
-            same = same[pc.equal(cells, heading.strip()).to_numpy(zero_copy_only=False)]
+            cells = pc.utf8_trim(take(column, same), " \t\ufeff")
+            same = same[pc.equal(cells, heading.strip()).to_numpy()]
     if not len(same):
         return body
     text = f"{count(len(same), grid.line_word)} repeating the header left out, from {grid.place(same[0])}."
@@ -289,17 +289,14 @@ def _without_repeated_headers(
 
 
 def _check_widths(
-    grid: CellGrid, body: np.ndarray, filled: np.ndarray, headings: list[Heading], header: int | None
+    grid: CellGrid, body: np.ndarray, reach: np.ndarray, headings: list[Heading], header: int | None
 ) -> list[Heading]:
     """Refuse a row whose values could have slipped into other columns. Returns a heading for each column."""
     lengths = grid.lengths[body]
     usual = int(np.argmax(np.bincount(lengths)))
     width = usual if header is None else int(grid.lengths[header])
-    if usual == width + 1 and filled[width].any() and _has_row_names(grid, body, headings[0].name):
+    if usual == width + 1 and (reach == usual).any() and _has_row_names(grid, body, headings[0].name):
         headings, width = [Heading("", aside="R's row names, which the header leaves out"), *headings], usual
-    reach = np.full(len(body), len(filled))
-    short = np.flatnonzero(~filled[-1])
-    reach[short] -= np.argmax(filled[::-1, short], axis=0)
     if width > usual or (width == usual and 2 * (reach < width).sum() > len(body)):
         # Separators at the ends of lines make no column, so a value that reaches past them has slipped.
         named = max((at + 1 for at, heading in enumerate(headings[:width]) if heading.name.strip()), default=0)
@@ -321,7 +318,7 @@ def _check_widths(
 
 def _has_row_names(grid: CellGrid, body: np.ndarray, heading: str) -> bool:
     """Whether the first cells name the rows, and are not those of the first `heading`, with the last name lost."""
-    first, second = (column.take(body) for column in grid.columns[:2])
+    first, second = (take(column, body) for column in grid.columns[:2])
     if len(first.unique()) < len(body) or pc.all(pc.match_substring_regex(first, r"^-?\d+[.,]\d+$")).as_py():
         return False
     is_identifier = re.search(r"\b(id|no|nr|number|index|row|name)$|^#?$", words_of(heading))

@@ -1,5 +1,6 @@
 """A table as a reader hands it over: named columns of cells, before any guess about what they mean."""
 
+import os
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
@@ -12,6 +13,7 @@ from petcore.importing.labels import tidy
 from petcore.importing.notices import Notice, listing
 
 Kind = Literal["numeric", "nominal", "date", "text"]
+THREADS = min(4, os.cpu_count() or 1)  # each holds a block or a column in several forms, so more would cost memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,15 @@ class RawTable:
 
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
+
+
+def take(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    """The cells of rows that are in order. Arrow's own `take` would first join all the chunks."""
+    if not len(rows) or rows[-1] - rows[0] == len(rows) - 1:
+        return cells[rows[0] : rows[-1] + 1] if len(rows) else cells[:0]
+    starts = np.cumsum([0, *map(len, cells.chunks)])
+    parts = zip(cells.chunks, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
+    return pa.chunked_array([chunk.take(some - start) for chunk, some, start in parts if len(some)])
 
 
 def clock(days: float) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from petcore.data import groups
-from petcore.data.dataset import Dataset, Origin, SideColumn
+from petcore.data.dataset import Dataset, Origin, SideColumn, row_blocks
 from petcore.data.limits import MAX_CATEGORIES
 from petcore.data.schema import TIME, Feature, Schema, Spellings
 from petcore.errors import PetError
@@ -23,10 +23,9 @@ from petcore.importing.guessing.suspects import suspicions
 from petcore.importing.guessing.units import magnitudes
 from petcore.importing.labels import Lookup
 from petcore.importing.notices import Fix, Notice, count, gathered, printable, quoted
-from petcore.importing.raw_table import Kind, RawTable, TextCells, TypedCells, clock
+from petcore.importing.raw_table import THREADS, Kind, RawTable, TextCells, TypedCells, clock
 
 _SPELLINGS = {"numeric": "decimal", "date": "date_order"}  # the choice that settles each kind
-_THREADS = 2  # each holds a column in several forms, so more would cost memory
 
 
 class ColumnReader:
@@ -61,7 +60,7 @@ class ColumnReader:
         Before either, it follows its `trained` feature, unless another column shows that this file has other habits.
         """
         given, features = self.conventions(choices), trained or {}
-        with ThreadPoolExecutor(_THREADS if len(self.table) > 50_000 else 1) as pool:  # Arrow releases the GIL
+        with _threads(self.table) as pool:
             read = pool.map(lambda name: self.one(name, kinds[name], given, features.get(name)), kinds)
             columns = dict(zip(kinds, read, strict=True))
         spelled = {name: feature.spelling for name, feature in features.items() if feature.spelling}
@@ -115,33 +114,42 @@ class Reading:
         if self.findings.obstacle:
             raise PetError(self.findings.obstacle.message)
         assert self._target and outcome.positive is not None and outcome.labels is not None
-        whole = bool(kept.all())
-        features, by_column = [], np.empty((len(self._features), kept.sum()), dtype=np.float32)
-        for column, values in zip(self._features, by_column, strict=True):
-            values[:] = column.values if whole else column.values[kept]
-            categories = column.categories
-            if categories and not whole and isinstance(self._table.columns[column.name], TextCells):
-                # A label seen only in rows that are left out is no category.
-                known = ~np.isnan(values)
-                seen, values[known] = np.unique(values[known], return_inverse=True)
-                categories = tuple(categories[int(code)] for code in seen)
-            features.append(self._feature(replace(column, values=values, categories=categories)))
+        columns = self._features if kept.all() else [self._kept_rows(column) for column in self._features]
+        values = np.empty((kept.sum(), len(columns)), dtype=np.float32)
+
+        def fill(rows: slice) -> None:
+            values[rows] = np.array([column.values[rows] for column in columns], np.float32).T
+
+        with _threads(self._table) as pool:
+            list(pool.map(fill, row_blocks(*values.shape)))
+            features = list(pool.map(self._feature, columns))
+        values.flags.writeable = False  # so the data set need not copy it
         labels = outcome.labels[kept].astype(np.int8)
         together = None if self._group_keys is None else groups.numbered(self._group_keys[kept])
         if self._choices.group_identical:
-            identical = groups.identical_rows(by_column.T, labels)
+            identical = groups.identical_rows(values, labels)
             together = identical if together is None else groups.merged(together, identical)
         notes = tuple(notice.message for notice in self.findings.notices)
         origin = Origin(source, self._choices_to_store(), "", notes, (len(kept),))
         spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
         schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names)
-        return Dataset(name, schema, by_column.T, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
+        return Dataset(name, schema, values, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
+
+    def _kept_rows(self, column: Column) -> Column:
+        values, categories = column.values[self._kept].astype(np.float32), column.categories
+        if categories and isinstance(self._table.columns[column.name], TextCells):
+            # A label seen only in rows that are left out is no category.
+            known = ~np.isnan(values)
+            seen, values[known] = np.unique(values[known], return_inverse=True)
+            categories = tuple(categories[int(code)] for code in seen)
+        return replace(column, values=values, categories=categories)
 
     def _feature(self, column: Column) -> Feature:
         assert column.kind != "text"
         cells, spelling = self._table.columns[column.name], next(iter(column.settled.values()), "")
         if spelling == "." and not matches(cells.texts(slice(2000)), ",").any():
             spelling = ""  # a point alone does not tell what 1,234 would be
+        sample = column.values[:: 1 + len(column.values) // 100_000]
         return Feature(
             column.name,
             column.kind,
@@ -152,7 +160,7 @@ class Reading:
             codes=column.codes,
             missing=cells.missing if isinstance(cells, TypedCells) else (),
             stray_words=column.stray_words,
-            magnitudes=magnitudes(column.values) if column.kind == "numeric" else (),
+            magnitudes=magnitudes(np.append(sample, column.ends)) if column.kind == "numeric" else (),
         )
 
     def _set_aside(self) -> tuple[SideColumn, ...]:
@@ -276,6 +284,11 @@ class Reading:
         return stored
 
 
+def _threads(table: RawTable) -> ThreadPoolExecutor:
+    """Arrow and numpy release the GIL, which pays on long columns."""
+    return ThreadPoolExecutor(THREADS if len(table) > 50_000 else 1)
+
+
 def _with_exact_names(choices: Choices, table: RawTable) -> Choices:
     """A column may be given in another letter case, by its number, or in a list with commas."""
     names, lookup = list(table.columns), Lookup(table.columns)
@@ -305,7 +318,7 @@ def _summary(column: Column) -> str:
     if column.kind == "nominal":
         shown = " | ".join(printable(label[:40]) for label in column.categories[:5])
         return f"{shown} and {len(column.categories) - 5:,} more" if column.categories[5:] else shown
-    ends = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+    ends = column.ends
     if column.kind == "date":
         return " to ".join(str(np.datetime64(int(np.floor(end)), "D")) for end in ends)
     return " to ".join(clock(end) if column.unit == TIME else f"{end:.7g}" for end in ends)

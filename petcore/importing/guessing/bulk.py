@@ -10,19 +10,20 @@ _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 def plain_numbers(cells: pa.ChunkedArray, mark: str) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's value if it is a number with that decimal mark and no more, else NaN; and which cells are empty."""
-    values, empty = np.full(len(cells), np.nan), np.ones(len(cells), bool)
+    values, empty = np.empty(len(cells)), np.ones(len(cells), bool)
     start = 0
     for chunk in cells.chunks:
         rows = slice(start, start := start + len(chunk))
         _, offsets, text = chunk.buffers()
         if not len(chunk) or not text:
+            values[rows] = np.nan
             continue
         ends = np.frombuffer(offsets, np.int32)[chunk.offset : chunk.offset + len(chunk) + 1]
         if mark == ",":
             text = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
         empty[rows] = ends[1:] == ends[:-1]
         # A cast fails as a whole. Few words end in a digit, so that cheap test spares most chunks the pattern.
-        likely = ~empty[rows] & (np.frombuffer(text, np.uint8)[ends[1:] - 1] - ord("0") < 10)
+        likely = ~empty[rows] & (np.frombuffer(text, np.uint8).take(ends[1:] - 1) - ord("0") < 10)
         try:
             values[rows] = _cast(ends, text, likely)
         except pa.ArrowInvalid:

@@ -18,7 +18,7 @@ from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
 from petcore.importing.guessing.units import scaling, unit_name
 from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, tidy
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
-from petcore.importing.raw_table import Cells, Kind, RawTable, TextCells, TypedCells
+from petcore.importing.raw_table import Cells, Kind, RawTable, TextCells, TypedCells, take
 
 _SPACE = " \t\n\r\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 _SAMPLE = 500
@@ -49,7 +49,12 @@ class Column:
 
     @cached_property
     def n_missing(self) -> int:
-        return int(np.isnan(self.values).sum())
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The least and the greatest value; NaN if there is none."""
+        return np.fmin.reduce(self.values), np.fmax.reduce(self.values)
 
 
 def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conventions) -> Column:
@@ -63,11 +68,10 @@ def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conv
         kind = kind or text.kind
         arguments = (table, name, text, kind, conventions)
         column = _read_long(*arguments) or _TextReader(*arguments).read()
-    if column.kind == "numeric":
+    if column.kind == "numeric" and np.abs(column.ends).max() > _LARGEST:
         beyond = np.abs(column.values) > _LARGEST
-        if beyond.any():
-            fault = _beyond(table, name, np.flatnonzero(beyond))
-            return replace(column, values=np.where(beyond, np.nan, column.values), notices=(fault,))
+        fault = _beyond(table, name, np.flatnonzero(beyond))
+        return replace(column, values=np.where(beyond, np.nan, column.values), notices=(fault,))
     return column
 
 
@@ -91,29 +95,23 @@ def _read_long(
         return None
     values, empty = plain_numbers(cells.cells, mark)
     is_plain = ~np.isnan(values)
-    odd, plain = np.flatnonzero(~is_plain & ~empty), np.flatnonzero(is_plain)
-    if len(odd) > len(plain):
+    wanted, n_plain = ~(is_plain | empty), np.count_nonzero(is_plain)
+    if np.count_nonzero(wanted) > n_plain:
         return None
-    step = 1 + len(plain) // (4 * _SAMPLE)
-    rows = np.sort(np.concatenate([odd, plain[::step]]))
-    picked = replace(cells, cells=pa.chunked_array([_take(cells.cells, rows)]))
+    step = 1 + n_plain // (4 * _SAMPLE)
+    wanted[::step] = True
+    rows = np.flatnonzero(wanted)
+    picked = replace(cells, cells=take(cells.cells, rows))
     reader = _TextReader(table, name, picked, kind, conventions, rows, np.where(is_plain[rows], step, 1))
     column = reader.read()
     if len(conventions.missing_numbers):
         values[np.isin(values, conventions.missing_numbers)] = np.nan
     if column.kind != "numeric" or column.unit in (PERCENT, TIME) or column.unsure:
         return None
-    if not np.array_equal(column.values[is_plain[rows]], values[plain[::step]], equal_nan=True):
+    if not np.array_equal(column.values[is_plain[rows]], values[rows[is_plain[rows]]], equal_nan=True):
         return None  # the other cells showed that the mark groups thousands
     values[rows] = column.values
     return replace(column, values=values)
-
-
-def _take(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.Array:
-    """Chunk by chunk, since Arrow would join them all first. `rows` are in order."""
-    starts = np.cumsum([0, *map(len, cells.chunks)])
-    parts = zip(cells.chunks, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
-    return pa.concat_arrays([chunk.take(some - start) for chunk, some, start in parts])
 
 
 def _typed(name: str, cells: TypedCells, conventions: Conventions) -> Column:
@@ -160,7 +158,7 @@ class _TextReader:
         # Hashing a million cells that never repeat would take longer than reading them.
         if len(cells.cells) <= 2 * _SAMPLE or len(cells.cells[: 2 * _SAMPLE].unique()) < 1.8 * _SAMPLE:
             encoded = cells.cells.dictionary_encode().combine_chunks()
-            self.texts, self.codes = pc.utf8_trim(encoded.dictionary, _SPACE), encoded.indices.to_numpy()
+            self.texts, self.codes = pc.utf8_trim(encoded.dictionary, _SPACE), encoded.indices.to_numpy().astype(int)
         else:
             self.texts, self.codes = pc.utf8_trim(cells.texts(), _SPACE), np.arange(len(cells.cells))
         self._count()

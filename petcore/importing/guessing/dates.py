@@ -41,7 +41,7 @@ _TIME = (
     r" ?(?P<half>[ap]\.?m\.?)? ?(?:Z|UTC|GMT)? ?"
     r"(?:(?P<side>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?$"
 )
-_MAY_BE_DATE = r"^[\pL\d ,./'-]{5,40}$"
+_MAY_BE_DATE = r"^[A-Za-z\x{c0}-\x{10ffff}\d ,./'-]{5,40}$"  # with \pL, it would take 50 ms to compile
 _NUMERIC_DATE = re.compile(r"\d+([-/. ]) ?\d+\1 ?\d+\.?|\d{4}[-/]\d\d|\d\d?/\d{4}|\d{8}")
 _ZERO = date(1970, 1, 1).toordinal()
 

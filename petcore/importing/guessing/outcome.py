@@ -35,7 +35,7 @@ class Outcome:
 def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
     """`columns` are those that could be the outcome, in the table's order."""
     columns = [column for column in columns if not _REMARKS.fullmatch(column.name)] or columns
-    binary = [column for column in columns if _class_counts(column).size == 2]
+    binary = [column for column in columns if _is_binary(column)]
     last = columns[-1] if columns else None
     named = [column for column in binary if _fame(column)]
     best = max(named[::-1], key=_fame, default=None)
@@ -75,14 +75,13 @@ def _fame(column: Column) -> int:
 def _class_counts(column: Column) -> np.ndarray:
     """The rows of each class; nothing for a column of measurements."""
     values = _without_missing_words(column)[0].values
-    if column.kind == "nominal":
-        sizes = np.bincount(values[~np.isnan(values)].astype(np.int32))
-        return sizes[sizes > 0]
-    for some in (values[:200], values):
-        sizes = np.unique(some[~np.isnan(some)], return_counts=True)[1]
-        if len(sizes) > MOST_CLASSES:
-            return np.empty(0, dtype=int)
-    return sizes
+    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    return sizes if column.kind == "nominal" or len(sizes) <= MOST_CLASSES else sizes[:0]
+
+
+def _is_binary(column: Column) -> bool:
+    first = _without_missing_words(column)[0].values[:200]
+    return len(np.unique(first[~np.isnan(first)])) <= 2 and _class_counts(column).size == 2
 
 
 def _without_missing_words(column: Column) -> tuple[Column, list[str]]:

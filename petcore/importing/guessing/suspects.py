@@ -52,10 +52,11 @@ def _missing_codes(column: Column) -> Iterator[Notice]:
     """A usual code that is twice the size of any other value, or alone below zero. An age of 99 is neither."""
     values = column.values
     codes = _CODES.astype(values.dtype)
-    ends = [end for end in (np.fmax.reduce(values), np.fmin.reduce(values)) if end in codes]
+    ends = [end for end in column.ends if end in codes]
     if not ends:
         return
-    distinct, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
+    distinct, sizes = np.unique(values, return_counts=True)
+    distinct, sizes = distinct[~np.isnan(distinct)], sizes[~np.isnan(distinct)]
     usual = np.isin(distinct, codes) | np.isin(distinct, _COMPANIONS)
     others = distinct[~usual]
     if len(others) < 2:

@@ -20,11 +20,10 @@ from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.layout import CellGrid, find_table
 from petcore.importing.notices import Notice
-from petcore.importing.raw_table import RawTable
+from petcore.importing.raw_table import THREADS, RawTable
 from petcore.importing.readers.text import blocks
 
 _HEAD_ROWS = 100
-_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,11 @@ def read_delimited(stream: BinaryIO, start: str, choices: Choices, expected: Seq
     hint = re.fullmatch(r'"?sep=([,;|\t :])"?\s*', head[0], re.IGNORECASE) if head else None
     dialect, width = _sniff(head[1:] if hint else head, choices.separator or (hint[1] if hint else None))
     beginning = stream.tell()
-    limits.check_size(sum(map(_count_lines, blocks(stream))) - 1 - bool(hint), width)
+    likely_lines = (stream.seek(0, io.SEEK_END) - beginning) * (1 + start.count("\n")) / max(1, len(start))
     stream.seek(beginning)
+    if 2 * likely_lines > min(limits.MAX_ROWS, limits.MAX_CELLS / width):  # counting is far quicker than parsing
+        limits.check_size(sum(map(_count_lines, blocks(stream))) - 1 - bool(hint), width)
+        stream.seek(beginning)
     if hint:  # Excel's way to name the separator
         stream.readline()
     if dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start:
@@ -96,13 +98,13 @@ def _sniff(head: list[str], separator: str | None) -> tuple[_Dialect, int]:
 
 def _read_grid(stream: BinaryIO, line: int, dialect: _Dialect, width: int, notices: list[Notice]) -> CellGrid:
     """Arrow reads the blocks that are regular, side by side. The first lines and any other block go row by row."""
-    grids = [CellGrid.of([], [])]
+    grids, n_rows = [CellGrid.of([], [])], -1
     pieces = chain([b"".join(islice(stream, _HEAD_ROWS))], blocks(stream))
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         ahead: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
 
         def next_block() -> tuple[bytes, pa.Table | None]:
-            for block in islice(pieces, 2 * _THREADS - len(ahead)):
+            for block in islice(pieces, 2 * THREADS - len(ahead)):
                 ahead.append((block, pool.submit(_read_regular, block, dialect)))
             block, parsed = ahead.popleft() if ahead else (b"", None)
             return block, parsed and parsed.result()
@@ -111,6 +113,7 @@ def _read_grid(stream: BinaryIO, line: int, dialect: _Dialect, width: int, notic
             block, regular = next_block()
             if not block:
                 return CellGrid.stacked(grids)
+            limits.check_size(n_rows := n_rows + len(grids[-1].lines), width)
             if regular is not None:
                 lines = np.arange(line, line := line + len(regular))
                 grids.append(CellGrid(regular.columns, lines, np.full(len(regular), regular.num_columns)))
@@ -185,4 +188,5 @@ def _read_regular(block: bytes, dialect: _Dialect) -> pa.Table | None:
 
 
 def _count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    pieces = np.array_split(np.frombuffer(block, np.uint8), 16)  # which stay in the processor's cache
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)

@@ -38,10 +38,16 @@ def open_bytes(path: Path) -> BinaryIO:
         raise PetError("The compressed file is damaged or cut short.") from error
 
 
-def blocks(stream: BinaryIO) -> Iterator[bytes]:
+def blocks(stream: BinaryIO, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
     """The rest of the stream, in pieces that end with a line."""
-    while block := stream.read(_BLOCK_BYTES):
-        yield block + stream.readline()
+    while True:
+        start = stream.tell()
+        stream.seek(start + size)
+        length = size + len(stream.readline())  # measured first, since joining the parts would copy them
+        stream.seek(start)
+        if not (block := stream.read(length)):
+            return
+        yield block
 
 
 def as_utf8(stream: BinaryIO, encoding: str | None) -> tuple[BinaryIO, str]:
@@ -50,7 +56,7 @@ def as_utf8(stream: BinaryIO, encoding: str | None) -> tuple[BinaryIO, str]:
         stream.seek(0)
         start = len(codecs.BOM_UTF8) if stream.read(3) == codecs.BOM_UTF8 else 0
         stream.seek(start)
-        if all(map(_is_utf8, blocks(stream))):
+        if all(map(_is_utf8, blocks(stream, _BLOCK_BYTES // 16))):
             stream.seek(start)
             return stream, "utf-8"
     stream.seek(0)
