@@ -29,9 +29,9 @@ def ranked_columns(model: Model) -> list[int]:
 def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     title = "What matters to the model"
     if importance is None:
-        reason = "This takes held-out rows, so a model has it only if it was saved from a study that has some."
+        reason = "Which features matter is measured on held-out rows, so only a model from a study can say."
         if len(schema.features) > MOST_FEATURES:
-            reason = f"This is measured for up to {MOST_FEATURES} features, and the model has more."
+            reason = f"Which features matter is measured for up to {MOST_FEATURES} of them, and this model has more."
         return Exhibit(title, (reason,))
     table = importance.frame(schema)
     shown, columns = table.head(_MOST_DRAWN), {feature.name: at for at, feature in enumerate(schema.features)}
@@ -48,7 +48,7 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
         if n_unclear := len(table) - len(clear):
             answer += f" For {n_unclear:,} of the {len(table):,} features no gain is clear."
     caption = (
-        f"Measured on {importance.rows}, with 95% intervals; a point is open where its interval reaches 0. Features "
+        f"Importance is measured on {importance.rows}, with 95% intervals; a point is open where its interval reaches 0. Features "
         "that carry the same information can each look unimportant."
     )
     if len(table) > len(shown):
@@ -57,13 +57,25 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     return Exhibit(title, (answer,), caption, chart, Table(table))
 
 
+def what_matters_and_how(model: Model, column: int | None) -> Exhibit:
+    """Importance, beside the effect of one feature."""
+    parts = [what_matters(model.schema, model.card.importance), *([] if column is None else [feature_effect(model, column)])]
+    panels = [replace(part.chart.panels[0], title=part.title) for part in parts if part.chart]
+    return Exhibit(
+        f"What moves {model.name}'s probability of {model.schema.event}",
+        tuple(part.answer[0] for part in parts),
+        " ".join(part.caption for part in parts).strip(),
+        Chart(panels, len(panels)) if panels else None,
+    )
+
+
 def feature_effect(model: Model, column: int) -> Exhibit:
     feature, (values, probabilities) = model.schema.features[column], effect(model.predictor, model.profile, column)
     texts = [cell_text(feature, value) for value in values]
     tips = [f"{feature.name} = {text}: {percent(p)}" for text, p in zip(texts, probabilities, strict=True)]
     risk = risk_axis(f"Mean probability of {model.schema.event}", round_top(probabilities.max()))
     known = np.flatnonzero(~np.isnan(values))
-    caption = f"The mean probability of made-up rows like the training rows, when all are given this {feature.name}."
+    caption = f"The mean probability is that of made-up rows like the training rows, all given this {feature.name}."
     if feature.kind == "nominal" or len(known) < 2:
         bars: list[Line | Box | Label] = [
             Box((0, p), (place - 0.3, place + 0.3), _STYLE, opacity=0.8, tip=tip)

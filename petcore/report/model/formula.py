@@ -20,12 +20,16 @@ from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.words import counted
 
-ODDS_RATIOS, RULES = "Odds ratios", "Rules"
+_ODDS_RATIOS, _RULES = "Odds ratios", "Rules"
 
 
 def has_formula(variant: Variant) -> bool:
     """Known without training it."""
     return variant.spec.name == "LogisticRegression" or Ability.SINGLE_TREE in variant.spec.abilities
+
+
+def formula_name(model: Model) -> str:
+    return _ODDS_RATIOS if isinstance(model.core, LogOdds) else _RULES if is_single_tree(model) else ""
 
 
 def formula(model: Model, most_rows: int) -> Exhibit | None:
@@ -61,7 +65,7 @@ def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
         shown=("term", "odds_ratio", "log_odds"),
         intervals={"odds_ratio": 2},
     )
-    return Exhibit(ODDS_RATIOS, (answer + _adjusted(model),), caption, table=shown)
+    return Exhibit(_ODDS_RATIOS, (answer + _adjusted(model),), caption, table=shown)
 
 
 def _terms(model: Model, regression: LogOdds) -> Iterator[tuple[str, float, float]]:
@@ -117,4 +121,4 @@ def _rules(model: Model, most_rows: int) -> Exhibit:
         "positives": "Positive",
     }
     caption = "The highest probability comes first. A row with a gap goes down every branch, in parts."
-    return Exhibit(RULES, (answer + _adjusted(model),), caption, table=Table(table, headers))
+    return Exhibit(_RULES, (answer + _adjusted(model),), caption, table=Table(table, headers))

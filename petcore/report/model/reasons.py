@@ -6,6 +6,7 @@ import numpy as np
 
 from petcore.models.batches import predict_values
 from petcore.models.cell_text import cell_text
+from petcore.models.drift import find_drift
 from petcore.models.model import Model
 from petcore.report.cells import percent
 from petcore.report.chart import GUIDE, INK, NEGATIVE, POSITIVE, Box, Chart, Label, Line, Panel
@@ -43,6 +44,12 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
     return Exhibit(
         title, (answer,), caption, Chart([_waterfall(base, named + rest if order[n_drawn:].size else named)])
     )
+
+
+def _cautions(model: Model, rows: np.ndarray) -> list[str]:
+    found = find_drift(model.schema, model.profile, rows)
+    unlike = [f"{drift.feature} is {'a ' * (drift.kind == 'new category')}{drift.kind}" for drift in found]
+    return [f"Take care: this row is unlike the training rows, as {listing(unlike)}."] if found else []
 
 
 def _waterfall(base: float, steps: list[tuple[str, float]]) -> Panel:

@@ -1,0 +1,86 @@
+"""What a model says of a table of new rows and, where they have outcomes, how right it is."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from petcore.importing.external import with_outcomes
+from petcore.importing.scored_rows import with_probabilities
+from petcore.models.drift import row_marks
+from petcore.models.score_file import Scored
+from petcore.report.cells import percent
+from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.topics.registry import show
+from petcore.report.words import counted, wrapped
+from petcore.study.api import validate_rows
+from petcore.study.storage.reader import Study
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 5000, 30, 2_000_000
+_MOST_LETTERS = 40
+
+
+class ListedColumn(NamedTuple):
+    heading: str
+    texts: np.ndarray
+    numbers: np.ndarray | None  # to sort by
+
+
+def scoring_sentence(scored: Scored, source: str, n_listed: int) -> str:
+    probabilities, threshold = scored.probabilities, scored.model.threshold
+    text = f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {percent(probabilities.mean())}."
+    if threshold is not None:
+        text += f" At or above {percent(threshold)}: {np.count_nonzero(probabilities >= threshold):,}."
+    if n_listed < len(probabilities):
+        text += f" The {n_listed:,} highest are listed; saving writes them all."
+    return text
+
+
+def likeliest_rows(scored: Scored) -> tuple[np.ndarray, dict[str, ListedColumn]]:
+    """The positions of the rows with the highest probabilities, and their first columns as they were typed."""
+    model, table = scored.model, scored.rows.table
+    n_rows = min(_MOST_ROWS, _MOST_CELLS // len(model.schema.features))
+    rows = np.argsort(-scored.probabilities, kind="stable")[:n_rows]
+    probabilities = scored.probabilities[rows]
+    columns = {
+        "place": ListedColumn(table.line_word.title(), table.lines[rows], None),
+        "probability": ListedColumn("Probability", np.array([*map(percent, probabilities)], object), probabilities),
+    }
+    if any(len(drift.rows) for drift in scored.drift):
+        columns["unusual"] = ListedColumn("Unusual", row_marks(scored.drift, len(table))[rows], None)
+    for place, (name, cells) in enumerate(list(table.columns.items())[:_MOST_COLUMNS]):
+        texts = [_short(text) for text in cells.texts().take(rows).to_pylist()]
+        columns[str(place)] = ListedColumn(_short(name), np.array(texts, object), _numbers(texts))
+    return rows, columns
+
+
+def _short(text: str) -> str:
+    return wrapped(text, _MOST_LETTERS, 1) if len(text) > _MOST_LETTERS or "\n" in text else text
+
+
+def _numbers(texts: list[str]) -> np.ndarray | None:
+    try:
+        return np.array([float(text.replace(",", ".") or "nan") for text in texts])
+    except ValueError:
+        return None
+
+
+def validation_study(scored: Scored, folder: Path) -> Study:
+    """A study, in a scratch folder, of the model's probabilities as a column of scores."""
+    data = with_outcomes(scored.rows, scored.model.card.group)
+    data = with_probabilities(data, scored.model.name, scored.probabilities[data.row_numbers - 1])
+    return validate_rows(folder / "validation.petlab", data)
+
+
+def validation(scored: Scored, study: Study) -> Exhibit:
+    model, selection = scored.model, Selection(threshold=scored.model.threshold)
+    table, curve = (show(study, topic, selection)[1] for topic in ("validation", "calibration-curve"))
+    answer = dict(zip(table.leads, table.answer, strict=True))
+    ((name, about),) = study.descriptions.items()
+    if (about.n_rows, about.n_positive) == (model.card.n_rows, model.card.n_positive):
+        answer["Tested on"] += " They seem to be the training rows, which flatter a model."
+    if model.threshold is not None and 0 < model.threshold < 1:
+        answer["Threshold"] = show(study, "threshold", selection)[1].answer[0]
+    title = f"Validation of {model.name} on {name}"
+    return replace(curve, title=title, answer=tuple(answer.values()), leads=tuple(answer), table=None)
