@@ -22,7 +22,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="petgui", description="Open the PET Lab window.")
     parser.add_argument("--version", action="version", version=f"PET Lab {VERSION}")
     what = parser.add_mutually_exclusive_group()
-    what.add_argument("file", nargs="?", type=user_path, metavar="FILE", help="a study to open, or a table to import")
+    what.add_argument(
+        "file", nargs="?", type=user_path, metavar="FILE", help="a study or a model to open, or a table to import"
+    )
     what.add_argument("--preset", choices=PRESETS, help="start this study at once")
     parser.add_argument("--out", type=user_path, metavar="STUDY", help="where the preset's study is kept, or continued")
     args = parser.parse_args(arguments)

@@ -35,32 +35,46 @@ def read_external(
     if isinstance(source, Dataset):
         return _recoded(source, like.schema)
     rows = read_new_rows(source, like.schema)
+    group = like.origin.choices.get("group")
     with naming(source):
-        labels = read_outcomes(rows)
-        if labels is None:
-            raise PetError(f"It lacks the outcome column {quoted(like.target)}, which a test table needs.")
-        kept = ~np.isnan(labels)
-        if not kept.any():
-            raise PetError(f"The outcome {quoted(like.target)} has no values.")
-    reader, choices, notes = ColumnReader(rows.table), _choices(like.schema), list(rows.notes)
-    notes = [note for note in notes if "column 'probability'" not in note]
+        data = with_outcomes(rows, group)
+    reader, choices = ColumnReader(rows.table), _choices(like.schema)
     columns = reader.all(dict.fromkeys(rows.table.columns), choices)
     others = tuple(
-        SideColumn(Feature(name, column.kind, column.categories), column.values.astype(float))
+        SideColumn(Feature(name, column.kind, column.categories), column.values.astype(float)[data.row_numbers - 1])
         for name, column in columns.items()
         if column.kind != "text" and fold(name) != fold(like.target)
     )
-    groups, group = None, like.origin.choices.get("group")
-    if group and (name := Lookup(columns).get(group)):
-        keys = reader.one(name, "nominal", reader.conventions(choices))
-        groups = numbered(keys.values)
-        notes += _shared_groups(like, group, keys)
+    notes = data.origin.notes
+    if group and (keys := _group_keys(rows, group)):
+        notes += tuple(_shared_groups(like, group, keys))
+    return replace(data, set_aside=others, origin=replace(data.origin, notes=notes))
+
+
+def with_outcomes(rows: NewRows, group: str | None) -> Dataset:
+    """Those of the rows that have an outcome; in groups, if the table has that column."""
+    labels, target = read_outcomes(rows), quoted(rows.data.target)
+    if labels is None:
+        raise PetError(f"It lacks the outcome column {target}, which a test table needs.")
+    kept, notes = ~np.isnan(labels), rows.notes
+    if not kept.any():
+        raise PetError(f"The outcome {target} has no values.")
     if not kept.all():
-        notes.append(f"{count(int((~kept).sum()), 'row')} without an outcome left out.")
+        notes += (f"{count(int((~kept).sum()), 'row')} without an outcome left out.",)
+    keys = _group_keys(rows, group) if group else None
     file_name = Path(rows.data.origin.source).name or "test table"
-    origin = Origin(file_name, notes=tuple(notes), n_read=(len(kept),))
-    data = replace(rows.data, labels=np.nan_to_num(labels), groups=groups, origin=origin, set_aside=others)
-    return replace(data, name=file_name).take(kept)
+    return replace(
+        rows.data,
+        name=file_name,
+        labels=np.nan_to_num(labels),
+        groups=numbered(keys.values) if keys else None,
+        origin=Origin(file_name, notes=notes, n_read=(len(kept),)),
+    ).take(kept)
+
+
+def _group_keys(rows: NewRows, group: str) -> Column | None:
+    reader, name = ColumnReader(rows.table), Lookup(rows.table.columns).get(group)
+    return reader.one(name, "nominal", reader.conventions(_choices(rows.data.schema))) if name else None
 
 
 def read_outcomes(rows: NewRows) -> np.ndarray | None:

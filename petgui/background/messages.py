@@ -22,6 +22,7 @@ class TableColumn(NamedTuple):
     hint: str
     cells: np.ndarray
     marks: dict[int, str]  # "best" or "behind", by row
+    numbers: np.ndarray | None = None  # where the cells are numbers as text: to sort by
 
 
 class Option(NamedTuple):

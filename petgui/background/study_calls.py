@@ -11,13 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from petcore.data.dataset import Dataset
 from petcore.files import writing
-from petcore.importing.new_rows import read_new_rows
-from petcore.learners.registry import all_learners
 from petcore.metrics.binning import BINNINGS
 from petcore.metrics.registry import METRICS
-from petcore.models.model import fit
-from petcore.models.score_file import score_rows as score
-from petcore.models.score_file import write_scored
 from petcore.report.characteristics import overview
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table, Topic
 from petcore.report.export import tables
@@ -44,12 +39,12 @@ def get_ready_to_export() -> None:
 
 
 @lru_cache(maxsize=1)
-def _opened(handle: StudyHandle) -> Study:
+def opened(handle: StudyHandle) -> Study:
     return open_study(handle.path)
 
 
 def look(handle: StudyHandle, topic: Topic, selection: Selection) -> ViewData:
-    study = _opened(handle)
+    study = opened(handle)
     study.refresh()
     settled, exhibit = (
         show(study, topic.name, selection) if topic.name in TOPICS else (settle(study, topic, selection), Exhibit(""))
@@ -58,24 +53,24 @@ def look(handle: StudyHandle, topic: Topic, selection: Selection) -> ViewData:
     styles = {name: learner_style(name, study.learners) for name in study.plan.learners}
     options = _options(study, topic, settled)
     return replace(
-        _view(exhibit), topic=topic.name, selection=settled, controls=controls, options=options, learners=styles
+        view_of(exhibit), topic=topic.name, selection=settled, controls=controls, options=options, learners=styles
     )
 
 
 def describe(data: Dataset) -> ViewData:
     exhibit = overview(data)
-    return _view(replace(exhibit, table=None, detail=exhibit.table if data.features else None))
+    return view_of(replace(exhibit, table=None, detail=exhibit.table if data.features else None))
 
 
 def saved_choices(handle: StudyHandle) -> Selection:
-    return saved_selection(_opened(handle))
+    return saved_selection(opened(handle))
 
 
 def save_choices(handle: StudyHandle, selection: Selection) -> None:
-    save_selection(_opened(handle), selection)
+    save_selection(opened(handle), selection)
 
 
-def _view(exhibit: Exhibit) -> ViewData:
+def view_of(exhibit: Exhibit) -> ViewData:
     return ViewData(
         topic="",
         selection=Selection(),
@@ -138,7 +133,7 @@ def preview(
     handle: StudyHandle, topic: str, selection: Selection, suffix: str, width: "Width", dpi: int
 ) -> bytes | str:
     """A figure as PNG, or the start of a text."""
-    _, exhibit = show(_opened(handle), topic, selection)
+    _, exhibit = show(opened(handle), topic, selection)
     if suffix in ("pdf", "svg", "png"):
         return _file(exhibit, "png", width, dpi)
     return _file(exhibit, suffix, width, dpi).decode()[:_PREVIEW_LETTERS]
@@ -148,7 +143,7 @@ def save(
     handle: StudyHandle, topic: str, selection: Selection, suffix: str, width: "Width", dpi: int, path: Path
 ) -> None:
     """The file dialog has already asked about replacing."""
-    _, exhibit = show(_opened(handle), topic, selection)
+    _, exhibit = show(opened(handle), topic, selection)
     with writing(path, overwrite=True) as scratch:
         scratch.write_bytes(_file(exhibit, suffix, width, dpi))
 
@@ -156,7 +151,7 @@ def save(
 def save_report(handle: StudyHandle, selection: Selection, path: Path) -> None:
     from petcore.report.export.folder import export_report
 
-    export_report(_opened(handle), [path], selection, overwrite=True)
+    export_report(opened(handle), [path], selection, overwrite=True)
 
 
 def export_all(
@@ -169,30 +164,5 @@ def export_all(
     folders = (place / (f"{name} ({number})" if number > 1 else name) for number in count(1))
     folder = next(folder for folder in folders if not os.path.lexists(folder))
     options: dict[str, Any] = {"width": width, "dpi": dpi, "progress": progress}
-    export_study(_opened(handle), folder, dataset=selection.dataset, selection=selection, **options)
+    export_study(opened(handle), folder, dataset=selection.dataset, selection=selection, **options)
     return folder
-
-
-def score_rows(handle: StudyHandle, dataset: str, learner: str, new_rows: Path, out: Path) -> list[str]:
-    study = _opened(handle)
-    data = study.dataset(dataset)
-    scored = score(fit(learner, data, seed=study.plan.seed), read_new_rows(new_rows, data.schema))
-    return [*write_scored(scored, out, overwrite=True), *scored.notes]
-
-
-def records(handle: StudyHandle, dataset: str) -> dict[str, str]:
-    """Every learner that can be trained here, with what the study measured for it; the best first."""
-    study, found = _opened(handle), {}
-    selection, summary = show(study, "summary", Selection(dataset=dataset))
-    for row in summary.table.frame.itertuples() if summary.table else ():
-        standing = "the best, or cannot be told from it" if row.among_best else "clearly behind the best"
-        found[row.learner] = (
-            f"Trained on {selection.train_percent:g}% of the rows, its MSE on the others was {row.mse:.4f}, which "
-            f"removes {row.skill:.0%} of the error of predicting the base rate. It is {standing}."
-        )
-    found |= {name: "Not measured on this data set." for name in all_learners() if name not in found}
-    return {
-        name: record
-        for name, record in found.items()
-        if name not in study.learners or study.learners[name].runs_by_name
-    }

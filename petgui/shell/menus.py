@@ -99,14 +99,15 @@ def add_menus(window: "Window") -> None:
     def enable() -> None:
         for step, action in steps.items():
             action.setEnabled(window.steps.allows(step))
-        for action in (save, score, numbers):
+        for action in (save, numbers):
             action.setEnabled(session.study is not None)
         for action in exports:
             action.setEnabled(views.shown is not None)
+        score.setEnabled(window.steps.allows("Use"))
         discard.setEnabled(session.unsaved)
         stop.setEnabled(session.running)
 
-    for signal in (session.replaced, session.updated, session.running_changed, views.displayed):
+    for signal in (session.replaced, session.updated, session.running_changed, views.displayed, window.use.changed):
         signal.connect(enable)
     enable()
 

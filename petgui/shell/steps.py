@@ -58,8 +58,8 @@ class StepBar(QFrame):
             self.tabs.setTabEnabled(place, step in steps)
         self.tabs.blockSignals(False)
 
-    def show_step(self, step: str) -> None:
+    def show_step(self, step: str, *, with_tools: bool) -> None:
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(self._listed.index(step) if step in self._listed else 1)
         self.tabs.blockSignals(False)
-        self._tools.setVisible(step != "Data")
+        self._tools.setVisible(with_tools)

@@ -19,7 +19,6 @@ from petgui.common.theme import apply_theme
 from petgui.common.widgets import vertical
 from petgui.dialogs.common import STUDIES, ask, choose_data, choose_file, choose_name, tell
 from petgui.dialogs.export import ExportDialog
-from petgui.dialogs.scoring import ScoringDialog
 from petgui.importing.dialog import ImportDialog
 from petgui.setup.panel import SetupPanel
 from petgui.setup.step import DataStep
@@ -31,6 +30,7 @@ from petgui.shell.welcome import Welcome
 from petgui.state.preferences import Preferences
 from petgui.state.recovery import interrupted_studies, recent_studies
 from petgui.state.session import Session
+from petgui.use.page import UsePage
 from petgui.views.tabs import Views
 
 _OF_THE_PAPER = {*PRESETS["paper"].plan.datasets, *PRESETS["noise"].plan.datasets}
@@ -46,7 +46,8 @@ class Window(QMainWindow):
         self.kernels = KernelLoader(self.jobs)
         self.session = Session(self.jobs, self.kernels)
         self.setup = SetupPanel(self.session, self.kernels, self.jobs, Tables(self.jobs, self.viewer), self.preferences)
-        self.welcome, self.data, self.views = Welcome(), DataStep(self.setup), Views(self.viewer, QWidget())
+        self.use = UsePage(self.preferences)
+        self.welcome, self.data, self.views = Welcome(), DataStep(self.setup), Views(self.viewer, self.use)
         self.steps = StepBar(self.views.shared)
         self.banner, self.status, self.centre = Banner(), Status(self.session), QStackedWidget()
         self._closing = self._viewer_is_warm = False
@@ -99,6 +100,8 @@ class Window(QMainWindow):
         self.welcome.study_wanted.connect(self.session.open)
         self.views.displayed.connect(self._warm_viewer)
         self.views.export.clicked.connect(lambda: self.export())
+        self.use.saved.connect(self._announce_file)
+        self.use.changed.connect(self._on_model_changed)
         self.jobs.idle.connect(lambda: self._closing and self.close())
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
@@ -128,6 +131,11 @@ class Window(QMainWindow):
     def open_file(self, path: Path) -> None:
         if path.suffix.lower() == ".petlab":
             self.session.open(path)
+        elif path.suffix.lower() == ".petmodel":
+            self.use.open_model(path)
+            self.go_to_step("Use")
+        elif self.use.isVisible():
+            self.use.score_file(path)
         else:
             self.import_data(path)
 
@@ -166,7 +174,7 @@ class Window(QMainWindow):
         self._show(self.views, self.views.topic.step)
 
     def _show(self, page: QWidget, step: str) -> None:
-        self.steps.show_step(step)
+        self.steps.show_step(step, with_tools=step != "Data" and not (step == "Use" and self.use.file))
         self.steps.setVisible(page is not self.welcome)
         self.centre.setCurrentWidget(page)
 
@@ -196,14 +204,25 @@ class Window(QMainWindow):
             dialog.open()
 
     def score_rows(self) -> None:
-        if self.session.study and self.session.handle:
-            dialog = ScoringDialog(self, self.preferences, self.viewer, self.session.study, self.session.handle)
-            dialog.datasets.setCurrentText(self.views.selection.dataset or "")
-            dialog.scored.connect(self._announce_file)
-            dialog.open()
+        self.go_to_step("Use")
+        self.use.choose_rows()
 
     def _announce_file(self, text: str, path: Path) -> None:
-        self.banner.announce(text, {"Open It": partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))})
+        is_model = path.suffix.lower() == ".petmodel"
+        opening = (
+            partial(self.open_file, path) if is_model else partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
+        )
+        self.banner.announce(text, {"Open It": opening})
+
+    def _on_model_changed(self) -> None:
+        """A saved model needs no study, and takes no notice of the choices above the page."""
+        self._allow_steps()
+        if self.use.isVisible():
+            self._show_views()
+
+    def _allow_steps(self) -> None:
+        steps = _steps_for(self.session.study.plan) if self.session.study else ["Data"]
+        self.steps.allow([*steps, "Use"] if self.use.file else steps)
 
     def _on_replaced(self) -> None:
         self.views.reset()
@@ -224,7 +243,7 @@ class Window(QMainWindow):
         name = f"{study.path.stem}{' (not saved)' if self.session.unsaved else ''} – " if study else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}PET Lab")
         self.views.show_study(self.session.handle, study.plan if study else Plan())
-        self.steps.allow(_steps_for(study.plan) if study else ["Data"])
+        self._allow_steps()
         if study:
             self.preferences.remember(study.path)
         if study and self.session.running and not (self.views.user_chose_view and self.views.shown):
@@ -267,6 +286,7 @@ class Window(QMainWindow):
             return
         self.views.show_study(None, Plan())
         self.viewer.close()
+        self.use.shut_down()
         await_children()
         self.preferences.geometry = bytes(self.saveGeometry().data()).hex()
         self.preferences.save()

@@ -41,7 +41,9 @@ class CaseForm(QScrollArea):
             editor = self._choice(field) if feature.kind == "nominal" else self._line(field)
             tip = "\n".join(filter(None, (feature.name, feature.label, field.hint and f"In training: {field.hint}")))
             for column, (text, room) in {0: (feature.name, 140), 2: (field.hint, 95)}.items():
-                label = plain_label(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room), muted=column > 0)
+                label = plain_label(
+                    self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room), muted=column > 0
+                )
                 label.setWordWrap(False)
                 label.setToolTip(plain_tip(tip))
                 if text:

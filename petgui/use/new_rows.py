@@ -24,7 +24,7 @@ class RowsPane(Pane):
     case_wanted = Signal(object)
 
     def __init__(self, worker: Worker) -> None:
-        super().__init__(worker, calls.ROW_REASONS)
+        super().__init__(worker, calls.CASE_REASONS)
         self.rows: ScoredRows | None = None
         self._file: FileVersion | Path | None = None
         self.summary, self.table = plain_label(), TableView()
@@ -55,12 +55,16 @@ class RowsPane(Pane):
         super().set_model(model)
         self._show_rows(None)
 
+    def set_threshold(self, model: OpenModel) -> None:
+        super().set_threshold(model)
+        self._is_stale = True
+
     def set_file(self, path: Path) -> None:
         self._file = path
         self._show_rows(None)
 
     def refresh(self) -> None:
-        if self.rows:
+        if self.rows and not self._is_stale:
             self._explain_current()
         elif self.model and self._file:
             name = (self._file if isinstance(self._file, Path) else self._file.path).name
@@ -78,7 +82,7 @@ class RowsPane(Pane):
             self.say("Score new rows", _INVITATION)
 
     def _show_rows(self, rows: ScoredRows | None) -> None:
-        self.rows = rows
+        self.rows, self._is_stale = rows, False
         for widget in (self._side, self.try_it, self.explain, self.save):
             widget.setVisible(rows is not None)
         if rows:
@@ -86,7 +90,9 @@ class RowsPane(Pane):
             self.summary.setText(rows.summary)
             self.notes.setPlainText("\n".join(rows.notes))
             self.notes.setVisible(bool(rows.notes))
-            self.notes.setFixedHeight(self.fontMetrics().lineSpacing() * min(2 * len(rows.notes), _MOST_NOTE_LINES) + 10)
+            self.notes.setFixedHeight(
+                self.fontMetrics().lineSpacing() * min(2 * len(rows.notes), _MOST_NOTE_LINES) + 10
+            )
             self.table.show_table(rows.table)
             self.say("")
         self.scored.emit()
@@ -123,5 +129,5 @@ class ValidationPane(Pane):
         rows.scored.connect(lambda: self.say(""))
 
     def refresh(self) -> None:
-        if self._rows.rows and not self.shown:
+        if self._rows.rows:
             self.ask(self._rows.rows.file)

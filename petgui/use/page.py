@@ -122,23 +122,33 @@ class UsePage(QWidget):
         return not self.worker.busy and not self.pane.page.chart.drawing
 
     def show_study(self, handle: StudyHandle | None, selection: Selection) -> None:
-        """Train the selection's learner on all of its data set. A saved model stays until that choice changes."""
+        """Train the selection's learner on all of its data set. A saved model that is open stays so."""
         before, self._of_study = self._of_study, None
         if handle and selection.dataset and selection.learner:
             self._of_study = StudyModel(handle, selection.dataset, selection.learner, selection.threshold)
         if self._of_study == before:
             if self.model and not self.file and self.pane is self.about and not self.worker.busy:
                 self.about.refresh()  # the study may have grown
-        elif not self.file or (before and self._of_study and before.handle == handle):
-            self._open_study_model()
+        elif not self.file:
+            self._follow_study(before)
         self._offer()
+
+    def _follow_study(self, before: StudyModel | None) -> None:
+        wanted = self._of_study
+        if self.model and wanted and before and wanted == before._replace(threshold=wanted.threshold):
+            self._wanted, self.model = wanted, self.model._replace(source=wanted)
+            for pane in self.panes:
+                pane.set_threshold(self.model)
+            self.pane.refresh()
+        else:
+            self._open(wanted)
 
     def open_model(self, path: Path) -> None:
         self._open(path)
 
     def close_model(self) -> None:
         """Forget the model, saved or not, and the study."""
-        self._of_study = None
+        self._of_study = self._once_open = None
         self._open(None)
 
     def score_file(self, path: Path) -> None:
@@ -177,13 +187,15 @@ class UsePage(QWidget):
 
     def _open(self, wanted: StudyModel | Path | None) -> None:
         self.worker.abandon()
-        self._wanted, self.model, self._once_open = wanted, None, None
+        self._wanted, self.model = wanted, None
         if wanted is None:
             self._say("No model is open", "Run a study and choose a learner, or open a saved model.")
         else:
             activity = f"Opening {wanted.name}…" if isinstance(wanted, Path) else f"Training {wanted.learner}…"
             self.worker.ask(calls.OPEN_MODEL, wanted, done=self._on_open, failed=self._on_failed, activity=activity)
-            self._say(activity, "" if self.file else "It learns from all the rows, and is then examined on held-out ones.")
+            self._say(
+                activity, "" if self.file else "It learns from all the rows, and is then examined on held-out ones."
+            )
         self.changed.emit()
 
     def _when_open(self, act: Callable[[], None]) -> None:

@@ -31,6 +31,10 @@ class Pane(QWidget):
         self.model = model
         self.say("")
 
+    def set_threshold(self, model: OpenModel) -> None:
+        """The model is the same but for that, so what is on the screen can stay until it is refreshed."""
+        self.model = model
+
     def refresh(self) -> None:
         """Called whenever it comes into view, or the model changes while it is."""
         self.ask()

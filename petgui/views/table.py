@@ -33,7 +33,7 @@ class TableModel(QAbstractTableModel):
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._roles = {  # looked up, since Qt asks for seven roles of every cell that it paints
             _Role.DisplayRole: lambda column, row: format_cell(column.cells[row]),
-            _Role.TextAlignmentRole: lambda column, _: _NUMBER if column.cells.dtype.kind in "fiu" else _TEXT,
+            _Role.TextAlignmentRole: lambda column, _: _NUMBER if _keys(column).dtype.kind in "fiu" else _TEXT,
             _Role.ToolTipRole: lambda column, row: _MARK_HINTS.get(column.marks.get(row)),
             _Role.FontRole: _font,
             _Role.BackgroundRole: _background,
@@ -54,7 +54,7 @@ class TableModel(QAbstractTableModel):
         column, order = self._sorting
         if not 0 <= column < len(self.columns):
             return np.arange(len(self.columns[0].cells) if self.columns else 0)
-        keys = self.columns[column].cells
+        keys = _keys(self.columns[column])
         if keys.dtype.kind not in "fiub":
             keys = np.unique([str(cell).casefold() for cell in keys], return_inverse=True)[1]
         sign = 1.0 if order == Qt.SortOrder.AscendingOrder else -1.0
@@ -154,6 +154,10 @@ class TableView(QTableView):
         if len(order) > _MOST_COPIED:
             writer.writerow([f"and {len(order) - _MOST_COPIED:,} more rows: export the table as CSV for all of them"])
         QApplication.clipboard().setText(text.getvalue())
+
+
+def _keys(column: TableColumn) -> np.ndarray:
+    return column.cells if column.numbers is None else column.numbers
 
 
 def _exact(cell: object) -> object:

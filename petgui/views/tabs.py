@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from petcore.report.exhibit import Selection, Topic
@@ -15,6 +15,7 @@ from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.messages import StudyHandle, ViewData
 from petgui.common.widgets import horizontal, one_shot_timer, push_button, vertical
+from petgui.use.page import UsePage
 from petgui.views.controls import OF_ONE_VIEW, SHARED, Controls
 from petgui.views.page import Page
 from petgui.views.topic_bar import TopicBar
@@ -24,6 +25,7 @@ USE = replace(
     TOPICS["threshold"], name="use", step="Use", reads=("dataset", "learner", "threshold"), needs_training=True
 )
 _TOPICS = TOPICS | {USE.name: USE}
+_HOW_TO_OPEN = " Double-click one, or press Enter, to see its values and the model's reasons."
 _REST = 10  # a live view rests this many times as long as it took to build, to leave the cores to the study
 _FIRST_REST, _LONGEST_REST = 0.3, 3.0  # seconds; rests grow between these, since curves settle as repeats come in
 _TIMEOUT = 3.0  # seconds after which a view that is no longer wanted is abandoned
@@ -33,7 +35,7 @@ class Views(QWidget):
     displayed = Signal()
     moved = Signal()  # to another topic
 
-    def __init__(self, child: Child, use: QWidget) -> None:
+    def __init__(self, child: Child, use: UsePage) -> None:
         super().__init__()
         self.shown: ViewData | None = None
         self.topic, self.selection = TOPICS["summary"], Selection()
@@ -41,6 +43,7 @@ class Views(QWidget):
         self._child, self.use = child, use
         self._handle: StudyHandle | None = None
         self._plan = Plan()
+        self._row_to_try: tuple[int, Selection] | None = None
         self._last_topics: dict[str, Topic] = {}
         self._asked: tuple[StudyHandle, Topic, Selection] | None = None
         self._asked_at, self._stale = 0.0, False
@@ -56,6 +59,7 @@ class Views(QWidget):
         for signal in (self.shared.edited, self.controls.edited, self.page.chart.followed):
             signal.connect(self._follow)
         self.page.legend.hidden_changed.connect(lambda hidden: self._follow({"hidden": hidden}))
+        self.page.table.activated.connect(self._try_row)
         self.numbers.toggled.connect(self._display)
         self._lay_out()
 
@@ -74,12 +78,14 @@ class Views(QWidget):
     @property
     def settled(self) -> bool:
         """Whether the screen shows what was last asked for."""
-        return self._asked is None and not self._stale and not self.page.chart.drawing
+        return self._asked is None and not self._stale and not self.page.chart.drawing and self.use.settled
 
     def reset(self) -> None:
         """Forget what was shown and chosen, since another study is coming."""
         self._handle, self._asked, self.shown, self.selection = None, None, None, Selection()
         self._last_topics.clear()
+        self._row_to_try = None
+        self.use.close_model()
         for controls in (self.shared, self.controls):
             controls.hide()
         self.export.setEnabled(False)
@@ -140,6 +146,16 @@ class Views(QWidget):
                 calls.SAVE_CHOICES, self._handle, self.selection, done=lambda _: None, failed=lambda _: None
             )
 
+    def _try_row(self, index: QModelIndex) -> None:
+        if self.shown and self._opens_rows:
+            number = self.shown.table["row"].cells[self.page.table.table.order[index.row()]]
+            self._row_to_try = int(number), self.shown.selection
+            self._follow({"topic": USE.name, "learner": self.shown.selection.learner})
+
+    @property
+    def _opens_rows(self) -> bool:
+        return bool(self.shown and self.shown.topic == "held-out" and self.shown.table and self._plan.design.trains)
+
     def _refresh_if_stale(self) -> None:
         if self._stale and self._asked is None and not self._rest.isActive():
             self._ask()
@@ -189,7 +205,13 @@ class Views(QWidget):
         if self.shown:
             self.numbers.setEnabled(bool(self.shown.chart and self.shown.table))
             self.export.setEnabled(True)
-            self.page.show_exhibit(self.shown, as_numbers=self.numbers.isChecked())
+            caption = self.shown.caption + (_HOW_TO_OPEN if self._opens_rows else "")
+            self.page.show_exhibit(replace(self.shown, caption=caption), as_numbers=self.numbers.isChecked())
+            if self.shown.topic == USE.name:
+                self.use.show_study(self._handle, self.shown.selection)
+                if self._row_to_try:
+                    self.use.try_row(*self._row_to_try)
+                self._row_to_try = None
             self.displayed.emit()
 
     def _say_working(self) -> None:

@@ -48,7 +48,8 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
         if n_unclear := len(table) - len(clear):
             answer += f" For {n_unclear:,} of the {len(table):,} features no gain is clear."
     caption = (
-        f"Importance is measured on {importance.rows}, with 95% intervals; a point is open where its interval reaches 0. Features "
+        f"Importance is measured on {importance.rows}, with 95% intervals; a point is open where its interval reaches "
+        "0. Features "
         "that carry the same information can each look unimportant."
     )
     if len(table) > len(shown):
@@ -59,7 +60,10 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
 
 def what_matters_and_how(model: Model, column: int | None) -> Exhibit:
     """Importance, beside the effect of one feature."""
-    parts = [what_matters(model.schema, model.card.importance), *([] if column is None else [feature_effect(model, column)])]
+    parts = [
+        what_matters(model.schema, model.card.importance),
+        *([] if column is None else [feature_effect(model, column)]),
+    ]
     panels = [replace(part.chart.panels[0], title=part.title) for part in parts if part.chart]
     return Exhibit(
         f"What moves {model.name}'s probability of {model.schema.event}",

@@ -29,7 +29,9 @@ class ListedColumn(NamedTuple):
 
 def scoring_sentence(scored: Scored, source: str, n_listed: int) -> str:
     probabilities, threshold = scored.probabilities, scored.model.threshold
-    text = f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {percent(probabilities.mean())}."
+    text = (
+        f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {percent(probabilities.mean())}."
+    )
     if threshold is not None:
         text += f" At or above {percent(threshold)}: {np.count_nonzero(probabilities >= threshold):,}."
     if n_listed < len(probabilities):

@@ -41,9 +41,8 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
         side = "at or above" if probability >= model.threshold else "below"
         title += f", {side} the threshold of {percent(model.threshold)}"
     caption = "Each bar is a feature's Shapley contribution, in percentage points. They lead from the base to this row."
-    return Exhibit(
-        title, (answer,), caption, Chart([_waterfall(base, named + rest if order[n_drawn:].size else named)])
-    )
+    chart = Chart([_waterfall(base, named + rest if len(order) > n_drawn else named)])
+    return Exhibit(title, (answer, *_cautions(model, rows)), caption, chart)
 
 
 def _cautions(model: Model, rows: np.ndarray) -> list[str]:
