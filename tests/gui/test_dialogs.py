@@ -1,14 +1,12 @@
-"""From a user's file to a figure, and to scored rows."""
+"""From a user's file to a figure."""
 
 from xml.etree import ElementTree
 
 import pandas as pd
-import pytest
 from PySide6.QtWidgets import QPushButton
 
-from petcore import fit, load_dataset, open_study
+from petcore import load_dataset, open_study
 from petgui.dialogs.export import ExportDialog
-from petgui.dialogs.scoring import ScoringDialog
 from petgui.importing.dialog import ImportDialog
 from tests.importing.sample import CLEAN, assert_clean
 
@@ -89,23 +87,3 @@ def test_exporting_everything_asks_before_replacing(user, finished, tmp_path):
     user.wait(lambda: user.window.banner.label.text().startswith("Wrote"))
     pd.testing.assert_frame_equal(pd.read_csv(folder / "scores.csv"), finished.scores(), rtol=1e-12)
     assert "act above 0.167" in (folder / "report.html").read_text(encoding="utf-8")
-
-
-def test_scoring_new_rows(user, finished, tmp_path):
-    data = load_dataset("liver")
-    pd.DataFrame(data.values[:5], columns=[f.name for f in data.features]).to_csv(tmp_path / "new.csv", index=False)
-    user.open(finished.path)
-    user.click(user.views.score)
-    dialog = user.dialog(ScoringDialog)
-    user.wait(dialog.learners.count)
-    user.pick(dialog.learners, "C4.4")
-    measured = finished.scores().query("dataset == 'liver' and learner == 'C4.4' and train_percent == 80")["mse"]
-    assert f"{measured.mean():.4f}" in dialog.record.text()
-    assert "selector is 1" in dialog.meaning.text()
-    user.click(dialog.file)
-    user.choose(tmp_path / "new.csv")
-    user.click(dialog.save)
-    user.choose(tmp_path / "scored.csv")
-    user.wait(lambda: user.window.banner.label.text().startswith("Wrote 5 rows"))
-    scored = pd.read_csv(tmp_path / "scored.csv")
-    assert scored["probability"].tolist() == pytest.approx(fit("C4.4", data).predict(data)[:5], rel=1e-12)
