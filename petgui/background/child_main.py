@@ -40,7 +40,7 @@ def serve(pipe: Any, lifeline: Any) -> None:
 
 
 def send(pipe: Any, kind: str, content: object) -> None:
-    """Large arrays follow in pieces, since pickling or unpickling one whole would hold the window's GIL for too long."""
+    """Large arrays follow in pieces, since pickling one whole would hold the window's GIL for too long."""
     large: list[memoryview] = []
 
     def stays_in(buffer: pickle.PickleBuffer) -> bool:

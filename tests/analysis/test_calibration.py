@@ -3,7 +3,9 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 
-from petcore.analysis.calibration import calibration_line, judge_calibration
+from petcore.analysis.calibration import judge_calibration
+from petcore.analysis.evidence import Splits
+from petcore.analysis.measures import INTERCEPT, calibration_line
 from petcore.metrics.counts import count
 
 
@@ -14,25 +16,29 @@ def predictions(n, seed, slope=1.0, intercept=0.0, centre=0.0, spread=1.5):
     return (random.random(n) < expit(intercept + centre + slope * (logits - centre))).astype(int), expit(logits)
 
 
+def judge(test_sets):
+    return judge_calibration(Splits(lambda _: dict(enumerate(test_sets)), dict, 0.25), "model")
+
+
 def judged(n, repeats=10, **line):
-    return judge_calibration([count(*predictions(n, seed, **line)) for seed in range(repeats)], 0.25)
+    return judge([count(*predictions(n, seed, **line)) for seed in range(repeats)])
 
 
 def test_slope_and_intercept_equal_statsmodels():
     y, p = predictions(3000, 3, slope=0.6, intercept=-0.4)
     slope = sm.GLM(y, sm.add_constant(logit(p)), sm.families.Binomial()).fit(tol=1e-13)
     intercept = sm.GLM(y, np.ones(len(y)), sm.families.Binomial(), offset=logit(p)).fit(tol=1e-13)
-    line = calibration_line(count(y, p))
-    assert (*line.slope, line.slope_intercept) == pytest.approx((slope.params[1], slope.bse[1], slope.params[0]))
-    assert line.intercept == pytest.approx((intercept.params[0], intercept.bse[0]))
-    one_test_set = judge_calibration([count(y, p)], 0.25)
-    assert one_test_set.slope[1:] == pytest.approx(slope.conf_int()[1], rel=1e-4)
-    assert one_test_set.intercept[1:] == pytest.approx(intercept.conf_int()[0], rel=1e-4)
+    level, line = calibration_line(count(y, p))
+    assert (*line[:2], level) == pytest.approx((slope.params[1], slope.bse[1], slope.params[0]))
+    assert INTERCEPT.compute(count(y, p))[:2] == pytest.approx((intercept.params[0], intercept.bse[0]))
+    one_test_set = judge([count(y, p)])
+    assert one_test_set.slope[1:3] == pytest.approx(slope.conf_int()[1], rel=1e-4)
+    assert one_test_set.intercept[1:3] == pytest.approx(intercept.conf_int()[0], rel=1e-4)
 
 
 @pytest.mark.parametrize("p", [[0.1, 0.2, 0.8, 0.9], [0.5] * 4])
 def test_no_slope_where_none_exists(p):
-    assert np.isnan(calibration_line(count([0, 0, 1, 1], p)).slope.value)
+    assert np.isnan(calibration_line(count([0, 0, 1, 1], p))[1].value)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +59,7 @@ def test_a_verdict_follows_the_line_where_its_size_matters(line, verdict):
 
 
 def test_few_rows_seldom_raise_a_false_alarm_and_never_vouch_for_a_learner():
-    verdicts = [judge_calibration([count(*predictions(60, seed))], 0.25).verdict for seed in range(100)]
+    verdicts = [judge([count(*predictions(60, seed))]).verdict for seed in range(100)]
     assert verdicts.count("cannot tell") >= 85 and "well calibrated" not in verdicts
 
 
@@ -64,5 +70,5 @@ def test_risks_below_one_in_a_thousand_are_not_called_too_high():
 
 def test_probabilities_that_sort_every_row_but_stay_near_a_half_are_too_timid():
     y = np.arange(200) % 2
-    assert judge_calibration([count(y, 0.3 + 0.4 * y)] * 3, 0.25).verdict == "too timid"
-    assert judge_calibration([count(y, y)] * 3, 0.25).verdict == "well calibrated"
+    assert judge([count(y, 0.3 + 0.4 * y)] * 3).verdict == "too timid"
+    assert judge([count(y, y)] * 3).verdict == "well calibrated"

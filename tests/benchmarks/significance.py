@@ -13,11 +13,15 @@ from petcore.analysis.comparison import across_datasets, against_leader
 from petcore.analysis.grid import Grid
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature, Schema
+from petcore.designs.folds import Folds
+from petcore.designs.random_split import RandomSplit
 
 N_ROWS, REPEATS, N_DATASETS = 300, 10, 300
 PER_STUDY = 10  # data sets in a comparison across data sets
 BOTH, FIRST, SECOND = slice(0, 6), slice(0, 3), slice(3, 6)
 RDT = "RDTH[trees=5]"
+# Each with its training size, and the percentage of all the rows that this is. All make ten fits.
+DESIGNS = {"20%": (RandomSplit(), 20, 20), "80%": (RandomSplit(), 80, 80), "5 folds": (Folds(5), 100, 80)}
 
 # The weight of each block, and each learner with the features that it sees. Every fit has a seed of its own.
 CASES = {
@@ -30,7 +34,7 @@ CASES = {
 }
 
 
-def scores(random, weights, learners, train_percent):
+def scores(random, weights, learners, design, train_percent):
     """(n_learners, REPEATS) MSEs on one fresh data set."""
     values = random.normal(size=(N_ROWS, 3 * len(weights)))
     labels = random.random(N_ROWS) < expit(values @ np.repeat(weights, 3))
@@ -40,12 +44,11 @@ def scores(random, weights, learners, train_percent):
     ]
     found = np.empty((len(learners), REPEATS))
     for repeat in range(REPEATS):
-        train = np.zeros(N_ROWS, bool)
-        for rows in (np.flatnonzero(labels), np.flatnonzero(~labels)):
-            train[random.permutation(rows)[: round(len(rows) * train_percent / 100)]] = True
+        shuffle, fold = divmod(repeat, design.n_folds)
+        train, test = design.split(views[0], 0, shuffle + 1, fold + 1, train_percent)
         for i, ((name, _), data) in enumerate(zip(learners, views, strict=True)):
             model = petcore.fit(name, data.take(train), seed=int(random.integers(2**31)))
-            found[i, repeat] = ((model.predict(data) - labels)[~train] ** 2).mean()
+            found[i, repeat] = ((model.predict(data) - labels)[test] ** 2).mean()
     return found
 
 
@@ -53,18 +56,18 @@ def as_grid(mse, train_percent):
     datasets, learners = ([str(i) for i in range(n)] for n in mse.shape[:2])
     index = pd.MultiIndex.from_product([datasets, learners, range(REPEATS)], names=["dataset", "learner", "repeat"])
     fits = pd.DataFrame({"mse": mse.ravel()}, index=index).reset_index()
-    fits = fits.assign(train_percent=train_percent, n_train=train_percent, n_test=100 - train_percent)
+    fits = fits.assign(fold=1, train_percent=train_percent, n_train=train_percent, n_test=100 - train_percent)
     return Grid.of(fits, datasets, learners)
 
 
 def main():
     random = np.random.default_rng(0)
-    print("| Learners | Training size | True gap in MSE | One data set | Plain t-test | Ten data sets |")
+    print("| Learners | Trained on | True gap in MSE | One data set | Plain t-test | Ten data sets |")
     print("|---|--:|--:|--:|--:|--:|")
     for case, (weights, learners) in CASES.items():
         equal = len(set(weights)) == 1
-        for size in (20, 80):
-            mse = np.array([scores(random, weights, learners, size) for _ in range(N_DATASETS)])
+        for label, (design, percent, size) in DESIGNS.items():
+            mse = np.array([scores(random, weights, learners, design, percent) for _ in range(N_DATASETS)])
             one = np.mean([against_leader(as_grid(m[None], size), "mse")["differs"].any() for m in mse])
             plain = np.mean(ttest_rel(mse[:, 0], mse[:, 1], axis=1).pvalue <= 0.05)
             # Studies are drawn from the pool of data sets. For equal learners, shuffling them on each keeps the pool's
@@ -74,4 +77,4 @@ def main():
                 studies = [np.array([random.permutation(m) for m in study]) for study in studies]
             several = np.mean([across_datasets(as_grid(study, size), "mse").differs.any() for study in studies])
             gap = "0" if equal else f"{(mse[:, 1] - mse[:, 0]).mean():.3f}"
-            print(f"| {case} | {size}% | {gap} | {one:.1%} | {plain:.1%} | {several:.1%} |", flush=True)
+            print(f"| {case} | {label} | {gap} | {one:.1%} | {plain:.1%} | {several:.1%} |", flush=True)

@@ -1,0 +1,20 @@
+import numpy as np
+
+from petcore import load_dataset
+from petcore.study.suggestions import column_uses, suggested_design, suggested_plan
+from tests.clinic import clinic
+
+
+def test_times_sites_scores_and_subgroups_are_found():
+    uses = column_uses(load_dataset(clinic().assign(birth_year=1930 + np.arange(600) % 60), target="died"))
+    assert uses.likely == {"time": ("admitted",), "site": ("hospital",), "score": ("p_old",), "subgroup": ("sex",)}
+    assert uses.n_sites["hospital"] == 4 and "marker" not in uses.sites
+
+
+def test_a_plain_table_gets_no_suggestion():
+    assert not any(column_uses(load_dataset("ionosphere")).likely.values())
+
+
+def test_a_larger_table_gets_fewer_fits():
+    plans = [suggested_plan(suggested_design(n), n) for n in (300, 10_000, 1_000_000)]
+    assert [plan.repeats * plan.design.n_folds for plan in plans] == [25, 10, 3]
