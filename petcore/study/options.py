@@ -68,7 +68,7 @@ def make_request(
             repeats = offered.repeats if repeats is None else repeats
     variants = () if learners is None else _read_learners(learners)
     percents = () if train_sizes is None else _read_sizes(train_sizes)
-    if percents and max(percents) < 1:
+    if percents and max(percents) < 1 and not (offered and percents == offered.train_percents):
         notes.append(f"Training sizes are percentages: {max(percents):g} is less than one row in a hundred.")
     return Request(tuple(datasets), variants, percents, repeats, seed, design, tuple(notes))
 

@@ -59,7 +59,7 @@ def calibration_sentence(learner: str, found: Calibration) -> str:
     return (
         f"{text} positive. The calibration intercept is {with_interval(found.intercept, 2)} and the slope "
         f"{with_interval(found.slope, 2)}, where 0 and 1 are ideal."
-    )
+    ) + (" For these two, probabilities of exactly 0 or 1 were moved just inside." if found.was_clipped else "")
 
 
 def calibration(study: Study, selection: Selection) -> Exhibit:

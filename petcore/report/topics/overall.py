@@ -42,7 +42,8 @@ def overall_answer(part: Scope, learner: str) -> tuple[dict[str, str], Chart, pd
 
     lead = lead_sentence(part, "mse")
     if untestable(part) and len(part.grid.learners) > 1 and part.grid.repeats.min() > 1:
-        lead += f" Taken one at a time, {learner} is clearly behind the best on {(~table['among_best']).sum()} of {n}."
+        n_behind = (~table["among_best"]).sum() or "none"
+        lead += f" {learner} is clearly behind another model on {n_behind} of the {n}."
     beats = f"{learner} clearly beats predicting the base rate on {(table['low'] > 0).sum()} of the {n} data sets."
     if len(skills := table["skill"].dropna()):
         beats += (
