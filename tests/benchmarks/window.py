@@ -79,7 +79,7 @@ def paper(watch, folder):
     yield "The slowest view, on its first visit", f"{slowest[0]:.2f} s ({slowest[1]})"
     yield "Longest stall over all views", watch.stalls()
 
-    window.setup.design.repeats.setValue(40)
+    window.setup.training.repeats.setValue(40)
     window.setup.start()
     watch.until(lambda: window.status.bar.value() > 21_600 + 1000)  # by then it is at work on the largest set
     window.session.stop()

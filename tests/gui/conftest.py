@@ -1,13 +1,14 @@
 """A real window, with folders of its own, and a user to work it."""
 
 import multiprocessing
+import shutil
 from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
-from petcore import run_study
+from petcore import open_study, run_study
 from petcore.study.execution.warmup import warm_up
 from petgui.shell import error_dialog
 from petgui.shell.window import Window
@@ -32,6 +33,10 @@ class User:
         self.wait(lambda: button.isEnabled() and button.isVisible())
         self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
+    def run(self):
+        self.window.go_to_step("Data")
+        self.click(self.setup.run)
+
     def type(self, field, text):
         field.selectAll()
         self.qtbot.keyClicks(field, text)
@@ -44,6 +49,7 @@ class User:
         box.textActivated.emit(box.currentText())
 
     def tick(self, checklist, *names):
+        self.window.go_to_step("Data")
         for name in names:
             (item,) = [item for item in checklist.rows() if item.text(0) == name]
             self.setup.lists.setCurrentWidget(checklist.parentWidget())
@@ -51,6 +57,11 @@ class User:
             with self.qtbot.waitSignal(checklist.changed):
                 at = checklist.visualItemRect(item).center()
                 self.qtbot.mouseClick(checklist.viewport(), Qt.MouseButton.LeftButton, pos=at)
+
+    def tick_column(self, ticks, name):
+        self.wait(lambda: ticks.findItems(name, Qt.MatchFlag.MatchExactly))
+        ticks.setCurrentItem(ticks.findItems(name, Qt.MatchFlag.MatchExactly)[0])
+        self.qtbot.keyClick(ticks, Qt.Key.Key_Space)
 
     def dialog(self, kind):
         def shown():
@@ -86,7 +97,7 @@ class User:
 
     def start_long_run(self, path=None):
         self.tick(self.setup.datasets, "liver")
-        self.setup.design.repeats.setValue(1000)
+        self.setup.training.repeats.setValue(1000)
         self.session.run(self.setup.draft(), path)
         self.wait(lambda: self.window.status.bar.value() > 0)
 
@@ -129,8 +140,13 @@ def user(launch):
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    """A study that no test may change."""
+def original(tmp_path_factory):
     path = tmp_path_factory.mktemp("studies") / "finished.petlab"
     learners = ["C4.5P", "C4.4", "CFT.LC.UP", "RDTF"]
     return run_study(["liver", "house-votes"], path, learners=learners, train_sizes=[20, 40, 80], repeats=4)
+
+
+@pytest.fixture
+def finished(original, tmp_path_factory):
+    """A copy for each test, since the window saves the user's choices in it."""
+    return open_study(shutil.copy(original.path, tmp_path_factory.mktemp("studies") / "finished.petlab"))

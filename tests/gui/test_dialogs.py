@@ -6,7 +6,7 @@ import pandas as pd
 from PySide6.QtWidgets import QPushButton
 
 from petcore import load_dataset, open_study
-from petgui.dialogs.export import ExportDialog
+from petgui.dialogs.export import EVERYTHING, ExportDialog
 from petgui.importing.dialog import ImportDialog
 from tests.importing.sample import CLEAN, assert_clean
 
@@ -51,9 +51,10 @@ def test_guesses_can_be_changed_and_undone_and_are_stored(user, save):
             assert dialog.notices.notices[0].name == "no-features"
             user.click(dialog.undo_button)
             user.wait(lambda: not dialog.busy)
-    user.setup.design.repeats.setValue(1)
     user.click(dialog.accept_button)
-    user.click(user.setup.run)
+    user.wait(lambda: user.setup.tables.uses.n_rows)
+    user.setup.training.repeats.setValue(1)
+    user.run()
     user.settle()
     stored = open_study(user.session.study.path).dataset("table")
     assert stored.origin.choices == {"target": "ward", "positive": "North", "ignore": ["dose", "seen", "relapsed"]}
@@ -69,21 +70,20 @@ def test_a_bad_table_is_explained_and_the_open_study_stays(user, finished, save)
     assert user.setup.datasets.ticked() == ("house-votes", "liver")
 
 
-def test_exporting_everything_asks_before_replacing(user, finished, tmp_path):
-    (folder := tmp_path / "out").mkdir()
-    (folder / "scores.csv").write_text("mine")
-    user.open(finished.path, "cost")
-    user.type(user.views.controls.fields["false_negative_cost"], "5\r")
+def test_exporting_everything_replaces_nothing_and_keeps_the_choices(user, finished, tmp_path):
+    (mine := tmp_path / "out" / "finished").mkdir(parents=True)
+    (mine / "scores.csv").write_text("mine")
+    user.open(finished.path, "threshold")
+    user.type(user.views.controls.fields["threshold"].cost, "5\r")
     user.look_at("summary")
-    user.window.export(everything=True)
+    user.window.export(EVERYTHING)
     dialog = user.dialog(ExportDialog)
     dialog.dpi.setValue(50)
     user.pick(dialog.datasets, "liver")
-    for answer in ("Cancel", "Replace"):
-        assert (folder / "scores.csv").read_text() == "mine"
-        user.click(dialog.save)
-        user.choose(folder)
-        user.answer(answer)
-    user.wait(lambda: user.window.banner.label.text().startswith("Wrote"))
+    user.click(dialog.save)
+    user.choose(mine.parent)
+    user.wait(lambda: user.window.banner.label.text().startswith("Exported"))
+    (folder,) = set(mine.parent.iterdir()) - {mine}
+    assert (mine / "scores.csv").read_text() == "mine"
     pd.testing.assert_frame_equal(pd.read_csv(folder / "scores.csv"), finished.scores(), rtol=1e-12)
-    assert "act above 0.167" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "Acting at 16.7% or more" in (folder / "report.html").read_text(encoding="utf-8")

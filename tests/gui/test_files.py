@@ -31,8 +31,8 @@ def test_save_as_moves_a_running_study_which_goes_on(user, tmp_path):
 def test_a_new_run_that_has_not_begun_is_not_sent_into_the_saved_copy(user, finished, tmp_path):
     user.open(finished.path)
     user.window.kernels.ready.clear()  # as while it compiles
-    user.type(user.setup.design.seed, "7")
-    user.click(user.setup.run)
+    user.type(user.setup.training.seed, "7")
+    user.run()
     user.session.save_as(tmp_path / "copy.petlab")
     user.wait((tmp_path / "copy.petlab").exists)
     user.window.kernels.ready.set()

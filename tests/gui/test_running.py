@@ -13,15 +13,15 @@ def test_a_study_set_up_by_clicks_has_the_command_lines_numbers(user, tmp_path):
     assert not setup.run.isEnabled()
     user.tick(setup.datasets, "sonar", "hepatitis")
     user.tick(setup.learners, "RDTH", "ShrunkTree")
-    user.type(setup.design.sizes, "25, 50")
-    setup.design.repeats.setValue(2)
+    user.type(setup.training.sizes, "25, 50")
+    setup.training.repeats.setValue(2)
     setup.learners.make_variant()
     variant = user.dialog(VariantDialog)
     user.pick(variant.learner, "RDTF")
     user.type(variant.fields["trees"], "5")
     user.click(variant.add)
     assert setup.outlook.text().startswith(f"{2 * 13 * 2 * 2} fits")
-    user.click(setup.run)
+    user.run()
     user.settle()
 
     learners = setup.learners.ticked()
@@ -34,7 +34,7 @@ def test_a_study_set_up_by_clicks_has_the_command_lines_numbers(user, tmp_path):
 @pytest.mark.parametrize(("sizes", "cause"), [("50, 100", "100"), ("ten", "ten")])
 def test_a_bad_size_is_named_before_run(user, sizes, cause):
     user.tick(user.setup.datasets, "sonar")
-    user.type(user.setup.design.sizes, sizes)
+    user.type(user.setup.training.sizes, sizes)
     assert not user.setup.run.isEnabled()
     assert cause in user.setup.outlook.text()
 
@@ -42,7 +42,7 @@ def test_a_bad_size_is_named_before_run(user, sizes, cause):
 def test_curves_appear_during_a_run_and_stop_keeps_what_is_done(user):
     user.start_long_run()
     user.wait(lambda: user.views.shown and user.views.shown.chart)
-    assert user.session.running and len(user.page.chart.chart.panels) == 9
+    assert user.session.running and user.views.shown.topic == "forecast"
     reported = user.window.status.bar.value()
     user.click(user.window.status.stop)
     user.settle()
@@ -50,7 +50,7 @@ def test_curves_appear_during_a_run_and_stop_keeps_what_is_done(user):
     assert reported <= before.n_finished < before.plan.n_fits
     assert user.setup.run.text() == "Continue"
 
-    user.click(user.setup.run)
+    user.run()
     user.wait(lambda: user.window.status.bar.value() > before.n_finished)
     user.leave()
     assert len(open_study(before.path).fits().merge(before.fits())) == before.n_finished  # their times too
@@ -62,7 +62,7 @@ def test_a_learner_ticked_during_a_run_can_join_it(user):
     assert not user.setup.run.isEnabled()
     user.tick(user.setup.learners, "ShrunkTree")
     assert (user.setup.run.text(), user.setup.outlook.text()) == ("Add to the Run", "5,000 more fits.")
-    user.click(user.setup.run)
+    user.run()
     user.wait(lambda: ("liver", "ShrunkTree", 80, 1, 1) in open_study(path).finished())
 
 
@@ -83,11 +83,11 @@ def test_widening_continues_and_another_seed_starts_anew(user, finished, tmp_pat
     assert not user.setup.run.isEnabled()
     user.tick(user.setup.learners, "FullC4.5")
     assert user.setup.outlook.text().startswith("24 of 120 fits")
-    user.click(user.setup.run)
+    user.run()
     user.settle()
-    user.type(user.setup.design.seed, "7")
+    user.type(user.setup.training.seed, "7")
     assert user.setup.run.text() == "Run as a New Study"
-    user.click(user.setup.run)
+    user.run()
     user.settle()
     assert (open_study(path).n_finished, open_study(path).plan.seed) == (120, 0)
     assert (user.session.study.n_finished, user.session.study.plan.seed) == (120, 7)
@@ -121,8 +121,8 @@ def test_any_order_of_actions_leaves_only_sound_studies(user, finished, tmp_path
         setup.run.click,
         setup.run.click,
         user.session.stop,
-        lambda: setup.design.repeats.setValue(choose.randint(3, 30)),
-        lambda: setup.design.seed.setText(choose.choice("001")),
+        lambda: setup.training.repeats.setValue(choose.randint(3, 30)),
+        lambda: setup.training.seed.setText(choose.choice("001")),
         lambda: user.tick(setup.learners, choose.choice(["RDTH", "baggedC4.4"])),
         lambda: user.window.open_file(path),
         lambda: user.session.save_as(tmp_path / f"{choose.randrange(10**6)}.petlab"),
@@ -146,11 +146,11 @@ def test_a_study_runs_on_the_cluster_that_is_typed_in(user, tmp_path):
     from tests.study.execution.test_cluster import LOOPBACK
 
     user.tick(user.setup.datasets, "hepatitis")
-    user.setup.design.repeats.setValue(2)
-    user.click(user.setup.design.more)
+    user.setup.training.repeats.setValue(2)
+    user.click(user.setup.training.more)
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as cluster:
-        user.type(user.setup.design.scheduler, cluster.scheduler_address)
-        user.click(user.setup.run)
+        user.type(user.setup.training.scheduler, cluster.scheduler_address)
+        user.run()
         user.settle()
         assert cluster.scheduler.n_tasks > 0
     assert user.session.study.scores().equals(run_study("hepatitis", tmp_path / "local", repeats=2).scores())
@@ -163,8 +163,8 @@ def test_a_plug_in_is_ticked_and_run_like_any_learner(install, launch, broken):
     user.tick(user.setup.datasets, "liver")
     user.setup.learners.untick_all()
     user.tick(user.setup.learners, "Bayes", "C4.4")
-    user.setup.design.repeats.setValue(2)
-    user.click(user.setup.run)
+    user.setup.training.repeats.setValue(2)
+    user.run()
     user.wait(lambda: user.session.study)
     user.settle()
     assert set(user.session.study.scores().learner) == ({"C4.4"} if broken else {"Bayes", "C4.4"})

@@ -31,7 +31,7 @@ def test_what_each_view_shows(user, finished, theme):
 
 def test_a_curve_is_the_mean_of_its_scores_and_a_click_opens_its_diagram(user, finished):
     user.open(finished.path, "curves")
-    user.pick(user.views.controls.fields["dataset"], "house-votes")
+    user.pick(user.views.shared.fields["dataset"], "house-votes")
     user.settle()
     scores = finished.scores().query("dataset == 'house-votes' and learner == 'CFT.LC.UP'")
     curve, chart = lines(user)["CFT.LC.UP"], user.page.chart
@@ -47,7 +47,7 @@ def test_a_curve_is_the_mean_of_its_scores_and_a_click_opens_its_diagram(user, f
 
 def test_the_slider_and_the_binning_change_the_diagram(user, finished):
     user.open(finished.path, "reliability")
-    fields = user.views.controls.fields
+    fields = user.views.shared.fields | user.views.controls.fields
     user.qtbot.keyClick(fields["train_percent"].slider, Qt.Key.Key_Home)
     fields["binning"].activated.emit(2)
     user.settle()
@@ -65,7 +65,7 @@ def test_the_legend_hides_a_learner_and_keys_enlarge_a_panel(user, finished):
     assert user.page.chart.panels[0].marks.highlighted == "C4.4"
     user.qtbot.keyClick(legend, Qt.Key.Key_Space)
     user.settle()
-    assert list(lines(user)) == ["C4.5P", "CFT.LC.UP", "RDTF"]
+    assert set(lines(user)) == {"C4.5P", "CFT.LC.UP", "RDTF"}
     user.qtbot.keyClick(user.page.chart, Qt.Key.Key_7)
     user.settle()
     assert [item.panel.title for item in user.page.chart.panels if item.isVisible()] == ["AUC (higher is better)"]
@@ -73,12 +73,13 @@ def test_the_legend_hides_a_learner_and_keys_enlarge_a_panel(user, finished):
 
 def test_results_sort_and_paste_at_full_precision(user, finished):
     user.open(finished.path, "results")
-    user.pick(user.views.controls.fields["dataset"], "liver")
+    user.pick(user.views.shared.fields["dataset"], "liver")
     user.settle()
     user.page.table.sortByColumn(1, Qt.SortOrder.DescendingOrder)
     user.page.table.copy()
     pasted = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t", index_col=0).iloc[:, 0]
-    means = finished.scores().query("dataset == 'liver'").groupby("learner")["mse"].mean().sort_values(ascending=False)
+    means = finished.scores().query("dataset == 'liver' and train_percent == 80").groupby("learner")["mse"].mean()
+    means = means.sort_values(ascending=False)
     assert list(pasted.index) == list(means.index)
     np.testing.assert_allclose(pasted, means, rtol=1e-12)
     assert user.page.table.model().index(3, 1).data(Qt.ItemDataRole.FontRole).bold()
