@@ -35,10 +35,15 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
 def add_layout_options(parser: argparse.ArgumentParser) -> Any:
     """Those that may differ between a training table and new rows. Returns what adds another to their group."""
     add = parser.add_argument_group("spelling and layout").add_argument
-    add("--missing", metavar="WORD", action="append", help="a word or number that means missing; may be repeated")
+    add(
+        "--missing",
+        metavar="WORD",
+        action="append",
+        help="a word or number that means missing, or COLUMN=WORD; may be repeated",
+    )
     add("--decimal", metavar="MARK", help="'.' or ',', where the numbers leave it open")
     add("--date-order", choices=DATE_ORDERS, help="where the dates leave it open")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the data frame of an R workspace")
     add("--separator", metavar="CHARACTER", help=f"one character, or {', '.join(SEPARATORS)}")
     add("--header", metavar="LINE", type=int, help="the line that names the columns, or 0 for none")
     add("--encoding", metavar="NAME", help="for text that is not UTF-8, UTF-16 or Windows-1252")

@@ -66,7 +66,11 @@ def _as_json(findings: "Findings") -> dict[str, Any]:
         "target": findings.target,
         "positive": findings.positive,
         "classes": findings.classes,
-        "columns": [{"name": c.name, "kind": c.kind, "role": c.role, "missing": c.missing} for c in findings.columns],
+        "columns": [
+            {"name": c.name, "kind": c.kind, "role": c.role, "missing": c.missing}
+            | ({"label": c.label} if c.label else {})
+            for c in findings.columns
+        ],
         "warnings": [notice.message for notice in findings.notices],
         "ready": findings.obstacle is None,
     }
@@ -87,6 +91,7 @@ def _as_lines(source: str, findings: "Findings") -> list[str]:
     for column in findings.columns:
         facts = f"{column.kind:7}  {column.role:7}  {column.missing:7,}  {column.summary}"
         lines.append(f"{printable(column.name):{width}}  {facts}".rstrip())
+        lines += [f"  {printable(textwrap.shorten(column.label, 98, placeholder='…'))}"] if column.label else []
     for level, heading in _HEADINGS.items():
         messages = [notice.message for notice in findings.notices if notice.level == level]
         lines += ["", heading] if messages else []

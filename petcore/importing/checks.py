@@ -20,6 +20,14 @@ def check(data: Dataset, train_percents: Sequence[float]) -> list[Notice]:
     return [*found, *_sizes(data, train_percents), *_idle_columns(data)]
 
 
+def check_scores(data: Dataset) -> list[Notice]:
+    """For a table whose own probabilities are to be judged, with nothing learned from it."""
+    if names := likely_scores(data):
+        return [Notice("scores", "taken as the probabilities to check.", columns=tuple(names))]
+    text = "No column stands out as probabilities, which run from 0 to 1. You can name one on the next page."
+    return [Notice("no-scores", text, "warning")]
+
+
 def likely_scores(data: Dataset) -> list[str]:
     """The columns that look like another model's probabilities, by their name or by how well they fit the outcome."""
     some = np.linspace(0, len(data) - 1, min(len(data), 20_000)).astype(int)

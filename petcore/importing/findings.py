@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from petcore.data.schema import Schema
 from petcore.importing.choices import Choices
 from petcore.importing.notices import Notice
 
@@ -25,12 +26,20 @@ class Findings:
     columns: tuple[ColumnFacts, ...]
     target: str | None
     positive: str | None
+    negative: str
     classes: dict[str, int]
     takes_threshold: bool  # the outcome column holds more than two numbers
     notices: tuple[Notice, ...]  # gravest first
     choices: Choices  # as given, with columns under their exact names
     sheets: tuple[str, ...]
     layout: dict[str, str | int]  # the sheet, separator, header and encoding used, where the format has them
+
+    @property
+    def outcome(self) -> Schema | None:
+        """The outcome and its names, once its classes are settled."""
+        if self.target is None or self.positive is None or not self.negative:
+            return None
+        return Schema((), self.target, self.positive, self.negative, names=self.choices.outcome_names)
 
     @property
     def obstacle(self) -> Notice | None:

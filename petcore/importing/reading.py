@@ -101,6 +101,7 @@ class Reading:
             tuple(self._facts(column) for column in self._columns.values()),
             self._target,
             self._outcome.positive,
+            self._outcome.negative,
             self._outcome.classes,
             self._takes_threshold,
             tuple(gathered(self._notices)),

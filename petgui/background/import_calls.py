@@ -13,22 +13,22 @@ from petcore.importing.reading import ColumnReader
 _MOST_ROWS, _MOST_CELLS, _MOST_LETTERS = 100, 50_000, 200
 
 
-def look(path: Path, choices: Choices, attempt: int) -> tuple[Findings, list[list[str]], list[int]]:
+def look(path: Path, choices: Choices, attempt: int, trains: bool) -> tuple[Findings, list[list[str]], list[int]]:
     """The findings, each column's first cells as typed, and their lines. Another `attempt` reads the file afresh."""
     table = _reader(path, _layout(choices), attempt).table
     first = slice(min(_MOST_ROWS, max(3, _MOST_CELLS // len(table.columns))))
     cells = [[text[:_MOST_LETTERS] for text in column.texts(first).to_pylist()] for column in table.columns.values()]
-    return _inspected(path, choices, attempt)[0], cells, table.lines[first].tolist()
+    return _inspected(path, choices, attempt, trains)[0], cells, table.lines[first].tolist()
 
 
-def dataset(path: Path, choices: Choices, attempt: int) -> Dataset | None:
+def dataset(path: Path, choices: Choices, attempt: int, trains: bool) -> Dataset | None:
     """The data set that the last `look` described."""
-    return _inspected(path, choices, attempt)[1]
+    return _inspected(path, choices, attempt, trains)[1]
 
 
 @lru_cache(maxsize=1)
-def _inspected(path: Path, choices: Choices, attempt: int) -> tuple[Findings, Dataset | None]:
-    return inspect_table(_reader(path, _layout(choices), attempt), choices, path)
+def _inspected(path: Path, choices: Choices, attempt: int, trains: bool) -> tuple[Findings, Dataset | None]:
+    return inspect_table(_reader(path, _layout(choices), attempt), choices, path, trains=trains)
 
 
 @lru_cache(maxsize=1)

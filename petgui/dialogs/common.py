@@ -10,7 +10,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from petgui.state.preferences import Preferences
 
 STUDIES = "PET Lab studies and models (*.petlab *.petmodel)"
-_TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx *.xls *.parquet *.arff *.names *.data)"
+_FORMATS = {
+    "Text": "*.csv *.tsv *.txt *.tab *.gz *.bz2 *.xz",
+    "Spreadsheets": "*.xlsx *.xlsm *.xls *.ods",
+    "SPSS, Stata and SAS": "*.sav *.zsav *.por *.dta *.sas7bdat *.xpt",
+    "R, Parquet and Feather": "*.rds *.RData *.rda *.parquet *.feather *.arrow",
+    "Weka, C4.5, KEEL and LIBSVM": "*.arff *.names *.data *.dat *.libsvm *.svm",
+}
+_TABLES = ";;".join(f"{name} ({ends})" for name, ends in ({"Tables": " ".join(_FORMATS.values())} | _FORMATS).items())
 Chosen = Callable[[Path], object]
 
 
@@ -51,6 +58,7 @@ def _chooser(parent: QWidget, preferences: Preferences, title: str, kinds: str, 
 def choose_file(parent: QWidget, preferences: Preferences, title: str, kinds: str, chosen: Chosen) -> None:
     dialog = _chooser(parent, preferences, title, f"{kinds};;All files (*)", chosen)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)  # they would be wider than the dialog
     dialog.open()
 
 

@@ -19,8 +19,8 @@ _ROLE_ITEMS = {
     "group": "&Group, whose rows stay on one side of every split",
 }
 _KIND_ITEMS = {"numeric": "&Numeric", "nominal": "Nominal (&categories)", "date": "&Date"}
-_HEADINGS = ("Column", "Use as", "Read as", "Missing", "Values")
-_KIND = _HEADINGS.index("Read as")
+_HEADINGS = ("Column", "Label", "Use as", "Read as", "Missing", "Values")
+_LABEL, _KIND = _HEADINGS.index("Label"), _HEADINGS.index("Read as")
 
 
 class _Model(QAbstractTableModel):
@@ -51,8 +51,8 @@ class _Model(QAbstractTableModel):
         column = self.columns[index.row()]
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             missing = f"{column.missing:,}" if column.missing else ""
-            text = (column.name, _ROLES[column.role], column.kind.capitalize(), missing, column.summary)[index.column()]
-            return text if role == Qt.ItemDataRole.DisplayRole else plain_tip(text)
+            texts = (column.name, column.label, _ROLES[column.role], column.kind.capitalize(), missing, column.summary)
+            return texts[index.column()] if role == Qt.ItemDataRole.DisplayRole else plain_tip(texts[index.column()])
         return emphasis(column, role)
 
 
@@ -77,8 +77,6 @@ class ColumnList(QWidget):
         self.view.setShowGrid(False)
         self.view.verticalHeader().hide()
         self.view.horizontalHeader().setStretchLastSection(True)
-        for section, letters in enumerate((26, 12, 12, 11)):
-            self.view.setColumnWidth(section, letters * self.fontMetrics().horizontalAdvance("x"))
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._context_menu = QMenu(self)
         for title, button in (("Use as", self.role_button), ("Read as", self.kind_button)):
@@ -102,6 +100,11 @@ class ColumnList(QWidget):
         self._on_selection()
 
     def show_columns(self, columns: Sequence[ColumnFacts]) -> None:
+        if [column.name for column in columns] != [column.name for column in self._columns]:
+            has_labels = any(column.label for column in columns)
+            self.view.setColumnHidden(_LABEL, not has_labels)
+            for section, letters in enumerate((16 if has_labels else 26, 30, 11, 11, 9)):
+                self.view.setColumnWidth(section, letters * self.fontMetrics().horizontalAdvance("x"))
         self._columns = columns
         self._filter()
 
@@ -128,7 +131,7 @@ class ColumnList(QWidget):
 
     def _filter(self) -> None:
         wanted = self.search.text().strip().casefold()
-        self._model.show([column for column in self._columns if wanted in column.name.casefold()])
+        self._model.show([column for column in self._columns if wanted in f"{column.name} {column.label}".casefold()])
         self._on_selection()
 
     def _on_selection(self) -> None:
@@ -143,7 +146,7 @@ class ColumnList(QWidget):
         elif self._model.columns:
             self._hint.setText("Select columns to change them.")
         else:
-            self._hint.setText("No name contains that." if self._columns else "")
+            self._hint.setText("No name or label contains that." if self._columns else "")
 
     def _on_double_click(self, index: QModelIndex) -> None:
         button = self.kind_button if index.column() == _KIND else self.role_button

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from petcore.errors import PetError
-from petcore.importing.choices import LAYOUT, Choices
+from petcore.importing.choices import LAYOUT, NAMES, Choices
 from petcore.importing.findings import Findings
 from petcore.importing.notices import count
 from petgui.background import calls
@@ -40,10 +40,11 @@ _FLAG = re.compile(r" \(--[a-z-]+( [A-Z]+)?\)")  # a message's way out on the co
 class ImportDialog(QDialog):
     imported = Signal(object, bool)  # the Dataset, and whether to run at once
 
-    def __init__(self, path: Path, parent: QWidget) -> None:
+    def __init__(self, path: Path, parent: QWidget, *, trains: bool = True) -> None:
+        """Unless it `trains`, the table holds probabilities to check, and nothing is said about learning."""
         super().__init__(parent)
         self.setWindowTitle(f"Import {path.name}")
-        self._path = path.absolute()
+        self._path, self._trains = path.absolute(), trains
         self._history = [Choices()]
         self._attempt = 0
         self._findings: Findings | None = None
@@ -91,7 +92,7 @@ class ImportDialog(QDialog):
         self.status = plain_label()
         self.status.setForegroundRole(QPalette.ColorRole.BrightText)
         self.cancel_button = QPushButton("Cancel")
-        self.run_button = push_button("Use and ru&n", tip="Start at once, with the learners that are ticked.")
+        self.run_button = push_button("Use and ru&n", tip="Start at once, with the settings that suit this table.")
         self.accept_button = QPushButton("&Use this data", default=True)
         self.accept_button.setProperty("primary", True)
 
@@ -154,7 +155,10 @@ class ImportDialog(QDialog):
             return
         if choices != self._history[-1]:
             self._history.append(choices)
-        self._look()
+        if changes.keys() <= set(NAMES) and not self.busy:
+            self._show_state()  # reading again would disable the button whose click ended the typing
+        else:
+            self._look()
 
     def _change_role(self, names: Sequence[str], role: str) -> None:
         if role in ("target", "group"):
@@ -188,7 +192,7 @@ class ImportDialog(QDialog):
             self.message.setText("Reading the file…")
 
     def _call(self, function: Callable[..., Any], done: Callable[[Any], None]) -> None:
-        arguments = (self._path, self._history[-1], self._attempt)
+        arguments = (self._path, self._history[-1], self._attempt, self._trains)
         self._child.call(function, *arguments, done=done, failed=self._on_refusal)
         self.status.clear()
         self._show_state()
@@ -199,7 +203,7 @@ class ImportDialog(QDialog):
         findings, cells, lines = result
         is_first, self._findings = self._findings is None, findings
         self._history[-1] = findings.choices
-        self.summary.setText(_summary(findings))
+        self.summary.setText(_summary(findings, self._trains))
         self.preview.show_rows(findings.columns, cells, lines)
         self._show_findings(refocus=is_first)
 
@@ -237,9 +241,9 @@ class ImportDialog(QDialog):
             self.imported.emit(data, run)
 
 
-def _summary(findings: Findings) -> str:
+def _summary(findings: Findings, trains: bool) -> str:
     roles = [column.role for column in findings.columns]
-    parts = [count(findings.n_rows, "row"), count(roles.count("feature"), "feature")]
+    parts = [count(findings.n_rows, "row"), count(roles.count("feature"), "feature" if trains else "other column")]
     if "ignored" in roles:
         parts.append(f"{count(roles.count('ignored'), 'column')} set aside")
     return " · ".join(parts)

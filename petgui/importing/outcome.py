@@ -1,11 +1,20 @@
-"""The choice of the outcome column, and of its positive class or threshold."""
+"""The choice of the outcome column, of its positive class or threshold, and of what to call them."""
+
+from functools import partial
 
 from PySide6.QtCore import QStringListModel, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
+from petcore.importing.choices import NAMES
 from petcore.importing.findings import Findings
-from petcore.importing.notices import count, quoted
+from petcore.importing.notices import count
 from petgui.common.widgets import plain_label
+
+_NAME_TIPS = {
+    "event": "What charts and reports call the outcome, such as: death within 14 days",
+    "positive_name": "What to call the positive class, such as: died",
+    "negative_name": "What to call the other class, such as: survived",
+}
 
 
 class OutcomeForm(QWidget):
@@ -15,6 +24,7 @@ class OutcomeForm(QWidget):
         super().__init__()
         self.target, self.positive = _long_list("Choose a column"), _long_list("Choose a class")
         self.threshold = QLineEdit(placeholderText="Rows above it are positive")
+        self.names = {key: QLineEdit(maxLength=80) for key in NAMES}
         self.counts = plain_label(muted=True)
         self._labels: list[str] = []
         self._form = QFormLayout(self)
@@ -23,7 +33,16 @@ class OutcomeForm(QWidget):
         self._form.addRow("&Outcome", self.target)
         self._form.addRow("&Threshold", self.threshold)
         self._form.addRow("&Positive class", self.positive)
+        self._form.addRow("Proba&bility of", self.names["event"])
+        classes = QHBoxLayout()
+        classes.addWidget(self.names["positive_name"])
+        classes.addWidget(self.names["negative_name"])
+        self._form.addRow("Class names", classes)
         self._form.addRow(self.counts)
+        for key, field in self.names.items():
+            field.setAccessibleName(key.replace("_", " ").capitalize())
+            field.setToolTip(_NAME_TIPS[key])
+            field.editingFinished.connect(partial(self._on_name, key))
         self.target.textActivated.connect(self._on_target)
         self.positive.activated.connect(self._on_positive)
         self.threshold.editingFinished.connect(self._on_threshold)
@@ -41,7 +60,22 @@ class OutcomeForm(QWidget):
         self.positive.setEnabled(bool(classes))
         threshold = findings.choices.threshold if findings else None
         self.threshold.setText("" if threshold is None else f"{threshold:.12g}")
-        self.counts.setText(_balance(classes, findings.positive) if findings and findings.positive else "")
+        self._show_names(findings)
+
+    def _show_names(self, findings: Findings | None) -> None:
+        schema = findings.outcome if findings else None
+        usual = (schema.event, schema.positive, schema.negative) if schema else ("", "", "")
+        for (key, field), text in zip(self.names.items(), usual, strict=True):
+            field.setEnabled(schema is not None)
+            field.setPlaceholderText(text)
+            if not field.isModified():  # the user may be typing in it
+                field.setText((findings and getattr(findings.choices, key)) or "")
+        self.counts.setText(_balance(findings.classes, schema.positive) if findings and schema else "")
+
+    def _on_name(self, key: str) -> None:
+        if self.names[key].isModified():
+            self.names[key].setModified(False)
+            self.changed.emit({key: self.names[key].text()})
 
     def _on_target(self, name: str) -> None:
         self.changed.emit({"target": name})
@@ -72,9 +106,5 @@ def _fill(box: QComboBox, texts: list[str], keys: list[str], current: str | None
 
 
 def _balance(classes: dict[str, int], positive: str) -> str:
-    total, others = sum(classes.values()), [label for label in classes if label != positive]
-    rest = quoted(others[0]) if len(others) == 1 else "the rest"
-    return (
-        f"Learners will estimate the probability of {quoted(positive)} ({classes[positive] / total:.1%} of rows), "
-        f"against {rest} ({count(total - classes[positive], 'row')})."
-    )
+    total = sum(classes.values())
+    return f"{classes[positive]:,} of {count(total, 'row')} ({classes[positive] / total:.1%}) are positive."

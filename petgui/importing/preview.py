@@ -55,7 +55,8 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return str(self.lines[section]) if role == Qt.ItemDataRole.DisplayRole else None
-        return self._shown(self.columns[section].name, section, role)
+        column = self.columns[section]
+        return self._shown((role == Qt.ItemDataRole.ToolTipRole and column.label) or column.name, section, role)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         return self._shown(self.cells[index.column()][index.row()], index.column(), role)

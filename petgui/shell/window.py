@@ -147,7 +147,7 @@ class Window(QMainWindow):
 
     def import_data(self, path: Path, *, alone: bool = True, trains: bool = True) -> None:
         """The table joins the ticked data sets, or `alone` takes their place."""
-        dialog = ImportDialog(path, self)
+        dialog = ImportDialog(path, self, trains=trains)
         dialog.imported.connect(partial(self._add_data, alone=alone, trains=trains))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

@@ -1,14 +1,17 @@
 """From a user's file to a figure."""
 
+import io
 from xml.etree import ElementTree
 
 import pandas as pd
+import pytest
 from PySide6.QtWidgets import QPushButton
 
 from petcore import load_dataset, open_study
+from petcore.data.schema import OutcomeNames
 from petgui.dialogs.export import EVERYTHING, ExportDialog
 from petgui.importing.dialog import ImportDialog
-from tests.importing.sample import CLEAN, assert_clean
+from tests.importing.sample import CLEAN, assert_clean, with_column
 
 
 def importing(user, path):
@@ -59,6 +62,29 @@ def test_guesses_can_be_changed_and_undone_and_are_stored(user, save):
     stored = open_study(user.session.study.path).dataset("table")
     assert stored.origin.choices == {"target": "ward", "positive": "North", "ignore": ["dose", "seen", "relapsed"]}
     assert stored.fingerprint == load_dataset(path, **stored.origin.choices).fingerprint
+
+
+def test_labels_are_shown_and_the_outcome_can_be_named(user, tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    frame.to_stata(tmp_path / "trial.dta", write_index=False, variable_labels={"dose": "Dose <b>in mg</b>"})
+    dialog = importing(user, tmp_path / "trial.dta")
+    user.type(dialog.columns.search, "in mg")
+    assert [dialog.columns.view.model().index(0, at).data() for at in (0, 1)] == ["dose", "Dose <b>in mg</b>"]
+    for key, text in {"event": "relapse in a year", "positive_name": "relapsed", "negative_name": "well"}.items():
+        user.type(dialog.outcome.names[key], text)
+        dialog.outcome.names[key].editingFinished.emit()  # no window has the focus off screen
+    assert dialog.accept_button.isEnabled()
+    with user.qtbot.waitSignal(dialog.imported, timeout=60_000) as imported:
+        user.click(dialog.accept_button)
+    assert imported.args[0].schema.names == OutcomeNames("relapse in a year", "relapsed", "well")
+
+
+@pytest.mark.parametrize(("trains", "said"), [(True, "looks-like-score"), (False, "scores")])
+def test_probabilities_are_a_danger_only_to_learning(user, save, trains, said):
+    user.window.import_data(save(with_column("risk", [row / 70 for row in range(60)])), trains=trains)
+    dialog = user.dialog(ImportDialog)
+    user.wait(lambda: not dialog.busy)
+    assert [notice.name for notice in dialog.notices.notices if notice.columns == ("risk",)] == [said]
 
 
 def test_a_bad_table_is_explained_and_the_open_study_stays(user, finished, save):
