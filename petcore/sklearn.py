@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from petcore.data.dataset import Dataset
+from petcore.data.dataset import Dataset, loses_digits
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 from petcore.learners.settings import SETTINGS
@@ -79,6 +79,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         classes, labels = _outcome(y)
         check_consistent_length(frame, labels)
         self._kinds = [_kind(column) for _, column in frame.items()]
+        self._offsets = [_offset(_numbers(frame.iloc[:, place], kind)) for place, kind in enumerate(self._kinds)]
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -114,7 +115,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         values = np.empty(frame.shape, order="F")
         for place, (name, column) in enumerate(frame.items()):
             try:
-                values[:, place] = _numbers(column, self._kinds[place])
+                values[:, place] = _numbers(column, self._kinds[place]) - self._offsets[place]
             except (TypeError, ValueError) as error:
                 raise PetError(f"The column '{name}' must hold {self._kinds[place]}, as it did in training.") from error
         return Dataset("X", Schema(features, "y", "1", "0"), values, labels, np.arange(1, len(frame) + 1))
@@ -159,3 +160,8 @@ def _numbers(column: pd.Series, kind: Any) -> np.ndarray:
     if kind != "numbers":
         column = pd.to_timedelta(column) / pd.Timedelta(days=1)
     return column.to_numpy(float, na_value=np.nan)
+
+
+def _offset(values: np.ndarray) -> float:
+    """The part that numbers such as Unix seconds share, where it would crowd out the digits that differ."""
+    return float(np.nanmedian(values)) if loses_digits(values) else 0.0

@@ -156,3 +156,9 @@ def test_a_missing_outcome_is_refused(patients):
     X, y = patients
     with pytest.raises(ValueError, match="outcome is missing"):
         PETClassifier().fit(X, y.mask(y.index == 3))
+
+
+def test_a_large_common_part_costs_no_accuracy():
+    z = np.random.default_rng(0).normal(size=(400, 1))
+    X, y = 1.7e9 + 10 * z, z[:, 0] > 0
+    assert PETClassifier("C4.4").fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.97

@@ -21,6 +21,13 @@ def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
+def loses_digits(values: np.ndarray) -> bool:
+    """Whether many of these numbers become equal at the seven digits that a data set keeps."""
+    distinct = np.unique(values[:2000])
+    with np.errstate(over="ignore"):
+        return len(np.unique(distinct.astype(np.float32))) < 0.9 * len(distinct)
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a data set came from and how it was read. A study keeps this beside the data."""

@@ -61,6 +61,7 @@ class Schema:
     negative: str
     spellings: Spellings = Spellings()
     names: OutcomeNames = OutcomeNames()
+    codes: tuple[str, ...] = field(default=(), compare=False)  # the file's for the negative and the positive class
 
     @property
     def event(self) -> str:
@@ -79,6 +80,13 @@ class Schema:
     @property
     def negative_name(self) -> str:
         return self.names.negative or self.negative
+
+    @property
+    def outcome(self) -> Feature:
+        """The outcome as a column, whose categories are the negative and the positive class."""
+        return Feature(
+            self.target, "nominal", (self.negative, self.positive), codes=self.codes if self.codes[1:] else ()
+        )
 
     @cached_property
     def n_categories(self) -> np.ndarray:
@@ -100,7 +108,7 @@ class Schema:
             "negative": self.negative,
             "spellings": _to_json(self.spellings),
             "names": _to_json(self.names),
-        }
+        } | ({"codes": list(self.codes)} if self.codes else {})
 
     @classmethod
     def from_json(cls, raw: Any) -> "Schema":
@@ -119,6 +127,7 @@ class Schema:
                     _one_of(spellings.get("date_order"), None, *_DATE_ORDERS),
                 ),
                 OutcomeNames(*(_text(names.get(key, "")) for key in ("event", "positive", "negative"))),
+                _texts(raw.get("codes", []))[:2],
             )
         except (AttributeError, KeyError, TypeError, OverflowError) as error:
             raise ValueError("the description of the columns is malformed") from error

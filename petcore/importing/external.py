@@ -18,7 +18,7 @@ from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import MISSING_WORDS, Lookup, fold
 from petcore.importing.loading import naming
-from petcore.importing.new_rows import NewRows, read_new_rows
+from petcore.importing.new_rows import NewRows, known_labels, read_new_rows
 from petcore.importing.notices import count, listing, quoted
 from petcore.importing.reading import ColumnReader
 
@@ -90,16 +90,16 @@ def read_outcomes(rows: NewRows) -> np.ndarray | None:
         return np.where(np.isnan(column.values), np.nan, above == (schema.positive == sides[1]))
     if column.kind == "numeric":
         levels, codes = np.unique(column.values, return_inverse=True)
-        labels = [np.format_float_positional(level + 0, trim="-") for level in levels]
+        column = replace(column, categories=tuple(np.format_float_positional(level + 0, trim="-") for level in levels))
     else:
         column = reader.one(name, "nominal", conventions)
-        labels, codes = [*column.categories, "nan"], np.nan_to_num(column.values, nan=-1).astype(int)
-    return _classes(labels, np.unique(codes), schema)[codes]
+        codes = np.nan_to_num(column.values, nan=-1).astype(int)
+    return _classes(column, np.unique(codes), schema)[codes]
 
 
-def _classes(labels: list[str], present: np.ndarray, schema: Schema) -> np.ndarray:
-    known, against_rest = Lookup((schema.positive, schema.negative)), schema.negative == f"not {schema.positive}"
-    found = [known.get(label) for label in labels]
+def _classes(column: Column, present: np.ndarray, schema: Schema) -> np.ndarray:
+    against_rest = schema.negative == f"not {schema.positive}"
+    labels, found = [*column.categories, "nan"], [*known_labels(column, schema.outcome, exact=False), None]
     gaps = [side is None and fold(label) in MISSING_WORDS for label, side in zip(labels, found, strict=True)]
     others = [labels[code] for code in present if found[code] is None and not gaps[code]]
     if others and not (against_rest and schema.positive in found):

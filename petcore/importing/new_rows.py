@@ -93,7 +93,7 @@ def _match_columns(table: RawTable, schema: Schema) -> list[str]:
     return names
 
 
-def _known_labels(column: Column, feature: Feature, exact: bool) -> list[str | None]:
+def known_labels(column: Column, feature: Feature, exact: bool) -> list[str | None]:
     """For each of the column's categories, the feature's that it is: by its label, its code, or its truth."""
     known, lookup = set(feature.categories), Lookup(feature.categories)
     codes = feature.codes or feature.categories
@@ -128,7 +128,7 @@ def _truth(label: str) -> bool | None:
 
 def _recoded(column: Column, feature: Feature, choices: Choices, notices: list[Notice]) -> np.ndarray:
     code_of: dict[str | None, int] = {label: code for code, label in enumerate(feature.categories)}
-    labels = _known_labels(column, feature, choices.exact_labels)
+    labels = known_labels(column, feature, choices.exact_labels)
     absent = [np.nan if fold(word) in MISSING_WORDS else UNSEEN for word in column.categories]
     codes = np.array([*map(code_of.get, labels, absent), np.nan])
     cells = np.nan_to_num(column.values, nan=-1).astype(int)  # a gap takes the last code

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from petcore.data import groups
-from petcore.data.dataset import Dataset, Origin, SideColumn, row_blocks
+from petcore.data.dataset import Dataset, Origin, SideColumn, loses_digits, row_blocks
 from petcore.data.limits import MAX_CATEGORIES
 from petcore.data.schema import TIME, Feature, Schema, Spellings
 from petcore.errors import PetError
@@ -133,7 +133,10 @@ class Reading:
         notes = tuple(notice.message for notice in self.findings.notices)
         origin = Origin(source, self._choices_to_store(), "", notes, (len(kept),))
         spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
-        schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names)
+        target, classes = self._columns[self._target], (outcome.negative, outcome.positive)
+        code_of = dict(zip(target.categories, target.codes, strict=False))
+        codes = tuple(code_of[label] for label in classes) if code_of.keys() >= set(classes) else ()
+        schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names, codes)
         return Dataset(name, schema, values, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
 
     def _kept_rows(self, column: Column) -> Column:
@@ -261,11 +264,9 @@ class Reading:
         if len(column.categories) > MAX_CATEGORIES and not self._table.declared:
             text = f"has {len(column.categories):,} categories, and the limit is {MAX_CATEGORIES:,}. Set it aside."
             return [Notice("many-categories", text, "fault", (Fix("Set aside", {"ignore": [name]}),), columns=(name,))]
-        if column.kind != "nominal" and column.values.dtype != np.float32:
-            distinct = np.unique(column.values[:2000])
-            if len(np.unique(distinct.astype(np.float32))) < 0.9 * len(distinct):
-                text = "values are kept to seven digits, which makes some of these equal. Subtract their common part."
-                return [Notice("precision", text, "warning", columns=(name,))]
+        if column.kind != "nominal" and loses_digits(column.values):
+            text = "values are kept to seven digits, which makes some of these equal. Subtract their common part."
+            return [Notice("precision", text, "warning", columns=(name,))]
         return []
 
     def _facts(self, column: Column) -> ColumnFacts:

@@ -1,4 +1,4 @@
-"""Time and peak memory of loading a CSV file of a million rows by 20 columns. The target is 10 s and 1.5 GB."""
+"""Loading a CSV file of a million rows by 20 columns. The target is 1.5 times the time of pandas, within 1 GB."""
 
 import tempfile
 from pathlib import Path
@@ -10,10 +10,17 @@ import pyarrow.csv
 from tests.benchmarks.common import print_header, print_row, run_python
 
 N_ROWS = 1_000_000
-READERS = {
-    "PET Lab": "import petcore; assert len(petcore.load_dataset(path)) == {rows}",
-    "pandas `read_csv`, told the format": "import pandas; pandas.read_csv(path, sep='{mark}', decimal='{decimal}')",
+READERS = {  # what is imported beforehand, and what is timed
+    "PET Lab": ("petcore.importing.reading, petcore.importing.readers.formats", "petcore.load_dataset(path)"),
+    "pandas, told the format": ("pandas", "pandas.read_csv(path, sep=mark, decimal=decimal)"),
 }
+SCRIPT = """
+import sys, time, {}
+path, mark, decimal, n_rows = sys.argv[1:]
+start = time.perf_counter(), time.process_time()
+assert len({}) == int(n_rows)
+print(time.perf_counter() - start[0], time.process_time() - start[1])
+"""
 
 
 def tables():
@@ -33,12 +40,14 @@ def tables():
 
 
 def main():
-    print_header("File", "MB", *(f"{reader}: seconds, peak MB" for reader in READERS))
+    print_header("File", "MB", *(f"{reader}: seconds (of CPU), peak MB" for reader in READERS), "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for name, table, mark, decimal in tables():
             pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(delimiter=mark))
             path.write_bytes(path.read_bytes().replace(b".", decimal.encode()))
-            scripts = (code.format(rows=N_ROWS, mark=mark, decimal=decimal) for code in READERS.values())
-            used = [run_python("-c", f"path = {str(path)!r}; {script}") for script in scripts]
-            print_row(name, f"{path.stat().st_size / 1e6:.0f}", *(f"{u.seconds:.1f}, {u.megabytes:,.0f}" for u in used))
+            scripts = [SCRIPT.format(*parts) for parts in READERS.values()]
+            runs = [[run_python("-c", code, path, mark, decimal, N_ROWS) for code in scripts] for _ in range(3)]
+            used = np.median([[[*map(float, run.output.split()), run.megabytes] for run in pair] for pair in runs], 0)
+            cells = (f"{seconds:.1f} ({cpu:.1f}), {megabytes:,.0f}" for seconds, cpu, megabytes in used)
+            print_row(name, f"{path.stat().st_size / 1e6:.0f}", *cells, f"{used[0, 0] / used[1, 0]:.2f}")

@@ -17,6 +17,7 @@ FULL = Schema(
     "0",
     Spellings(("-99",), True, ",", "dmy"),
     OutcomeNames("death within 14 days", "died", "survived"),
+    ("2", "1"),
 )
 
 

@@ -74,3 +74,8 @@ def scores(train, new, out):
 )
 def test_new_rows_in_another_spelling(folder, tmp_path, stem, new, expected):
     assert scores(folder / f"{stem}-train.csv", folder / f"{stem}-{new}.csv", tmp_path / "out.csv") == expected
+
+
+def test_a_file_that_was_trained_on_can_be_scored(folder, tmp_path):
+    path = folder / "lab-below-limit.csv"
+    assert len(scores(path, path, tmp_path / "out.csv")) == 40

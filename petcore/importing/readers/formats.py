@@ -29,7 +29,7 @@ _SIGNATURES = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1\x15",
     "feather": rb"ARROW1\0|FEA1\0",
-    "r": rb"RD[XAB][23]\r?\n|[XB]\n\0\0\0[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n",
+    "r": rb"RD[XAB][23]\r?\n|X\n\0\0\0[\x02\x03]|B\n[\x02\x03]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n",
     "sav": rb"\$FL[23]",
     "por": rb".{0,45}ASCII SPSS PORT FILE",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",

@@ -67,9 +67,9 @@ def cells_of(heading: str, column: pd.Series) -> Cells:
         days = column / pd.Timedelta(days=1)
         return TypedCells(heading, "numeric", days.to_numpy(float, na_value=np.nan), unit=TIME)
     elif types.is_float_dtype(column):
-        return TypedCells(
-            heading, "numeric", column.to_numpy(np.float32 if column.dtype == "f4" else float, na_value=np.nan)
-        )
+        values = column.to_numpy(np.float32 if column.dtype == "f4" else float, na_value=np.nan)
+        gaps = np.isnan(values)  # R's NA is a signalling NaN, which numpy's fmin and fmax do not pass over
+        return TypedCells(heading, "numeric", np.where(gaps, np.nan, values) if gaps.any() else values)
     elif types.is_integer_dtype(column):
         values = column.to_numpy(float, na_value=np.nan)
         if not (np.abs(values) >= 1e10).any():  # longer ones are identifiers, whose every digit counts

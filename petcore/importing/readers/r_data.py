@@ -88,7 +88,10 @@ def _table(frame: RObject, converter: _Converter) -> RawTable:
     variables, nested = [], []
     for name, column in zip(converter.attribute(frame, "names"), frame.value, strict=True):
         limits.check_size(len(column.value), len(frame.value))
-        if column.info.type is RObjectType.VEC or converter.attribute(column, "dim")[1:] not in ([], [1]):
+        if column.info.type in (RObjectType.VEC, RObjectType.CPLX) or converter.attribute(column, "dim")[1:] not in (
+            [],
+            [1],
+        ):
             nested.append(name)
         else:
             variables.append(_variable(name or "", column, converter))
@@ -96,7 +99,9 @@ def _table(frame: RObject, converter: _Converter) -> RawTable:
         raise PetError("The data frame has no plain columns.")
     table = read_variables(variables)
     if nested:
-        table.notices.append(Notice("nested", "left out, holding lists or matrices.", "warning", columns=tuple(nested)))
+        table.notices.append(
+            Notice("nested", "left out, holding lists, matrices or complex numbers.", "warning", columns=tuple(nested))
+        )
     return table
 
 

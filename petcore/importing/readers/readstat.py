@@ -19,8 +19,6 @@ def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
     """`kind` is a key of PROGRAMS."""
     program = PROGRAMS[kind]
     damaged = f"The {program} file is damaged or cut short. Save it again from {program}."
-    if kind == "xport" and len(raw) % _XPORT_RECORD:  # it has no count of rows by which ReadStat could tell
-        raise PetError(damaged)
     if kind == "xport" and raw.count(b"HEADER RECORD*******MEMB") > 1:
         raise PetError("The SAS transport file holds several tables. Export the one that you want alone.")
     job = {"raw": raw, "kind": kind, "encoding": encoding, "most_rows": limits.MAX_ROWS, "most_cells": limits.MAX_CELLS}
@@ -45,6 +43,8 @@ def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
     limits.check_size(reply["n_rows"], len(reply["names"]))
     if not reply["names"] or any(len(column) != reply["n_rows"] for column in reply["columns"]):
         raise PetError(damaged)
+    if kind == "xport" and _ends_within_a_row(raw, reply["n_rows"] * reply["row_bytes"]):
+        raise PetError(damaged)
     return read_variables(
         [
             Variable(
@@ -57,3 +57,9 @@ def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
             for name, column in zip(reply["names"], reply["columns"], strict=True)
         ]
     )
+
+
+def _ends_within_a_row(xport: bytes, n_bytes: int) -> bool:
+    """The format has no count of rows by which ReadStat could tell. Its last record is filled up with blanks."""
+    start = xport.find(b"HEADER RECORD*******OBS") + _XPORT_RECORD
+    return bool(len(xport) % _XPORT_RECORD or xport[start + n_bytes :].strip(b" \0"))

@@ -25,6 +25,7 @@ def read(raw: bytes, kind: str, encoding: str | None, most_rows: int, most_cells
         "names": list(columns),
         "n_rows": n_rows if n_rows > 0 else about.number_rows,
         "columns": [_compact(values) for values in columns.values()],
+        "row_bytes": sum(about.variable_storage_width.values()),
         "labels": about.column_names_to_labels,
         "value_labels": about.variable_value_labels,
         "missing": about.missing_ranges,
