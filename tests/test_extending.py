@@ -39,6 +39,7 @@ SCRIPT = """
 import sys
 from petcore.cli import main
 from petcore.report.exhibit import Selection
+from petcore.report.topics.registry import TOPICS
 from petgui.background.study_calls import look
 from petgui.setup.learners import LearnerList
 from petgui.background.messages import StudyHandle
@@ -47,7 +48,7 @@ from PySide6.QtWidgets import QApplication
 
 assert main("run liver --learners BaseRate --train-sizes 40,80 --repeats 2 --out s.petlab".split()) == 0
 assert main("export s.petlab out --dpi 50".split()) == 0
-shown = look(StudyHandle(Path("s.petlab"), 0), "results", Selection())
+shown = look(StudyHandle(Path("s.petlab"), 0), TOPICS["results"], Selection())
 assert "boldest" in shown.table and "boldest" in [option.value for option in shown.options["metric"]]
 app, learners = QApplication(), LearnerList()
 learners.tick([])

@@ -65,7 +65,7 @@ def test_noise_effect_pairs_the_first_and_last_size():
     ]
     names = ["dataset", "learner", "train_percent", "repeat", "n_train", "n_test", "unreached_share", "calibration"]
     table = noise_effect(
-        Grid.of(pd.DataFrame(rows, columns=names), ["noise-10", "noise-0"], ["CFT.LC.UP"]), "CFT.LC.UP"
+        Grid.of(pd.DataFrame(rows, columns=names).assign(fold=1), ["noise-10", "noise-0"], ["CFT.LC.UP"]), "CFT.LC.UP"
     )
     expected = np.array([[0, 0.7, 0.07], [10, 0.7, 0.035]])
     assert table[["noise_percent", "unreached_change", "calibration_change"]].to_numpy() == pytest.approx(expected)

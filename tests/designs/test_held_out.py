@@ -22,7 +22,7 @@ def run(tmp_path):
     return run
 
 
-def tested(study, learner="C4.4"):
+def held_out(study, learner="C4.4"):
     return study.predictions(study.plan.datasets[0], learner)
 
 
@@ -44,7 +44,7 @@ def test_a_rule_that_turns_over_in_the_late_rows_collapses(run):
     assert analyse(run(rows, folds=3), "validation")["auc"].max() > 0.65
     study = run(rows, split_by_time="admitted")
     assert analyse(study, "validation")["auc"].max() < 0.25
-    assert set(rows.index[tested(study)["row"]]) == set(range(450, 600))
+    assert set(rows.index[held_out(study)["row"]]) == set(range(450, 600))
     assert "None. No model does better" in analyse(study, "summary").attrs["answer"]
 
 
@@ -63,14 +63,14 @@ def test_other_test_rows_change_no_prediction(run, learner):
     changed = test.assign(died=np.where(test["died"] == "yes", "no", "yes"))
     changed.loc[20:, ["marker", "age", "hospital"]] = [1e6, -5, "Elsewhere"]
     options = {"learners": [learner], "train_sizes": [100], "repeats": 1}
-    one, other = (tested(run(train, test=table, **options), learner)["probability"] for table in (test, changed))
+    one, other = (held_out(run(train, test=table, **options), learner)["probability"] for table in (test, changed))
     assert list(one[:20]) == list(other[:20]) and list(one[20:]) != list(other[20:])
 
 
 def test_equal_times_stay_together_and_a_group_is_on_one_side(run):
     rows = clinic(400).assign(admitted=np.repeat([2019, 2020, 2021], [150, 130, 120]), patient=np.arange(400) % 350)
     study = run(load_dataset(rows, target="died", group="patient"), split_by_time="admitted")
-    assert set(tested(study)["row"]) == set(range(280, 350))  # the last 50 are of patients that were trained on
+    assert set(held_out(study)["row"]) == set(range(280, 350))  # the last 50 are of patients that were trained on
 
 
 @pytest.mark.parametrize("design", [{}, {"folds": 3}, {"split_by_time": "admitted"}, {"split_by_site": "hospital"}])
@@ -79,7 +79,7 @@ def test_an_outside_score_is_judged_on_the_same_rows_and_never_learned_from(run,
     rows["p_old"] = (0.2 + 0.6 * (rows["died"] == "yes") + rows["age"] / 1000).round(3)  # it gives the outcome away
     options = design | {"train_sizes": [60]}
     study = run(rows, scores="p_old", **options)
-    own, outside = tested(study), tested(study, "p_old")
+    own, outside = held_out(study), tested(study, "p_old")
     assert list(own["row"]) == list(outside["row"])
     assert list(outside["probability"]) == list(rows["p_old"][outside["row"]])
     assert roc_auc_score(own["label"], own["probability"]) < 0.95

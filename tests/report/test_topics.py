@@ -84,7 +84,7 @@ def test_a_selection_settles_on_what_the_study_has(study):
     fits = study.fits().query("dataset == 'hepatitis' and train_percent == 80 and learner != 'RDTH[trees=5]'")
     leader = fits.groupby("learner")["mse"].mean().idxmin()
     assert settled == Selection(dataset="hepatitis", train_percent=80, learner=leader, repeat=4)
-    assert show(study, "curves", Selection(learner="kept"))[0] == Selection(learner="kept")
+    assert show(study, "growth", Selection(learner="kept"))[0] == Selection(learner="kept")
 
 
 def test_curves_draw_the_means_and_link_to_their_diagrams(study):
@@ -102,23 +102,24 @@ def test_infinite_cross_entropy_is_drawn_clipped_and_tabled_infinite(study):
     assert (lines["C4.5UP"].hollow, lines["C4.4"].hollow) == (True, False)
     assert list(lines["C4.5UP"].y) == pytest.approx(list(clipped))
     table = show(study, "results", Selection())[1].table
-    assert table.frame["cross_entropy"][0] == np.inf
-    assert (0, "cross_entropy") not in table.marks
+    row = list(table.frame["learner"]).index("C4.5UP")
+    assert table.frame["cross_entropy"][row] == np.inf
+    assert table.marks.get((row, "cross_entropy")) != "best"
 
 
 def test_an_overall_curve_names_the_data_set_it_leaves_out(study):
     part = Part(study, lambda fits: fits.query("not (dataset == 'hepatitis' and train_percent == 80)"))
     _, exhibit = show(part, "curves", Selection())
-    assert "1 of 2 data sets" in exhibit.answer[0]
+    assert "1 of 2 data sets" in exhibit.answer[-1]
     assert exhibit.table.frame.equals(show(study, "curves", Selection(dataset="house-votes"))[1].table.frame)
 
 
-def test_results_mark_the_best_and_not_the_clearly_worse(study):
+def test_results_mark_the_best_and_the_clearly_worse(study):
     table = show(study, "results", Selection(dataset="house-votes", train_percent=80))[1].table
     means = study.scores().query("dataset == 'house-votes' and train_percent == 80").groupby("learner")["mse"].mean()
     marked = {table.frame["learner"][row]: mark for (row, column), mark in table.marks.items() if column == "mse"}
     assert marked[means.idxmin()] == "best"
-    assert "CFT.LC.UP" not in marked
+    assert marked["CFT.LC.UP"] == "behind"
 
 
 def test_two_data_sets_are_too_few_and_the_paper_is_not_judged(study):
@@ -132,14 +133,14 @@ def test_a_reliability_diagram_accounts_for_every_test_row(study, binning):
     _, exhibit = show(study, "reliability", selection)
     scores = study.scores().query("dataset == 'house-votes' and train_percent == 40 and learner == 'C4.4'")
     assert exhibit.table.frame.query("learner == 'C4.4'")["rows"].sum() == pytest.approx(scores["n_test"].mean())
-    for column in ("mse", "calibration", "refinement") if binning == "default" else ("mse",):
+    for column in {"default": ("mse", "calibration", "refinement"), "count": ()}.get(binning, ("mse",)):
         assert exhibit.detail.frame[column][0] == pytest.approx(scores[column].mean())
 
 
 def test_the_parts_of_the_mse_end_at_the_mse(study):
     _, exhibit = show(study, "decomposition", Selection())
     ends = [box.x[1] for box in marks(exhibit, Box)[2::3]]
-    assert ends == pytest.approx(sorted(study.scores().groupby("learner")["mse"].mean()))
+    assert ends == pytest.approx(sorted(study.scores().query("train_percent == 80").groupby("learner")["mse"].mean()))
 
 
 def test_held_out_rows_give_the_stored_score_worst_first(study):

@@ -6,11 +6,12 @@ from sklearn.ensemble import RandomForestClassifier
 from petcore import PetError, load_dataset, run_study
 from petcore.data import catalogue
 from petcore.learners.variants import parse_variant
+from petcore.study.evaluation import Evaluation
 from petcore.study.options import make_request
 from petcore.study.plan import Conflict
 from petcore.study.presets import PRESETS
 
-UNSET = dict.fromkeys(("preset", "learners", "train_sizes", "repeats", "seed", "test_size"))
+UNSET = dict.fromkeys(("preset", "learners", "train_sizes", "repeats", "seed"))
 
 
 def test_the_presets_are_sound():
@@ -23,7 +24,7 @@ def test_the_presets_are_sound():
 def test_a_file_takes_an_absent_sets_place_and_options_override_the_preset(out, tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "downloaded_path", lambda name: tmp_path / name)
     given = [load_dataset("liver", name="mine"), load_dataset("sonar", name="pima")]
-    request = make_request(out, given, **UNSET | {"preset": "paper", "repeats": 2})
+    request = make_request(out, given, Evaluation(), **UNSET | {"preset": "paper", "repeats": 2})
     plan = request.widen(None, ("C4.4",))
     assert plan.datasets == (*(name for name in PRESETS["paper"].plan.datasets if name != "sick-euthyroid"), "mine")
     assert plan.repeats == 2
@@ -32,11 +33,11 @@ def test_a_file_takes_an_absent_sets_place_and_options_override_the_preset(out, 
 
 @pytest.mark.parametrize(("sizes", "percents"), [("25", (25.0,)), (25, (25.0,)), (range(10, 30, 10), (10.0, 20.0))])
 def test_sizes_may_be_text_a_number_or_any_sequence(saved, sizes, percents):
-    assert make_request(saved, [], **UNSET | {"train_sizes": sizes}).train_percents == percents
+    assert make_request(saved, [], Evaluation(), **UNSET | {"train_sizes": sizes}).train_percents == percents
 
 
 def test_sizes_that_look_like_fractions_get_a_note(saved):
-    assert "are percentages" in make_request(saved, [], **UNSET | {"train_sizes": [0.1, 0.8]}).notes[0]
+    assert "are percentages" in make_request(saved, [], Evaluation(), **UNSET | {"train_sizes": [0.1, 0.8]}).notes[0]
 
 
 @pytest.mark.parametrize(

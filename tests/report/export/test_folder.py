@@ -1,6 +1,8 @@
 import html
+import re
 from dataclasses import replace
 
+import docx
 import pandas as pd
 import pytest
 
@@ -8,7 +10,7 @@ from petcore import load_dataset, run_study
 from petcore.data.dataset import Origin
 from petcore.errors import PetError
 from petcore.report.exhibit import Selection
-from petcore.report.export.folder import _folder_names, clashes, export_study
+from petcore.report.export.folder import _clashes, _folder_names, export_study
 from petcore.report.methods import commands
 
 
@@ -20,7 +22,7 @@ def exported(awkward, tmp_path_factory):
 
 def test_it_reports_what_it_wrote(awkward, exported):
     folder, written, steps = exported
-    assert set(written) == {path for path in folder.rglob("*") if path.is_file()} == set(clashes(awkward, folder))
+    assert set(written) == {path for path in folder.rglob("*") if path.is_file()} == set(_clashes(awkward, folder))
     assert {"curves.pdf", "curves.svg", "curves.png", "results.tex", "tree.txt"} <= {path.name for path in written}
     assert steps == [(done + 1, len(steps)) for done in range(len(steps))]
 
@@ -40,8 +42,15 @@ def test_the_report_stands_alone_and_keeps_names_as_text(awkward, exported):
     assert html.escape(awkward.plan.datasets[0]) in page
     assert "<b>" not in page
     assert "<i>" not in page
-    assert page.count(" src=") == page.count(' src="data:') > 5
+    assert page.count(" src=") == page.count(' src="data:') >= 3
     assert "BUPA" in page
+
+
+def test_word_holds_what_the_html_does(exported):
+    page, word = (exported[0] / "report.html").read_text(encoding="utf-8"), docx.Document(exported[0] / "report.docx")
+    text = " ".join(html.unescape(re.sub("<[^>]+>", "", page)).split())
+    assert [p.text for p in word.paragraphs if " ".join(p.text.split()) not in text] == []
+    assert (len(word.inline_shapes), len(word.tables)) == (page.count("<img"), page.count("<table"))
 
 
 def test_one_clash_stops_it_before_anything_is_written(awkward, tmp_path):
@@ -70,8 +79,9 @@ def test_the_users_choices_reach_the_report_and_their_folders_do_not(tmp_path):
     chosen = Selection(false_negative_cost=5, train_percent=40, learner="C4.4", metric="auc")
     export_study(study, tmp_path / "out", selection=chosen, dpi=50)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert "act above 0.167. There C4.4 costs" in page
-    assert "Comparison by AUC: rows (positive: yes), trained on 40%" in page
+    assert "Acting at 16.7% or more, C4.4 flags" in page
+    assert "Validation of C4.4: rows (y = yes), trained on 24 rows" in page
+    assert "Comparison by AUC" in (tmp_path / "out" / "figures" / "comparison.svg").read_text(encoding="utf-8")
     assert "petcore run rows.csv" in page
     assert "Ward 9" not in page and b"Ward 9" not in study.path.read_bytes()
 

@@ -13,7 +13,7 @@ NAMES = ["=1+1", "50% & $x_{", "<b>", "[a]--\\b~^#", 'a,"b"\nc']
 TABLE = Table(
     pd.DataFrame({"learner": NAMES, "mse": [1 / 3, np.inf, np.nan, -0.25, 1e-7]}),
     {"mse": "MSE ↓"},
-    marks={(0, "mse"): "best", (3, "mse"): "tied"},
+    marks={(0, "mse"): "best", (3, "mse"): "behind"},
 )
 
 
@@ -33,6 +33,6 @@ def test_latex_compiles_and_prints_names_as_they_are(tmp_path):
     assert [text for text in ("=1+1", "50% & $x", "<b>", "[a]--\\b", "0.3333", "∞") if text not in printed] == []
 
 
-def test_latex_marks_the_best_and_those_level_with_it():
+def test_latex_marks_the_best_and_those_clearly_behind():
     assert r"\textbf{0.3333}" in to_latex(TABLE)
-    assert r"\underline{$-$0.2500}" in to_latex(TABLE)
+    assert r"\textit{$-$0.2500}" in to_latex(TABLE)

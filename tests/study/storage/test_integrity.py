@@ -11,7 +11,7 @@ import pytest
 
 from petcore import PetError, open_study
 from petcore.metrics.counts import Counts
-from petcore.study.storage import format1
+from petcore.study.storage import format2
 from petcore.study.storage.packed_counts import pack_counts
 
 
@@ -22,6 +22,7 @@ def read_whole(path):
     tables = [(data.fingerprint, data.row_numbers.tobytes()) for data in map(study.dataset, plan.datasets)]
     blobs = [np.array(part).tobytes() for repeats in counts for part in repeats]
     facts = (plan, study.version, study.learners, study.descriptions, study.failures())
+    blobs += [study.predictions(d, m).to_numpy().tobytes() for d in plan.datasets for m in plan.learners]
     return *facts, tables, blobs, study._fits.tobytes()
 
 
@@ -30,8 +31,8 @@ def tamper(path, sql, *values):
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute(sql, values)
         connection.execute("DROP TABLE seal")
-        rows = np.array(connection.execute(f"SELECT id, {', '.join(format1.FIT_COLUMNS)} FROM fits").fetchall(), float)
-        checksums = zip(format1.fit_checksums(rows[:, 1:]), rows[:, 0], strict=True)
+        rows = np.array(connection.execute(f"SELECT id, {', '.join(format2.FIT_COLUMNS)} FROM fits").fetchall(), float)
+        checksums = zip(format2.fit_checksums(rows[:, 1:]), rows[:, 0], strict=True)
         connection.executemany("UPDATE fits SET checksum = ? WHERE id = ?", checksums)
 
 
@@ -69,7 +70,7 @@ def test_tampering_that_changes_nothing_is_accepted(saved):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "message"), [("user_version = 2", "newer PET Lab, in format 2"), ("application_id = 0", "not a PET Lab")]
+    ("pragma", "message"), [("user_version = 3", "newer PET Lab, in format 3"), ("application_id = 0", "not a PET Lab")]
 )
 def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
     tamper(saved, f"PRAGMA {pragma}")
@@ -89,7 +90,12 @@ def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
         "UPDATE plan SET repeats = 1e9",
         "UPDATE plan SET repeats = 1",
         "UPDATE plan SET seed = 'x'",
-        "UPDATE plan SET test_percent = 'x'",
+        "UPDATE plan SET design = 'x'",
+        """UPDATE plan SET design = '{"kind": "folds", "k": 1000000000}'""",
+        """UPDATE plan SET design = '{"kind": "random", "test_percent": "x"}'""",
+        "UPDATE fits SET fold = 2",
+        "UPDATE predictions SET packed = 'text'",
+        "UPDATE predictions SET packed = (SELECT packed FROM predictions ORDER BY fit DESC LIMIT 1)",
         "UPDATE plan SET program = x'00'",
         "INSERT INTO sizes VALUES (NULL)",
         "INSERT INTO sizes VALUES (100)",
@@ -109,7 +115,7 @@ def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
         "UPDATE fits SET mse = 1e308",
         "UPDATE fits SET leaves = -9e999",
         "UPDATE counts SET packed = 'text'",
-        "INSERT INTO failures VALUES (0, 0, 'x', 1, '')",
+        "INSERT INTO failures VALUES (0, 0, 'x', 1, 1, '')",
     ],
 )
 def test_impossible_content_is_refused(saved, sql):
@@ -158,7 +164,7 @@ def test_counts_that_no_fit_could_give_are_refused(saved, counts):
         open_study(saved).counts("hepatitis", "C4.4", 20.0)
 
 
-@pytest.mark.parametrize("sql", ["UPDATE counts SET packed = ?", "UPDATE datasets SET cells = ?"])
+@pytest.mark.parametrize("sql", ["UPDATE counts SET packed = ?", "UPDATE predictions SET packed = ?", "UPDATE datasets SET cells = ?"])
 def test_a_blob_is_not_unpacked_past_its_size(saved, sql):
     read_whole(saved)
     tamper(saved, sql, zlib.compress(bytes(30_000_000), 1))
