@@ -1,0 +1,49 @@
+"""A saved PETBlend of 10,000 rows by 20 columns: its size, and the time to load it, score with it and explain."""
+
+import resource
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+import petcore
+from tests.benchmarks.common import PETCORE, cpu_seconds, paired_seconds, print_header, print_row, run_python
+
+
+def table(n_rows, seed):
+    """15 numbers and 5 categories, with gaps, interactions and a noisy outcome, so that the trees grow large."""
+    random = np.random.default_rng(seed)
+    x, codes = random.normal(size=(15, n_rows)).round(3), random.integers(0, 4, (5, n_rows))
+    logits = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + 0.3 * x[4:8].sum(axis=0) + (codes[0] == 1) * x[8] - 1
+    columns = {f"x{n}": pa.array(cells, mask=random.random(n_rows) < 0.02) for n, cells in enumerate(x)}
+    columns |= {f"c{n}": np.array(["north", "south", "east", "west"])[cells] for n, cells in enumerate(codes)}
+    return pa.table(columns | {"ill": np.where(random.logistic(size=n_rows) < logits, "yes", "no")})
+
+
+def children_seconds():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        path, rows, out = (Path(folder, name) for name in ("m.petmodel", "rows.csv", "scored.csv"))
+        data = petcore.load_dataset(table(11_000, 0).to_pandas(), target="ill")
+        petcore.fit("PETBlend", data.take(np.arange(10_000))).save(path)
+        model, one, thousand = petcore.load_model(path), data.take([10_000]), data.take(np.arange(10_000, 11_000))
+        jobs = [lambda: petcore.load_model(path), lambda: model.explain(one)]
+        loading, explaining = paired_seconds([lambda job=job: cpu_seconds(job) for job in jobs], 2)
+        print_header("", "Measured", "Target")
+        print_row("The file", f"{path.stat().st_size / 1e6:.1f} MB", "10 MB")
+        print_row("Loading it", f"{loading:.2f} s", "0.2 s")
+        print_row("Explaining one row", f"{explaining:.3f} s", "0.1 s")
+        print_row("Explaining a thousand", f"{cpu_seconds(lambda: model.explain(thousand)):.1f} s", "10 s")
+
+        pyarrow.csv.write_csv(table(1_000_000, 1).drop_columns("ill"), rows)
+        before = children_seconds()
+        used = run_python(*PETCORE, "predict", path, rows, "--out", out)
+        measured = f"{children_seconds() - before:.0f} s, {used.megabytes:,.0f} MB"
+        print_row("`petcore predict` on a million rows, CSV to CSV", measured, "30 s, 1,000 MB")
+        assert pd.read_csv(out, usecols=["probability"])["probability"].count() == 1_000_000

@@ -1,0 +1,71 @@
+"""Models of every format open, and give the probabilities that they gave when they were saved.
+
+`python -m tests.models.test_formats` writes the fixtures of the present format. Once it is released, they never change.
+"""
+
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from petcore import fit, load_model
+from petcore.analysis.updating import updated
+from petcore.models.importance import measure_importance
+from petcore.models.model_file import FORMAT
+from petcore.models.record_types import RECORD_TYPES
+from petcore.report.model.card import card
+from tests.learners.made_up import mixed
+
+FIXTURES = Path(__file__).parent / "fixtures"
+LEARNERS = {  # between them they hold every type of record
+    "blend": "PETBlend",
+    "boosting": "GradientBoosting[trees=3;recalibrate=sigmoid]",
+    "regression": "LogisticRegression",
+    "tree": "CFT.LC.UP[recalibrate=isotonic]",
+}
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_it_opens_and_predicts_as_it_did(number, name):
+    rows = pd.read_csv(FIXTURES / f"format-{number}" / "rows.csv", float_precision="round_trip")
+    model = load_model(FIXTURES / f"format-{number}" / f"{name}.petmodel")
+    # Another processor's exp and log may differ in the last bit.
+    np.testing.assert_allclose(model.predict(rows), rows[name], rtol=1e-9)
+    assert (model.name, model.threshold) == (LEARNERS[name], 0.25)
+    assert any(text.startswith("100 rows of made-up") for text in card(model).answer)
+
+
+def test_the_fixtures_hold_every_type_of_record():
+    found = set()
+    for path in FIXTURES.glob("*/*.petmodel"):
+        with zipfile.ZipFile(path) as archive:
+            json.loads(archive.read("model.json"), object_hook=lambda record: found.add(record.get("@")))
+    assert found - {None} == set(RECORD_TYPES)
+
+
+def write_fixtures(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    train, test = mixed(100), mixed(200, seed=1)
+    rows = pd.DataFrame(test.values[:20].round(2), columns=[feature.name for feature in test.features])
+    for name in ("x2", "x3"):
+        rows[name] = rows[name].map("c{:.0f}".format, na_action="ignore")
+    rows.loc[0, "x2"], rows.loc[1, "x3"] = "new", "c4"
+    for name, learner in LEARNERS.items():
+        model = fit(learner, train)
+        about = replace(model.card, record=("It did well.",), importance=measure_importance(model.predictor, test))
+        model = replace(model, card=about, threshold=0.25)
+        if name == "regression":
+            model = updated(model, test.labels.astype(float), model.predict(test), "elsewhere.csv")
+        model.save(folder / f"{name}.petmodel", overwrite=True)
+        rows[name] = model.predict(rows)
+    rows.to_csv(folder / "rows.csv", index=False, lineterminator="\n")
+
+
+if __name__ == "__main__":
+    write_fixtures(FIXTURES / f"format-{FORMAT}")
