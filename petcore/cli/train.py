@@ -52,17 +52,20 @@ def run(args: argparse.Namespace) -> None:
     if args.dataset is not None and not is_study:
         raise PetError(f"--dataset chooses among a study's data sets, and {args.data} is no study.")
     model = _from_study(args) if is_study else train_on(load_training_table(args), args)
-    model = replace(model, threshold=args.decide_at)
+    if args.decide_at is not None:
+        model = replace(model, threshold=args.decide_at)
     model.save(args.out, overwrite=args.overwrite)
     card = model.card
     print(
         f"Saved {args.out}: {model.name}'s probability of {model.schema.event}, trained on {card.n_rows:,} rows, "
         f"of which {card.n_positive:,} are positive."
+        + ("" if model.threshold is None else f" It decides at {model.threshold:g}.")
     )
 
 
 def _from_study(args: argparse.Namespace) -> "Model":
     from petcore.report.model.card import with_record
+    from petcore.report.saved_selection import saved_selection
     from petcore.study.final_model import final_model, held_out_importance
     from petcore.study.storage.reader import open_study
 
@@ -80,7 +83,7 @@ def _from_study(args: argparse.Namespace) -> "Model":
     ):
         if name not in known:
             raise unknown(f"{what} of this study called", name, known)
-    model = final_model(study, dataset, args.learner)
+    model = replace(final_model(study, dataset, args.learner), threshold=saved_selection(study).threshold)
     return with_record(model, study, dataset, held_out_importance(study, dataset, args.learner))
 
 

@@ -1,6 +1,6 @@
 """What a model says about itself to whoever it is handed to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from petcore.data.dataset import Dataset
@@ -21,7 +21,7 @@ class Card:
     version: str  # of PET Lab
     day: str  # of the training, as 2025-12-31
     group: str = ""  # the column whose rows belong together, such as the patient
-    record: tuple[str, ...] = ()  # how the learner did in the study, in sentences
+    record: dict[str, str] = field(default_factory=dict)  # how the learner did in the study: paragraphs, by heading
     importance: Importance | None = None  # on the study's held-out rows
     updates: tuple[str, ...] = ()  # a sentence for each time that its intercept and slope were updated
 

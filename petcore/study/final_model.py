@@ -32,7 +32,7 @@ def final_model(study: Study, dataset: str, learner: str) -> Model:
 
 
 def held_out_importance(study: Study, dataset: str, learner: str) -> Importance | None:
-    """From the first repeat at the largest size: as many of its folds as the bounds allow. None past the limit."""
+    """From the first repeat at the largest size: as many of its folds as give enough test rows. None past the limit."""
     variant, data, plan = trainable(study, learner), study.dataset(dataset), study.plan
     n_features = len(data.features)
     if n_features > MOST_FEATURES:
@@ -47,7 +47,7 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
         place = (data, plan.seed, 1, fold, plan.train_percents[-1])
         split = plan.design.split(*place)
         rows = _sample(split.train, most_trained)
-        n_folds = min(len(folds), most_trained // len(rows))
+        n_folds = min(len(folds), -(-most_tested // max(len(split.test), 1)))
         test = data.take(_sample(split.test, most_tested // n_folds))
         if len(test) > 1 and len(parts) < n_folds:
             model = train(variant, Training(data, rows, plan.design.learner_seed(*place), Execution()))

@@ -123,11 +123,11 @@ def _hint(model: Model, column: int) -> str:
 def save_model(source: ModelSource, path: Path) -> str:
     """Here and below, the file dialog has already asked about replacing."""
     _whole(source).save(path, overwrite=True)
-    return f"Saved {path.name}. It opens by itself, here or with `petcore predict`, and holds none of your rows."
+    return f"Saved {path.name}. It opens without the study, and holds summaries of your columns but no rows."
 
 
 def show_card(source: ModelSource) -> ViewData:
-    return view_of(card(_whole(source)))
+    return view_of(replace(card(_whole(source)), title="About this model"))
 
 
 def show_features(source: ModelSource, column: int | None) -> ViewData:

@@ -115,6 +115,6 @@ def add_menus(window: "Window") -> None:
 def _list_recent(window: "Window", menu: QMenu) -> None:
     menu.clear()
     for path, label in labelled(recent_studies(window.preferences)).items():
-        _add(menu, plain_caption(label), "", partial(window.session.open, path))
+        _add(menu, plain_caption(label), "", partial(window.open_file, path))
     if menu.isEmpty():
         menu.addAction("None yet").setEnabled(False)

@@ -41,9 +41,12 @@ class Welcome(QWidget):
             "Reproduce the paper", f"The study of {PAPER}: twelve learners on 18 data sets."
         )
         self.built_in = QCommandLinkButton("Try built-in data", "Pick data sets, learners and training sizes yourself.")
-        self._heading, self.recent = plain_label("Recent studies", bold=True), QListWidget(spacing=2, maximumHeight=170)  # type: ignore[call-arg]
+        self._heading, self.recent = (
+            plain_label("Recent studies and models", bold=True),
+            QListWidget(spacing=2, maximumHeight=170),
+        )  # type: ignore[call-arg]
         self.recent.setFrameShape(QFrame.Shape.NoFrame)
-        self.recent.setAccessibleName("Recent studies")
+        self.recent.setAccessibleName("Recent studies and models")
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
@@ -81,4 +84,9 @@ class Welcome(QWidget):
 
 def labelled(studies: list[Path]) -> dict[Path, str]:
     unsaved = unsaved_studies()
-    return {path: f"{path.stem} ({'not saved' if path in unsaved else f'in {path.parent.name}'})" for path in studies}
+
+    def label(path: Path) -> str:
+        kind = "a model, " if path.suffix.lower() == ".petmodel" else ""
+        return f"{path.stem} ({kind}{'not saved' if path in unsaved else f'in {path.parent.name}'})"
+
+    return {path: label(path) for path in studies}

@@ -97,7 +97,7 @@ class Window(QMainWindow):
         self.steps.report.clicked.connect(lambda: self.export("docx"))
         self.views.moved.connect(self._show_views)
         self.views.displayed.connect(lambda: self.steps.report.setEnabled(True))
-        self.welcome.study_wanted.connect(self.session.open)
+        self.welcome.study_wanted.connect(self.open_file)
         self.views.displayed.connect(self._warm_viewer)
         self.views.export.clicked.connect(lambda: self.export())
         self.use.saved.connect(self._announce_file)
@@ -134,7 +134,7 @@ class Window(QMainWindow):
         elif path.suffix.lower() == ".petmodel":
             self.use.open_model(path)
             self.go_to_step("Use")
-        elif self.use.isVisible():
+        elif self.use.takes_rows:
             self.use.score_file(path)
         else:
             self.import_data(path)
@@ -217,6 +217,8 @@ class Window(QMainWindow):
     def _on_model_changed(self) -> None:
         """A saved model needs no study, and takes no notice of the choices above the page."""
         self._allow_steps()
+        if self.use.file:
+            self.preferences.remember(self.use.file.absolute())
         if self.use.isVisible():
             self._show_views()
 

@@ -94,7 +94,7 @@ class CasePane(Pane):
         self._case = Case(np.empty(0, np.float32), "")
         side = QWidget()
         side.setFixedWidth(390)
-        column = vertical(side, spacing=6, margins=(10, 10, 0, 6))
+        column = vertical(side, spacing=6, margins=(14, 10, 0, 6))
         for widget in (self.origin, self.search, self.form):
             column.addWidget(widget)
         self.columns.insertWidget(0, side)

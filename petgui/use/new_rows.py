@@ -13,6 +13,7 @@ from petgui.use.worker import Worker
 from petgui.views.table import TableView
 
 _MOST_NOTE_LINES = 5
+_HAS_OUTCOMES = " These rows have outcomes, so the Validation tab shows how right the model is."
 _INVITATION = (
     "Drop a table here, or choose Score a File. It needs the model's features as columns, in any order. If it has "
     "the outcome too, the model can be validated on it."
@@ -87,7 +88,7 @@ class RowsPane(Pane):
             widget.setVisible(rows is not None)
         if rows:
             self._file = rows.file
-            self.summary.setText(rows.summary)
+            self.summary.setText(rows.summary + (_HAS_OUTCOMES if rows.has_outcomes else ""))
             self.notes.setPlainText("\n".join(rows.notes))
             self.notes.setVisible(bool(rows.notes))
             self.notes.setFixedHeight(

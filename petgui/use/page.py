@@ -22,6 +22,7 @@ from petgui.use.case import CasePane
 from petgui.use.new_rows import RowsPane, ValidationPane
 from petgui.use.pane import FeaturesPane, Pane
 from petgui.use.worker import Worker
+from petgui.views.controls import Controls
 from petgui.views.page import Page
 
 _FIGURES = {"png": "PNG", "pdf": "PDF", "svg": "SVG"}
@@ -55,6 +56,7 @@ class UsePage(QWidget):
         self.score = push_button("Score a File…", self.choose_rows, "Give each row of a table its probability.")
         self.save = push_button("Save Model…", self.save_model, "Keep it as a file that opens without the study.")
         self.save.setProperty("primary", True)
+        self.threshold = Controls(["threshold"])  # the study's; a saved model has its own
         self.figure = QPushButton("Save Figure")
         self.figure.setMenu(QMenu(self.figure))
         for suffix, label in _FIGURES.items():
@@ -65,15 +67,15 @@ class UsePage(QWidget):
         self._open(None)
 
     def _lay_out(self) -> None:
-        head = horizontal(spacing=8, margins=(10, 0, 8, 2))
+        head = horizontal(spacing=8, margins=(10, 5, 8, 2))
         names = vertical(spacing=0)
         for label in (self.title, self.subtitle):
             label.setWordWrap(False)
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             names.addWidget(label)
         head.addLayout(names, 1)
-        for button in (self.again, self.back, self.score, self.save):
-            head.addWidget(button)
+        for widget in (self.threshold, self.again, self.back, self.score, self.save):
+            head.addWidget(widget)
         bar = horizontal(spacing=6, margins=(10, 2, 8, 4))
         bar.addWidget(self.tabs)
         bar.addStretch(1)
@@ -115,6 +117,11 @@ class UsePage(QWidget):
     def file(self) -> Path | None:
         """The saved model that is shown, or being opened, in place of a study's."""
         return self._wanted if isinstance(self._wanted, Path) else None
+
+    @property
+    def takes_rows(self) -> bool:
+        """Whether a table that is opened now is meant to be scored."""
+        return self.isVisible() and self.score.isEnabled()
 
     @property
     def settled(self) -> bool:
@@ -264,6 +271,7 @@ class UsePage(QWidget):
         is_coming = self._wanted is not None and self.worker.busy
         self.score.setEnabled(model is not None or is_coming)
         self.save.setVisible(not self.file)
+        self.threshold.setVisible(bool(self._of_study and not self.file))
         self.save.setEnabled(model.can_be_saved if model else is_coming)
         self.back.setVisible(bool(self.file and self._of_study))
         self.validation.adapt.setEnabled(bool(model and model.can_be_saved))

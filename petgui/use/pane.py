@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from petcore.lazy import LazyFunction
@@ -20,6 +20,7 @@ class Pane(QWidget):
 
     def __init__(self, worker: Worker, call: LazyFunction) -> None:
         super().__init__(objectName="paper")  # type: ignore[call-arg]
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.model: OpenModel | None = None
         self.shown: ViewData | None = None
         self.page, self.tools = Page(), QWidget()  # the tools stand beside the tabs

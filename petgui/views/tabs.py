@@ -51,12 +51,12 @@ class Views(QWidget):
         self._rest = one_shot_timer(self, self._refresh_if_stale)
         self._slow = one_shot_timer(self, self._say_working, 1000)
 
-        self.topics, self.page, self._pages = TopicBar(), Page(), QStackedWidget()
+        self.topics, self.page, self._head, self._pages = TopicBar(), Page(), QWidget(), QStackedWidget()
         self.shared, self.controls = Controls(SHARED), Controls(OF_ONE_VIEW)  # the window finds the first its place
         self.numbers = QPushButton("Numbers", checkable=True, toolTip="Show the table behind the chart.")  # type: ignore[call-overload]
         self.export = push_button("Export…", tip="Save this figure or table, or everything.")
         self.topics.chosen.connect(lambda name: self._follow({"topic": name}))
-        for signal in (self.shared.edited, self.controls.edited, self.page.chart.followed):
+        for signal in (self.shared.edited, self.controls.edited, use.threshold.edited, self.page.chart.followed):
             signal.connect(self._follow)
         self.page.legend.hidden_changed.connect(lambda hidden: self._follow({"hidden": hidden}))
         self.page.table.activated.connect(self._try_row)
@@ -64,7 +64,7 @@ class Views(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        head = horizontal(spacing=6, margins=(10, 4, 8, 5))
+        head = horizontal(self._head, spacing=6, margins=(10, 4, 8, 5))
         head.addWidget(self.topics)
         head.addStretch(1)
         for widget in (self.controls, self.numbers, self.export):
@@ -72,7 +72,7 @@ class Views(QWidget):
         self._pages.addWidget(self.page)
         self._pages.addWidget(self.use)
         column = vertical(self, spacing=0)
-        column.addLayout(head)
+        column.addWidget(self._head)
         column.addWidget(self._pages, 1)
 
     @property
@@ -116,8 +116,7 @@ class Views(QWidget):
         topic = self.topic = self._last_topics[_TOPICS[name].step] = _TOPICS[name]
         self.topics.show_topics(self.topics_of(topic.step), topic)
         self._pages.setCurrentWidget(self.use if topic is USE else self.page)
-        for button in (self.numbers, self.export):
-            button.setVisible(topic is not USE)
+        self._head.setVisible(topic is not USE)
         self._ask_now()
         self.moved.emit()
 
@@ -198,7 +197,7 @@ class Views(QWidget):
         self.shown = reply
         if newest:  # an older reply would pull a moving slider back
             self.shared.display(reply)
-            self.controls.display(reply)
+            (self.use.threshold if self.topic is USE else self.controls).display(reply)
         self._display()
 
     def _display(self) -> None:

@@ -9,6 +9,8 @@ from sklearn.linear_model import LogisticRegression
 
 from petcore import fit, load_dataset, load_model, run_study
 from petcore.cli import main
+from petcore.report.exhibit import Selection
+from petcore.report.saved_selection import save_selection
 from tests.importing.sample import CLEAN
 
 
@@ -32,7 +34,7 @@ def test_a_model_scores_without_its_table(petcore, tmp_path):
     pd.read_csv("table.csv")[["seen", "ward", "age"]].to_csv("new.csv", index=False)
     (tmp_path / "table.csv").unlink()
     assert petcore("predict m.petmodel new.csv --explain --out scored.csv") == (0, "")
-    scored = pd.read_csv("scored.csv", float_precision="round_trip")
+    scored = pd.read_csv("scored.csv")
     assert list(scored)[3:] == ["probability", "decision", "base", "from_age", "from_ward", "from_seen"]
     assert scored["probability"].tolist() == expected.tolist()
     assert scored["decision"].tolist() == np.where(expected >= 0.6, "no", "yes").tolist()
@@ -43,13 +45,14 @@ def test_a_model_from_a_study_keeps_its_choices_and_record(petcore, tmp_path):
     data = load_dataset("table.csv", ignore=["dose"])
     study = run_study([data], "s.petlab", learners=["C4.4", "RDTF"], train_sizes=[70], repeats=3, seed=5)
     (tmp_path / "table.csv").unlink()
+    save_selection(study, Selection(threshold=0.3))
     assert petcore("train s.petlab --learner RDTF --out m.petmodel")[0] == 0
     model = load_model("m.petmodel")
     assert model.predict(data).tolist() == fit("RDTF", data, seed=5).predict(data).tolist()
     assert "dose" in " ".join(model.card.flags)
     auc = study.scores().groupby("learner")["auc"].mean()["RDTF"]
-    assert f"AUC of {auc:.3f}" in " ".join(model.card.record)
-    assert len(model.card.importance.rise) == 3
+    assert f"AUC of {auc:.3f}" in model.card.record["Accuracy"]
+    assert (len(model.card.importance.rise), model.threshold) == (3, 0.3)
     assert "does not apply" in petcore("train s.petlab --learner RDTF --target ward --out n.petmodel")[1]
 
 
@@ -70,7 +73,7 @@ def test_threshold_is_never_taken_for_a_decision(petcore, trained, save):
     assert "decision" not in pd.read_csv("scored.csv")
 
 
-def test_the_offers_for_rows_with_outcomes_work(petcore, save):
+def test_the_offers_for_rows_with_outcomes_work(petcore):
     random = np.random.default_rng(0)
     for name, shift in (("here.csv", 0), ("there.csv", -1)):
         x = random.normal(size=600).round(3)

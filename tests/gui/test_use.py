@@ -27,7 +27,9 @@ def data(tmp_path):
 
 @pytest.fixture
 def study(data, tmp_path):
-    return run_study([data], tmp_path / "s.petlab", learners=["C4.4", "LogisticRegression"], train_sizes=[70], repeats=3)
+    return run_study(
+        [data], tmp_path / "s.petlab", learners=["C4.4", "LogisticRegression"], train_sizes=[70], repeats=3
+    )
 
 
 @pytest.fixture
@@ -65,6 +67,8 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     user.window.go_to_step("Use")
     user.settle()
     assert turn_to(user, user.window.use.features).answer.startswith("age matters most")
+    user.window.use.threshold.fields["threshold"].percent.setValue(30)
+    user.settle()
     write(user, user.window.use.save, tmp_path / "risk.petmodel")
     user.leave()
     for path in (study.path, tmp_path / "ours.csv"):
@@ -73,7 +77,9 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     user, new = launch(), patients(300, 1, shift=-1)
     new.to_csv(tmp_path / "theirs.csv", index=False)
     use, expected = user.window.use, fit("LogisticRegression", data).predict(new)
-    drop(user, tmp_path / "risk.petmodel")
+    user.click(user.window.welcome.open)
+    user.choose(tmp_path / "risk.petmodel")
+    user.settle()
     assert "number 1 of 2 models" in use.about.page.answer
     drop(user, tmp_path / "theirs.csv")
     user.wait(lambda: use.rows.shown)
@@ -84,6 +90,7 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     write(user, use.rows.save, tmp_path / "scored.csv")
     scored = pd.read_csv(tmp_path / "scored.csv")
     np.testing.assert_allclose(scored["probability"], expected)
+    assert (scored["decision"] == "yes").tolist() == (expected >= 0.3).tolist()
     np.testing.assert_allclose(scored.loc[:, "base":].sum(axis=1), expected)
 
     assert "too high" in turn_to(user, use.validation).answer
@@ -96,6 +103,7 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
 
 def test_the_probability_follows_the_form(user, saved):
     drop(user, saved)
+    assert user.window.preferences.recent == [str(saved)]
     case = user.window.use.case
     page, editors = turn_to(user, case), case.form.editors
     user.pick(editors["ward"], "<b>south")

@@ -60,7 +60,7 @@ def test_only_the_odd_rows_are_marked(model):
 
 def test_random_halves_of_real_tables_seldom_differ():
     alarms = []
-    for data in map(load_dataset, ("liver", "hepatitis", "house-votes", "ionosphere", "pima", "wdbc")):
+    for data in map(load_dataset, ("liver", "hepatitis", "house-votes", "ionosphere", "australian", "wdbc")):
         for seed in range(5):
             train, test = np.array_split(np.random.default_rng(seed).permutation(len(data)), 2)
             alarms.append(bool(find_drift(data.schema, TrainingRows(data, train).profile(), data.values[test])))

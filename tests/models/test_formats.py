@@ -4,6 +4,7 @@
 """
 
 import json
+import warnings
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +34,7 @@ LEARNERS = {  # between them they hold every type of record
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_it_opens_and_predicts_as_it_did(number, name):
-    rows = pd.read_csv(FIXTURES / f"format-{number}" / "rows.csv", float_precision="round_trip")
+    rows = pd.read_csv(FIXTURES / f"format-{number}" / "rows.csv")
     model = load_model(FIXTURES / f"format-{number}" / f"{name}.petmodel")
     # Another processor's exp and log may differ in the last bit.
     np.testing.assert_allclose(model.predict(rows), rows[name], rtol=1e-9)
@@ -50,6 +51,7 @@ def test_the_fixtures_hold_every_type_of_record():
 
 
 def write_fixtures(folder):
+    warnings.filterwarnings("ignore", "Column")
     folder.mkdir(parents=True, exist_ok=True)
     train, test = mixed(100), mixed(200, seed=1)
     rows = pd.DataFrame(test.values[:20].round(2), columns=[feature.name for feature in test.features])
@@ -58,7 +60,9 @@ def write_fixtures(folder):
     rows.loc[0, "x2"], rows.loc[1, "x3"] = "new", "c4"
     for name, learner in LEARNERS.items():
         model = fit(learner, train)
-        about = replace(model.card, record=("It did well.",), importance=measure_importance(model.predictor, test))
+        about = replace(
+            model.card, record={"Accuracy": "It did well."}, importance=measure_importance(model.predictor, test)
+        )
         model = replace(model, card=about, threshold=0.25)
         if name == "regression":
             model = updated(model, test.labels.astype(float), model.predict(test), "elsewhere.csv")

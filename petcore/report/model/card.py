@@ -23,35 +23,34 @@ def with_record(model: Model, study: Study, dataset: str, importance: Importance
     return replace(model, card=replace(model.card, record=_record(study, dataset, model.name), importance=importance))
 
 
-def _record(study: Study, dataset: str, learner: str) -> tuple[str, ...]:
+def _record(study: Study, dataset: str, learner: str) -> dict[str, str]:
     selection = settle(study, TOPICS["validation"], Selection(dataset=dataset, learner=learner))
     try:
         part = scope(study, selection)
         focus(part, selection)
     except NothingToShow:
-        return ()
+        return {}
     evidence, ranked = part.evidence, part.grid.ranked("mse")
     n_trained = part.grid.only(learners=[learner])["n_train"].ravel()
     tested = tested_sentence(part, learner)
-    sentences = [
-        f"Trained on {counted(round(n_trained[n_trained > 0].mean()), 'row')}, it was tested on "
+    record = {
+        "In the study": f"Trained on {counted(round(n_trained[n_trained > 0].mean()), 'row')}, it was tested on "
         f"{tested[0].lower()}{tested[1:]}",
-        accuracy_sentence(learner, evidence.estimate(AUC, learner), evidence.estimate(BRIER, learner)),
-        calibration_sentence(learner, judge_calibration(evidence, learner)),
-    ]
+        "Accuracy": accuracy_sentence(learner, evidence.estimate(AUC, learner), evidence.estimate(BRIER, learner)),
+        "Calibration": calibration_sentence(learner, judge_calibration(evidence, learner)),
+    }
     if len(ranked) > 1:
-        sentences.append(f"By the Brier score it was number {ranked.index(learner) + 1} of {len(ranked)} models.")
-    return tuple(sentences)
+        record["In the study"] += (
+            f" By the Brier score it was number {ranked.index(learner) + 1} of {len(ranked)} models."
+        )
+    return record
 
 
 def card(model: Model) -> Exhibit:
     about, schema, variant = model.card, model.schema, find_variant(model.name)
     decision = ""
     if model.threshold is not None:
-        decision = (
-            f"{schema.positive_name} from a probability of {percent(model.threshold)} up, "
-            f"and {schema.negative_name} below that."
-        )
+        decision = f"It predicts {schema.event} from a probability of {percent(model.threshold)} up."
     untested = "Nothing is known of how well it does. Score a file that has outcomes to find out."
     answer = {
         "Learner": f"{model.name}. {variant.spec.description if variant else ''}".strip()
@@ -59,9 +58,10 @@ def card(model: Model) -> Exhibit:
         "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {schema.event} in "
         f"{about.n_positive:,} ({percent(about.n_positive / about.n_rows)}). {about.credit}".strip(),
         "Needs": f"{listing((feature.name for feature in schema.features), 40)}.",
-        "Before the update" if about.updates else "In the study": " ".join(about.record),
+        **about.record,
         "Not tested": "" if about.record else untested,
-        "Updated": " ".join(about.updates),
+        "Updated": " ".join(about.updates)
+        + (" The figures above are from before that." if about.updates and about.record else ""),
         "Decision": decision,
         "Read with": shlex.join(about.flags),
         "Made": f"On {about.day} by PET Lab {about.version}, with seed {about.seed}.",

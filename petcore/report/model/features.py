@@ -48,9 +48,8 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
         if n_unclear := len(table) - len(clear):
             answer += f" For {n_unclear:,} of the {len(table):,} features no gain is clear."
     caption = (
-        f"Importance is measured on {importance.rows}, with 95% intervals; a point is open where its interval reaches "
-        "0. Features "
-        "that carry the same information can each look unimportant."
+        f"Importance is measured on {importance.rows}. Lines are 95% intervals, and a point is open where its interval "
+        "reaches 0. Features that carry the same information can each look unimportant."
     )
     if len(table) > len(shown):
         caption += f" The first {len(shown)} are drawn."
@@ -79,7 +78,9 @@ def feature_effect(model: Model, column: int) -> Exhibit:
     tips = [f"{feature.name} = {text}: {percent(p)}" for text, p in zip(texts, probabilities, strict=True)]
     risk = risk_axis(f"Mean probability of {model.schema.event}", round_top(probabilities.max()))
     known = np.flatnonzero(~np.isnan(values))
-    caption = f"The mean probability is that of made-up rows like the training rows, all given this {feature.name}."
+    caption = (
+        f"The mean probability is that of made-up rows like the training rows, all given one value of {feature.name}."
+    )
     if feature.kind == "nominal" or len(known) < 2:
         bars: list[Line | Box | Label] = [
             Box((0, p), (place - 0.3, place + 0.3), _STYLE, opacity=0.8, tip=tip)

@@ -51,8 +51,7 @@ def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
     answer = (
         f"A row with each number at its median and each category at its commonest has log odds of "
         f"{regression.intercept:.4f}, a probability of {percent(0.5 + np.tanh(regression.intercept / 2) / 2)}. Each "
-        "term "
-        f"multiplies the odds of {model.schema.event} by its ratio, with the other features held still."
+        f"term multiplies the odds of {model.schema.event} by its ratio, with the other features held still."
     )
     if len(table) > most_rows:
         answer += f" The first {most_rows:,} of {len(table):,} terms are listed."

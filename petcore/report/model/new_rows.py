@@ -33,7 +33,7 @@ def scoring_sentence(scored: Scored, source: str, n_listed: int) -> str:
         f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {percent(probabilities.mean())}."
     )
     if threshold is not None:
-        text += f" At or above {percent(threshold)}: {np.count_nonzero(probabilities >= threshold):,}."
+        text += f" It is {percent(threshold)} or more in {np.count_nonzero(probabilities >= threshold):,}."
     if n_listed < len(probabilities):
         text += f" The {n_listed:,} highest are listed; saving writes them all."
     return text
@@ -85,4 +85,5 @@ def validation(scored: Scored, study: Study) -> Exhibit:
     if model.threshold is not None and 0 < model.threshold < 1:
         answer["Threshold"] = show(study, "threshold", selection)[1].answer[0]
     title = f"Validation of {model.name} on {name}"
-    return replace(curve, title=title, answer=tuple(answer.values()), leads=tuple(answer), table=None)
+    chart = curve.chart and replace(curve.chart, legend={})
+    return Exhibit(title, tuple(answer.values()), curve.caption, chart, leads=tuple(answer))
