@@ -79,7 +79,7 @@ def test_many_features_are_exact_if_they_act_alone_or_in_pairs():
 
 
 def test_many_features_are_close_for_a_real_model():
-    data = petcore.load_dataset("pima")
+    data = petcore.load_dataset("breast-wisc")
     model, rows = fit("PETBlend", data), data.take(np.arange(5))
     found = model.explain(rows)
     assert len(data.features) > MOST_EXACT
@@ -102,16 +102,13 @@ def test_importance_is_scikit_learns():
     def risk(x):
         return 0.6 * x[0] + 0.3 * x[1]
 
-    class Peer:
-        fit = None
-
     def minus_mse(_, values, labels):
         return -np.mean((risk(values.T) - labels) ** 2)
 
     test = uniform(2000, 3, risk, seed=1)
     found = model_of(risk, 3).importance(test)
     peer = permutation_importance(
-        Peer(), test.values.copy(), test.labels, scoring=minus_mse, n_repeats=30, random_state=0
+        LogisticRegression(), test.values.copy(), test.labels, scoring=minus_mse, n_repeats=30, random_state=0
     )
     assert found["feature"].tolist() == ["x0", "x1", "x2"]
     np.testing.assert_allclose(found["importance"], peer.importances_mean, atol=0.006)
