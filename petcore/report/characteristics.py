@@ -112,10 +112,11 @@ def overview(data: Dataset) -> Exhibit:
     )
     bars = [_bars(feature, data.values[:, i], data.labels) for i, feature in enumerate(data.features[:_MOST_PANELS])]
     top = round_top(max((hits.mean() for each in bars for hits in each.values()), default=1))
-    panels = [_panel(feature.name, each, share, top) for feature, each in zip(data.features, bars, strict=False)]
+    event = data.schema.event
+    panels = [_panel(each.name, own, event, share, top) for each, own in zip(data.features, bars, strict=False)]
     caption = (
-        f"Bars give the share of rows with {data.schema.event}, for the features that go most with it; the dashed line "
-        "is the share in all rows. The table has medians with quartiles, and counts."
+        "These are the features that go most with the outcome; the dashed line is its share in all rows. The table has "
+        "medians with quartiles, and counts."
     )
     return Exhibit(
         f"{data.name}: {counted(len(data), 'row')} and {counted(len(data.features), 'feature')}",
@@ -157,11 +158,11 @@ def _bars(feature: Feature, values: np.ndarray, labels: np.ndarray) -> dict[str,
     return bars | ({NO_VALUE: labels[gaps]} if gaps.any() else {})
 
 
-def _panel(title: str, bars: Mapping[str, np.ndarray], share: float, top: float) -> Panel:
+def _panel(title: str, bars: Mapping[str, np.ndarray], event: str, share: float, top: float) -> Panel:
     names = Axis("", (len(bars) - 0.4, -0.6), {place: wrapped(name, 24, 1) for place, name in enumerate(bars)})
     marks: list[Line | Box | Label] = []
     for place, (name, hits) in enumerate(bars.items()):
         tip = f"{title}, {name}: {hits.sum():,} of {counted(len(hits), 'row')} ({percent(hits.mean())})"
         style = INK if name == NO_VALUE else POSITIVE
         marks.append(Box((0, float(hits.mean())), (place - 0.36, place + 0.36), style, opacity=0.75, tip=tip))
-    return Panel(title, risk_axis("", top), names, [*marks, guide((share, share), names.limits)])
+    return Panel(title, risk_axis(f"Share with {event}", top), names, [*marks, guide((share, share), names.limits)])

@@ -28,8 +28,8 @@ def main():
     cases += [(f"reliability, {binning}", "reliability", binning) for binning in ("count", "distinct", "isotonic")]
     for label, name, binning in cases:
         topic = TOPICS[name]
-        times = ["" if "dataset" in topic.needs else milliseconds(path, name, Selection())]
+        times = ["" if topic.one_dataset else milliseconds(path, name, Selection())]
         for size in (most, fewest):
             selection = Selection(dataset=largest, train_percent=size, binning=binning)
-            times.append(milliseconds(path, name, selection) if "dataset" in topic.controls else "")
+            times.append(milliseconds(path, name, selection) if "dataset" in topic.reads else "")
         print(f"| {label} | {' | '.join(times)} |", flush=True)

@@ -55,14 +55,14 @@ class Watch:
 def first_launch(watch, _):
     watch.gaps.clear()
     watch.until(lambda: "Compiling" in watch.window.status.label.text())
-    yield "First launch: compiling", f"{watch.until(watch.window.engine.ready.is_set):.0f} s"
+    yield "First launch: compiling", f"{watch.until(watch.window.kernels.ready.is_set):.0f} s"
     yield "Longest stall meanwhile", watch.stalls()
 
 
 def paper(watch, folder):
     window, views = watch.window, watch.window.views
     watch.gaps.clear()
-    yield "The engine is loaded, after a further", f"{watch.until(window.engine.ready.is_set):.1f} s"
+    yield "The engine is loaded, after a further", f"{watch.until(window.kernels.ready.is_set):.1f} s"
     yield "Longest stall meanwhile", watch.stalls()
     start = time.perf_counter()
     window.run_preset("paper", folder / "window.petlab")
@@ -75,7 +75,11 @@ def paper(watch, folder):
     from petcore.report.topics.registry import TOPICS
 
     watch.until(lambda: views.settled)
-    slowest = max((views.go_to(topic) or watch.until(lambda: views.settled), topic) for topic in TOPICS)
+    slowest = max(
+        (views.go_to(topic) or watch.until(lambda: views.settled), topic)
+        for topic in TOPICS
+        if TOPICS[topic].step != "Lesson"
+    )
     yield "The slowest view, on its first visit", f"{slowest[0]:.2f} s ({slowest[1]})"
     yield "Longest stall over all views", watch.stalls()
 
@@ -84,6 +88,40 @@ def paper(watch, folder):
     watch.until(lambda: window.status.bar.value() > 21_600 + 1000)  # by then it is at work on the largest set
     window.session.stop()
     yield "Stop", f"{watch.until(lambda: not window.session.running):.2f} s"
+
+
+def own_table(watch, folder):
+    """With the defaults throughout."""
+    from petgui.dialogs.export import ExportDialog
+    from petgui.importing.dialog import ImportDialog
+
+    window, views = watch.window, watch.window.views
+    watch.until(window.kernels.ready.is_set)
+    watch.gaps.clear()
+    window.open_file(folder / "own.csv")
+    watch.until(window.findChild(ImportDialog).accept_button.isEnabled)
+    window.findChild(ImportDialog).accept_button.click()
+    watch.until(lambda: window.setup.run.isEnabled() and window.data.page.chart.isVisible())
+    start = time.perf_counter()
+    window.setup.run.click()
+    watch.until(lambda: views.shown and views.shown.chart and not views.page.chart.drawing)
+    yield "A table of 10,000 rows by 20: first curves, after Run", f"{time.perf_counter() - start:.1f} s"
+    watch.until(lambda: not window.session.running and views.settled)
+    yield "The answer, after Run", f"{time.perf_counter() - start:.0f} s"
+    topics = [topic.name for step in ("Compare", "Validate") for topic in views.topics_of(step)]
+    slowest = max((views.go_to(topic) or watch.until(lambda: views.settled), topic) for topic in topics)
+    yield "The slowest view, on its first visit", f"{slowest[0]:.2f} s ({slowest[1]})"
+    window.export("docx")
+    naming = time.perf_counter()
+    watch.until(lambda: time.perf_counter() - naming > 3)  # as a user names the file
+    window.findChild(ExportDialog)._save_report(folder / "report.docx")
+    yield (
+        "The report as Word, after Save",
+        f"{watch.until(lambda: window.banner.label.text().startswith('Saved')):.1f} s",
+    )
+    window.go_to_step("Use")
+    watch.until(lambda: views.settled)
+    yield "Longest stall, from opening the file to the Use step", watch.stalls()
 
 
 def large_file(watch, folder):
@@ -117,6 +155,7 @@ def main():
     from unittest.mock import patch
 
     import pyarrow.csv
+    from sklearn.datasets import make_classification
 
     from petgui.state.preferences import Preferences
     from tests.benchmarks.common import own_folders, paper_sources, print_header, print_row
@@ -130,6 +169,10 @@ def main():
         print_row("The window appears", f"{appeared:.2f} s")
         print_row("Peak memory, child processes included", f"{megabytes:,.0f} MB")
         print_row("The same study on the command line", f"{run_paper(Path(folder, 'line.petlab'), 2).seconds:.0f} s")
+        values, labels = make_classification(10_000, 20, n_informative=8, weights=[0.8], flip_y=0.1, random_state=0)
+        own = {f"x{i}": column.round(3) for i, column in enumerate(values.T)} | {"outcome": labels}
+        pyarrow.csv.write_csv(pyarrow.table(own), Path(folder, "own.csv"))
+        play("own_table", folder)
         pyarrow.csv.write_csv(next(tables())[1], Path(folder, "large.csv"))
         play("large_file", folder)
         with patch.dict(os.environ, NUMBA_CACHE_DIR=f"{folder}/kernels"):

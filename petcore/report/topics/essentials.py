@@ -69,7 +69,7 @@ def four_figures(study: Study, selection: Selection) -> Exhibit:
         (f"Its probabilities are {verdict}. {decisions.answer}", *part.notes),
         "Calibration: the smooth curve with its 95% band, and tenths of the rows; the diagonal is ideal. Net benefit "
         "counts true positives, less false positives weighed by the threshold's odds. Upright lines mark the "
-        "threshold.",
+        "threshold. The last bar of risks also holds any higher ones.",
         Chart([replace(panel, title=title) for title, panel in panels.items()], 2, decisions.legend | risks.legend),
         Table(calibration.table),
     )

@@ -35,10 +35,13 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
     lines = [_measured(part, name, metric, drawn) for name, drawn in part.emphasising(learner).items()]
     marks: list[Line | Box | Label] = list(lines)
     target = selection.target_score if np.isfinite(selection.target_score or 0) else None
+    notes: tuple[str, ...] = (riley_sentence(part), *part.notes)
     try:
         fitted = forecast(grid, metric)
     except Declined as reason:
         answer = [f"No forecast: {reason}."]
+        if len(study.fits()) + len(study.failures()) < study.plan.n_fits:
+            answer, notes = ["The curves grow as fits finish. A forecast follows once there are enough."], ()
     else:
         answer = [outlook(fitted)] + ([] if target is None else [_rows_needed(fitted, target)])
         ahead, points = (fitted.at(fitted.rows[-1] * times) for times in (np.geomspace(1, 5, 30), np.array(TIMES)))
@@ -69,7 +72,7 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
         caption += f" Off the scale: {listing(beyond)}."
     return Exhibit(
         f"Learning curve of {learner}: {part.where}",
-        tuple(filter(None, (*answer, riley_sentence(part), *part.notes))),
+        tuple(filter(None, (*answer, *notes))),
         caption,
         Chart([Panel("", x_axis, y_axis, marks)], legend=legend),
         Table(table, {"rows": "Training rows", "low": "Band from", "high": "Band to"}),

@@ -31,7 +31,7 @@ def pruned(study: Study, selection: Selection) -> Exhibit:
     answer = {
         "The idea": "A tree sorts rows into leaves, and each leaf claims the share of positives among its training "
         "rows. Pruning cuts off every branch that does not change a yes/no answer.",
-        "The cost": f"A branch that parts 2% from 30% is cut off too, since both mean no. So this tree puts "
+        "The cost": "A split into leaves of 5% and 40% is cut off too, since both mean no. So this tree puts "
         f"{percent(share, 0)} of the held-out rows in one leaf, and tells them all {percent(largest.estimate, 0)}. "
         f"{_worst_claim(tree)} {_scores(part, _PRUNED)}",
     }
@@ -135,7 +135,7 @@ def _tree_exhibit(
     title: str, part: Scope, learner: str, tree: CheckedTree, selection: Selection, answer: dict[str, str]
 ) -> Exhibit:
     top, way = tree.top(selection.node)
-    drawing = TreeDrawing(tree.nodes, tree.facts(), top, levels=2, most_tips=8).panel()
+    drawing = TreeDrawing(tree.nodes, tree.facts(), top, levels=3, most_tips=6).panel()
     leaves = tree.leaves[tree.leaves["held_out_rows"] >= _FEWEST]
     x, y, rows = (leaves[column].to_numpy() for column in ("estimate", "held_out_share", "held_out_rows"))
     tips = tuple(

@@ -8,6 +8,7 @@ from petcore.analysis.decisions import break_even
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.study_evidence import counts_by_repeat, evidence_of, whole
+from petcore.data.extras import own_table
 from petcore.data.schema import Schema
 from petcore.designs.external import External
 from petcore.metrics.binning import BINNINGS
@@ -159,8 +160,7 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
     elif costs[0] != costs[1] and min(costs) > 0 and 0 < break_even(*costs) < 1:
         threshold = break_even(*costs)
     else:
-        about = study.descriptions[dataset or plan.datasets[0]]
-        threshold = min(max(float(f"{about.n_positive / about.n_rows:.2g}"), 1e-6), 0.99)
+        threshold = min(max(float(f"{_base_rate(study, dataset or plan.datasets[0]):.2g}"), 1e-6), 0.99)
 
     settled: dict[str, Any] = {
         "dataset": dataset,
@@ -175,6 +175,13 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
         "false_negative_cost": costs[1],
     }
     return replace(selection, **{field: value for field, value in settled.items() if field in topic.reads})
+
+
+def _base_rate(study: Study, dataset: str) -> float:
+    """A test table has no say in the threshold that it tests."""
+    if isinstance(study.plan.design, External):
+        return float(own_table(study.dataset(dataset)).labels.mean())
+    return study.descriptions[dataset].n_positive / study.descriptions[dataset].n_rows
 
 
 def suits(topic: Topic, learner: StoredLearner) -> bool:

@@ -34,10 +34,10 @@ class CheckedTree(NamedTuple):
     def leaves(self) -> pd.DataFrame:
         return self.table[self.table["feature"] == ""]
 
-    def facts(self) -> list[str]:
+    def facts(self, between: str = "\n") -> list[str]:
         return [
             f"says {percent(node.estimate, 0)} ({amount(node.positives)} of {amount(node.positives + node.negatives)})"
-            + ("" if np.isnan(share) else f", held out {percent(share, 0)}")
+            + ("" if np.isnan(share) else f"{between}held out {percent(share, 0)}")
             for node, share in zip(self.nodes, self.table["held_out_share"], strict=True)
         ]
 
@@ -80,7 +80,7 @@ def tree(study: Study, selection: Selection) -> Exhibit:
         raise NothingToShow("No learner here is a single tree. Add one, such as C4.5P or C4.4, and run the study.")
     part = scope(study, selection)
     checked = checked_tree(part, focus(part, selection), selection.repeat)
-    nodes, facts, (top, way) = checked.nodes, checked.facts(), checked.top(selection.node)
+    nodes, facts, (top, way) = checked.nodes, checked.facts(", "), checked.top(selection.node)
     answer = "This tree is a single leaf: it makes no test, and gives every row the same probability."
     if (n_leaves := len(checked.leaves)) > 1:
         depth = counted(max(node.depth for node in nodes), "test")
@@ -95,7 +95,7 @@ def tree(study: Study, selection: Selection) -> Exhibit:
         title,
         (answer + way,),
         caption,
-        Chart([TreeDrawing(nodes, facts, top, levels=3, most_tips=10).panel()]),
+        Chart([TreeDrawing(nodes, checked.facts(), top, levels=3, most_tips=8).panel()]),
         Table(checked.table, HEADERS),
         "\n".join([title, "", *lines, ""]),
     )

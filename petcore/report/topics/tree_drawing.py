@@ -47,7 +47,7 @@ class TreeDrawing:
         node, below, start = self.nodes[i], self.shown.get(i, []), self.y
         arrow = "◂ " if i == self.top and i else ""
         more = " ▸" if self.children[i] and not below else ""
-        text = f"{wrapped(arrow + (node.test or 'All rows'), 32, 2)}\n{self.facts[i]}{more}"
+        text = f"{wrapped(arrow + (node.test or 'All rows'), 26, 2)}\n{self.facts[i]}{more}"
         ends = [self._place(child, level + 1) for child in below]
         if n_more := len(self.children[i]) - len(below) if below else 0:
             self.labels.append(Label(level + 1, self.y + 0.6, f"and {n_more:,} more, in the table", GUIDE, "left"))

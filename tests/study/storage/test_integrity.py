@@ -164,7 +164,9 @@ def test_counts_that_no_fit_could_give_are_refused(saved, counts):
         open_study(saved).counts("hepatitis", "C4.4", 20.0)
 
 
-@pytest.mark.parametrize("sql", ["UPDATE counts SET packed = ?", "UPDATE predictions SET packed = ?", "UPDATE datasets SET cells = ?"])
+@pytest.mark.parametrize(
+    "sql", ["UPDATE counts SET packed = ?", "UPDATE predictions SET packed = ?", "UPDATE datasets SET cells = ?"]
+)
 def test_a_blob_is_not_unpacked_past_its_size(saved, sql):
     read_whole(saved)
     tamper(saved, sql, zlib.compress(bytes(30_000_000), 1))
