@@ -98,11 +98,13 @@ def _reason_for_numbers(column: Column, heading: str, table: RawTable) -> str:
     first = column.values[:100]
     if (first > np.floor(first)).any():
         return ""
-    values = column.values[~np.isnan(column.values)]
     is_index = _INDEX.fullmatch(heading) and (heading or column.name == "column 1")
     is_named, may_be_named = _IDENTIFIER.search(column.name), _MAYBE_IDENTIFIER.search(column.name)
-    is_run = values.max() - values.min() + 1 == len(values)
-    if not (is_index or is_named or may_be_named or is_run) or (values != np.floor(values)).any():
+    is_run = column.ends[1] - column.ends[0] + 1 == len(column.values) - column.n_missing
+    if not (is_index or is_named or may_be_named or is_run):
+        return ""
+    values = column.values[~np.isnan(column.values)]
+    if (values != np.floor(values)).any():
         return ""
     n_distinct = len(np.unique(values))
     all_differ = n_distinct == len(values)

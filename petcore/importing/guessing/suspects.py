@@ -28,7 +28,7 @@ def suspicions(column: Column) -> list[Notice]:
         return []
     sample = column.values[:: 1 + len(column.values) // _SAMPLE]
     sample = sample[~np.isnan(sample)]
-    return [*_codes(column, sample)] or [*_missing_codes(column)] or [*_two_scales(column, sample)]
+    return [*_codes(column, sample)] or [*_missing_codes(column, sample)] or [*_two_scales(column, sample)]
 
 
 def _codes(column: Column, sample: np.ndarray) -> Iterator[Notice]:
@@ -48,11 +48,12 @@ def _codes(column: Column, sample: np.ndarray) -> Iterator[Notice]:
         yield Notice("code-as-number", text, "note", fixes, columns=(column.name,))
 
 
-def _missing_codes(column: Column) -> Iterator[Notice]:
+def _missing_codes(column: Column, sample: np.ndarray) -> Iterator[Notice]:
     """A usual code that is twice the size of any other value, or alone below zero. An age of 99 is neither."""
     values = column.values
     codes = _CODES.astype(values.dtype)
-    ends = [end for end in column.ends if end in codes]
+    largest = np.abs(sample[~np.isin(sample, codes) & ~np.isin(sample, _COMPANIONS)]).max(initial=0)
+    ends = [end for end in column.ends if end in codes and (end < 0 or end >= 2 * largest)]
     if not ends:
         return
     distinct, sizes = np.unique(values, return_counts=True)
