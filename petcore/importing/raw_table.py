@@ -59,7 +59,22 @@ class TypedCells(_Described):
         return texts.fill_null("")
 
 
-Cells = TextCells | TypedCells
+@dataclass(frozen=True, eq=False)
+class LongCells(_Described):
+    """A column of a long text file, most of whose cells were plain numbers and are kept as such."""
+
+    numbers: pa.ChunkedArray  # one for each row; null where it is missing or text
+    mark: str  # the decimal mark that they had
+    text: TextCells  # the other cells
+    is_text: np.ndarray
+
+    def texts(self, rows: slice = slice(None)) -> pa.Array:
+        texts = pc.replace_substring(self.numbers[rows].cast(pa.string()), ".", self.mark).fill_null("")
+        places = (np.cumsum(self.is_text[: rows.stop]) - 1)[rows][self.is_text[rows]]
+        return pc.replace_with_mask(texts.combine_chunks(), self.is_text[rows], self.text.texts().take(places))
+
+
+Cells = TextCells | TypedCells | LongCells
 
 
 @dataclass(eq=False)

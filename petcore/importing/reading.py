@@ -23,7 +23,7 @@ from petcore.importing.guessing.suspects import suspicions
 from petcore.importing.guessing.units import magnitudes
 from petcore.importing.labels import Lookup
 from petcore.importing.notices import Fix, Notice, count, gathered, printable, quoted
-from petcore.importing.raw_table import THREADS, Kind, RawTable, TextCells, TypedCells, clock
+from petcore.importing.raw_table import THREADS, Kind, RawTable, TypedCells, clock
 
 _SPELLINGS = {"numeric": "decimal", "date": "date_order"}  # the choice that settles each kind
 
@@ -141,7 +141,7 @@ class Reading:
 
     def _kept_rows(self, column: Column) -> Column:
         values, categories = column.values[self._kept].astype(np.float32), column.categories
-        if categories and isinstance(self._table.columns[column.name], TextCells):
+        if categories and not isinstance(self._table.columns[column.name], TypedCells):
             # A label seen only in rows that are left out is no category.
             known = ~np.isnan(values)
             seen, values[known] = np.unique(values[known], return_inverse=True)

@@ -18,7 +18,7 @@ from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
 from petcore.importing.guessing.units import scaling, unit_name
 from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, tidy
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
-from petcore.importing.raw_table import Cells, Kind, RawTable, TextCells, TypedCells, take
+from petcore.importing.raw_table import Cells, Kind, LongCells, RawTable, TextCells, TypedCells, take
 
 _SPACE = " \t\n\r\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 _SAMPLE = 500
@@ -63,6 +63,8 @@ def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conv
     trained = conventions.trained
     if isinstance(cells, TypedCells) and kind in (None, cells.kind) and (not trained or trained.unit == cells.unit):
         column = _typed(name, cells, conventions)
+    elif isinstance(cells, LongCells) and (numeric := _read_partly_typed(table, name, cells, kind, conventions)):
+        column = numeric
     else:
         text = _as_text(cells, kind)
         kind = kind or text.kind
@@ -78,9 +80,26 @@ def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conv
 def _as_text(cells: Cells, kind: Kind | None) -> TextCells:
     if isinstance(cells, TextCells):
         return cells
+    if isinstance(cells, LongCells):
+        return replace(cells.text, cells=pa.chunked_array([cells.texts()]))
     if kind == "numeric" and cells.codes:
         cells = replace(cells, categories=cells.codes)
     return TextCells(cells.heading, pa.chunked_array([cells.texts()]), ".")
+
+
+def _read_partly_typed(
+    table: RawTable, name: str, cells: LongCells, kind: Kind | None, conventions: Conventions
+) -> Column | None:
+    """The column as numbers, unless the cells that stayed text show it to be something else."""
+    part = replace(table, columns={name: cells.text}, lines=table.lines[cells.is_text])
+    column = read_column(part, name, kind, conventions)
+    if column.kind != "numeric" or column.unit or column.settled.get("decimal", cells.mark) != cells.mark:
+        return None
+    values = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in cells.numbers.chunks], dtype=float)
+    if conventions.missing:
+        values[np.isin(values, conventions.missing_numbers)] = np.nan
+    values[cells.is_text] = column.values
+    return replace(column, values=values)
 
 
 def _read_long(

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
@@ -22,8 +22,10 @@ from petcore.importing.layout import CellGrid, find_table
 from petcore.importing.notices import Notice
 from petcore.importing.raw_table import THREADS, RawTable
 from petcore.importing.readers.text import blocks
+from petcore.importing.readers.typed_blocks import GAPS, Types, has_leading_zeros, may_have_empty_rows, spliced
 
 _HEAD_ROWS = 100
+_TEXT_BYTES = 1 << 17  # at either end of a long file, which stay text
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class _Dialect:
     separator: str
     quote: str = '"'
     padded: bool = False  # spaces may stand between a separator and an opening quote
+
+    @property
+    def edges(self) -> str:
+        return f"{self.separator}{self.quote}\n"
 
     def reader(self, lines: Iterator[str], strict: bool = False) -> Iterator[list[str]]:
         return csv.reader(
@@ -59,11 +65,22 @@ def read_delimited(stream: BinaryIO, start: str, choices: Choices, expected: Seq
     if dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start:
         dialect = replace(dialect, padded=True)
 
-    notices: list[Notice] = []
-    grid = _read_grid(stream, 2 if hint else 1, dialect, width, notices)
-    stream.seek(-1, io.SEEK_END)
-    table = find_table(replace(grid, ends_well=stream.read() in b"\r\n"), choices.header, expected)
-    table.notices += notices[:1]
+    first = stream.tell()
+
+    def read(types: Types | None) -> RawTable:
+        notices: list[Notice] = []
+        stream.seek(first)
+        grid, typed = _read_grid(stream, 2 if hint else 1, dialect, width, types, notices)
+        stream.seek(-1, io.SEEK_END)
+        table = find_table(replace(grid, ends_well=stream.read() in b"\r\n"), choices.header, expected)
+        table.notices += notices[:1]
+        if not types or not typed:
+            return table
+        return spliced(table, typed, types.mark) if len(table.columns) == len(types.columns) else read(None)
+
+    # Rows to be scored come back as typed, so they keep their text.
+    is_long = likely_lines > 50_000 and not expected and (choices.header or 0) < _HEAD_ROWS
+    table = read(_types(start, dialect) if is_long else None)
     table.layout["separator"] = dialect.separator
     return table
 
@@ -96,27 +113,42 @@ def _sniff(head: list[str], separator: str | None) -> tuple[_Dialect, int]:
     return dialect, fit(dialect)[1]
 
 
-def _read_grid(stream: BinaryIO, line: int, dialect: _Dialect, width: int, notices: list[Notice]) -> CellGrid:
-    """Arrow reads the blocks that are regular, side by side. The first lines and any other block go row by row."""
-    grids, n_rows = [CellGrid.of([], [])], -1
-    pieces = chain([b"".join(islice(stream, _HEAD_ROWS))], blocks(stream))
+def _types(start: str, dialect: _Dialect) -> Types | None:
+    block = "".join(io.StringIO(start[:_TEXT_BYTES]).readlines()[_HEAD_ROWS:-1]).encode()
+    sample = _read_regular(block, dialect)
+    return Types.of(sample, has_leading_zeros(block, dialect.edges)) if sample else None
+
+
+def _read_grid(
+    stream: BinaryIO, line: int, dialect: _Dialect, width: int, types: Types | None, notices: list[Notice]
+) -> tuple[CellGrid, list[tuple[int, pa.Table]]]:
+    """The text; and apart from it the blocks that fit the `types`, each with its first line.
+
+    Arrow reads the blocks that are regular, side by side. The first lines and any other block go row by row.
+    """
+    grids, typed, n_rows = [CellGrid.of([], [])], [], -1
     with ThreadPoolExecutor(THREADS) as pool:
         ahead: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+        pieces = _pieces(stream)
 
         def next_block() -> tuple[bytes, pa.Table | None]:
-            for block in islice(pieces, 2 * THREADS - len(ahead)):
-                ahead.append((block, pool.submit(_read_regular, block, dialect)))
+            for block, is_inner in islice(pieces, 2 * THREADS - len(ahead)):
+                ahead.append((block, pool.submit(_read_regular, block, dialect, types if is_inner else None)))
             block, parsed = ahead.popleft() if ahead else (b"", None)
             return block, parsed and parsed.result()
 
         while True:
+            limits.check_size(n_rows, width)
             block, regular = next_block()
             if not block:
-                return CellGrid.stacked(grids)
-            limits.check_size(n_rows := n_rows + len(grids[-1].lines), width)
+                return CellGrid.stacked(grids), typed
             if regular is not None:
-                lines = np.arange(line, line := line + len(regular))
-                grids.append(CellGrid(regular.columns, lines, np.full(len(regular), regular.num_columns)))
+                if set(regular.schema.types) == {pa.string()}:
+                    lines = np.arange(line, line + len(regular))
+                    grids.append(CellGrid(regular.columns, lines, np.full(len(regular), regular.num_columns)))
+                else:
+                    typed.append((line, regular))
+                line, n_rows = line + len(regular), n_rows + len(regular)
                 continue
             rows, starts = [], []
             for row, texts in _records(block, lambda: next_block()[0], dialect):
@@ -127,6 +159,17 @@ def _read_grid(stream: BinaryIO, line: int, dialect: _Dialect, width: int, notic
                 starts.append(line)
                 line += len(texts)
             grids.append(CellGrid.of(rows, starts))
+            n_rows += len(rows)
+
+
+def _pieces(stream: BinaryIO) -> Iterator[tuple[bytes, bool]]:
+    """Runs of whole lines, and whether each lies well away from the file's ends."""
+    start, end = stream.tell(), stream.seek(0, io.SEEK_END)
+    stream.seek(start)
+    yield b"".join(islice(stream, _HEAD_ROWS)), False
+    yield from ((block, False) for block in islice(blocks(stream, _TEXT_BYTES), 1))
+    yield from ((block, True) for block in blocks(stream, end=end - _TEXT_BYTES))
+    yield from ((block, False) for block in blocks(stream))
 
 
 def _records(block: bytes, more: Callable[[], bytes], dialect: _Dialect) -> Iterator[tuple[list[str], list[str]]]:
@@ -166,22 +209,33 @@ def _check_quotes(lines: list[str], line: int, dialect: _Dialect) -> None:
         ) from error
 
 
-def _read_regular(block: bytes, dialect: _Dialect) -> pa.Table | None:
-    """The block at Arrow's speed, provided that each line is one row of the same width."""
+def _read_regular(block: bytes, dialect: _Dialect, types: Types | None = None) -> pa.Table | None:
+    """The block at Arrow's speed, provided that each line is one row of the same width. As text, unless `types` fit."""
     first, last = block[: block.find(b"\n") + 1], block[block.rfind(b"\n", 0, -1) + 1 :]
     quote = dialect.quote.encode()
     if dialect.padded or not first.strip() or first.count(b"\r") > 1 or last.count(quote) % 2:
         return None
     names = [str(at) for at, _ in enumerate(next(dialect.reader(iter([first.decode().replace("\r", "")]))))]
+    if types and (
+        len(names) != len(types.columns) or (pa.int32() in types.columns and has_leading_zeros(block, dialect.edges))
+    ):
+        types = None
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=dialect.separator, quote_char=dialect.quote, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict(zip(names, types.columns if types else [pa.string()] * len(names), strict=True)),
+                null_values=GAPS,
+                decimal_point=types.mark if types else ".",
+                check_utf8=False,
+            ),
         )
     except pa.ArrowInvalid:
-        return None
+        return _read_regular(block, dialect) if types else None
+    if types and may_have_empty_rows(table):
+        return _read_regular(block, dialect)
     return table if len(table) == _count_lines(block) + (not block.endswith(b"\n")) else None
 
 

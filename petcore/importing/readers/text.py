@@ -38,12 +38,11 @@ def open_bytes(path: Path) -> BinaryIO:
         raise PetError("The compressed file is damaged or cut short.") from error
 
 
-def blocks(stream: BinaryIO, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
-    """The rest of the stream, in pieces that end with a line."""
-    while True:
-        start = stream.tell()
-        stream.seek(start + size)
-        length = size + len(stream.readline())  # measured first, since joining the parts would copy them
+def blocks(stream: BinaryIO, size: int = _BLOCK_BYTES, end: float = math.inf) -> Iterator[bytes]:
+    """The rest of the stream, or as far as the line at `end`, in pieces that end with a line."""
+    while (start := stream.tell()) < end:
+        length = stream.seek(int(min(start + size, end))) - start
+        length += len(stream.readline())  # measured first, since joining the parts would copy them
         stream.seek(start)
         if not (block := stream.read(length)):
             return
