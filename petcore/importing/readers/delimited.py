@@ -126,7 +126,8 @@ def _read_grid(
 
     Arrow reads the blocks that are regular, side by side. The first lines and any other block go row by row.
     """
-    grids, typed, n_rows = [CellGrid.of([], [])], [], -1
+    grids, n_rows = [CellGrid.of([], [])], -1
+    typed: list[tuple[int, pa.Table]] = []
     with ThreadPoolExecutor(THREADS) as pool:
         ahead: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
         pieces = _pieces(stream)

@@ -63,7 +63,7 @@ def spliced(table: RawTable, blocks: Sequence[tuple[int, pa.Table]], mark: str) 
     places = np.searchsorted(table.lines, [line for line, _ in blocks])
     runs = [slice(*ends) for ends in zip([0, *places], [*places, len(table)], strict=True)]
 
-    def woven(own: Sequence, others: Sequence) -> list:
+    def woven(own: np.ndarray | pa.ChunkedArray, others: Sequence) -> list:
         return [
             own[runs[0]],
             *(part for other, run in zip(others, runs[1:], strict=True) for part in (other, own[run])),
