@@ -50,7 +50,7 @@ def known_header(rows: Sequence[Sequence[str]]) -> Header | None:
 
 
 def _holds_import_ids(row: Sequence[str]) -> bool:
-    return any(row) and all(re.match(r"""\{\s*["']ImportId["']|$""", cell.strip()) for cell in row)
+    return any(re.match(r"""\s*\{\s*["']ImportId["']""", cell) for cell in row)
 
 
 def _orange_rows(names: Sequence[str], types: Sequence[str], flags: Sequence[str]) -> Header | None:

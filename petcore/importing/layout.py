@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -87,7 +87,7 @@ def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] =
             notices.append(Notice("no-header", text, "note", (fix,)))
     else:
         names_row = int(rows[names_at])
-        found = _known_header(grid, names_row) or Header([Heading(name) for name in grid.row(names_row)])
+        found = _known_header(grid, rows[names_at:]) or Header([Heading(name) for name in grid.row(names_row)])
         if found.n_rows == 1 and start < len(rows) and _holds_labels(grid, rows, sample, start, expected):
             text = f"Read {grid.quote(rows[start])} as the columns' units or labels, not as data."
             notices.append(Notice("units", text))
@@ -101,6 +101,13 @@ def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] =
         raise PetError(f"There are no rows under the header in {grid.place(rows[names_at or 0])}.")
 
     headings = _check_widths(grid, body, reach[body], headings, names_row)
+    *named, last = (heading.name.strip() for heading in headings)
+    if named and all(named) and not last and (reach[body] > len(named)).all() and _has_row_names(grid, body, named[0]):
+        text = (
+            f"The last column has no name, and {quoted(named[0])} differs in every row. If it holds R's row names, "
+            "each name stands one column too far left: put an empty cell before them."
+        )
+        notices.append(Notice("shifted-names", text, "warning"))
     keep_all = names_at is None and bool(expected)  # a lone new row may well have an empty cell
     positions, columns = [], list[Cells]()
     for at, heading in enumerate(headings):
@@ -125,7 +132,7 @@ def _header_place(
     if header == 0:
         return None, sample.first_wide_row()
     if header is None:
-        if _known_header(grid, rows[0]):
+        if _known_header(grid, rows):
             return 0, 1
         return sample.guess_header({fold(feature.name) for feature in expected})
     names_at = int(np.searchsorted(grid.lines[rows], header))
@@ -134,8 +141,12 @@ def _header_place(
     return names_at, names_at + 1
 
 
-def _known_header(grid: CellGrid, first: int) -> Header | None:
-    return known_header([grid.row(at) for at in range(first, min(first + 3, len(grid.lines)))])
+def _known_header(grid: CellGrid, rows: np.ndarray) -> Header | None:
+    """`rows` are those that are not empty, from the names on. Orange's third row may be empty, though."""
+    for top in (rows[:3], np.arange(rows[0], min(rows[0] + 3, len(grid.lines)))):
+        if found := known_header([grid.row(at) for at in top]):
+            return replace(found, n_rows=int(top[found.n_rows - 1] - top[0]) + 1)
+    return None
 
 
 def _holds_labels(grid: CellGrid, rows: np.ndarray, sample: "_Sample", at: int, expected: Sequence[Feature]) -> bool:

@@ -212,3 +212,27 @@ def test_an_odd_cell_deep_in_a_long_file_is_seen(save, cell, value):
     data = load_dataset(save("".join(["x,outcome,z\n", *lines])))
     np.testing.assert_array_equal(data.values[:, 0], numbers.astype(np.float32))
     assert any("'pending' in line 290002" in note.replace(",", "") for note in data.origin.notes) == (cell == "pending")
+
+
+@pytest.mark.parametrize("gap", ["\n", "   \n"])
+@pytest.mark.parametrize(
+    "more",
+    [
+        [],
+        [["Age?", "Dose?", "Ward?", "When?", "Relapsed?"], ['{"ImportId":"QID1"}'] * 5],
+        [["continuous", "continuous", "discrete", "time", "discrete"], ["", "", "", "", "class"]],
+    ],
+)
+def test_a_blank_third_line_costs_no_row(save, gap, more):
+    lines = [HEADER, *more, *rows()]
+    assert_clean(load_dataset(save(as_text(lines[:2]) + gap + as_text(lines[2:]))))
+
+
+def test_row_names_that_passed_through_a_spreadsheet_are_pointed_out(save):
+    lines = [[*HEADER, ""], *([f"P{at}", *row] for at, row in enumerate(rows()))]
+    assert notice(save(as_text(lines)), "shifted-names").level == "warning"
+
+
+def test_a_redcap_event_is_no_outcome(save):
+    lines = [[*HEADER, "redcap_event_name"], *([*row, f"visit_{at % 2}_arm_1"] for at, row in enumerate(rows()))]
+    assert findings(save(as_text(lines))).target == "relapsed"

@@ -23,7 +23,12 @@ def plain_numbers(cells: pa.ChunkedArray, mark: str) -> tuple[np.ndarray, np.nda
             text = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
         empty[rows] = ends[1:] == ends[:-1]
         # A cast fails as a whole. Few words end in a digit, so that cheap test spares most chunks the pattern.
-        likely = ~empty[rows] & (np.frombuffer(text, np.uint8).take(ends[1:] - 1) - ord("0") < 10)
+        digits = np.frombuffer(text, np.uint8)
+        first, second, last = (
+            digits.take(at, mode="clip") - ord("0") for at in (ends[:-1], ends[:-1] + 1, ends[1:] - 1)
+        )
+        is_padded = (first == 0) & (second < 10) & (np.diff(ends) > 1)  # it may be a code
+        likely = ~empty[rows] & (last < 10) & ~is_padded
         try:
             values[rows] = _cast(ends, text, likely)
         except pa.ArrowInvalid:

@@ -20,7 +20,7 @@ _LIKELY_NAMES = _PLAIN_NAMES | {
     *("disease", "approved", "converted", "purchased", "clicked", "admit", "admitted", "readmitted", "success"),
     *("passed", "failure", "event", "survival", "malignant", "species"),
 }
-_REMARKS = re.compile(r"remarks?|notes?|comments?", re.IGNORECASE)
+_NO_OUTCOME = re.compile(r"remarks?|notes?|comments?|redcap_\w+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Outcome:
 
 def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
     """`columns` are those that could be the outcome, in the table's order."""
-    columns = [column for column in columns if not _REMARKS.fullmatch(column.name)] or columns
+    columns = [column for column in columns if not _NO_OUTCOME.fullmatch(column.name)] or columns
     binary = [column for column in columns if _is_binary(column)]
     last = columns[-1] if columns else None
     named = [column for column in binary if _fame(column)]

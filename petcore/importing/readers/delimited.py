@@ -25,6 +25,7 @@ from petcore.importing.readers.text import blocks
 from petcore.importing.readers.typed_blocks import GAPS, Types, has_leading_zeros, may_have_empty_rows, spliced
 
 _HEAD_ROWS = 100
+_COLUMN_BYTES = 50_000  # of a block, for each column. Arrow is quickest on blocks that stay in the cache
 _TEXT_BYTES = 1 << 17  # at either end of a long file, which stay text
 
 
@@ -130,7 +131,7 @@ def _read_grid(
     typed: list[tuple[int, pa.Table]] = []
     with ThreadPoolExecutor(THREADS) as pool:
         ahead: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
-        pieces = _pieces(stream)
+        pieces = _pieces(stream, min(width, 80) * _COLUMN_BYTES)
 
         def next_block() -> tuple[bytes, pa.Table | None]:
             for block, is_inner in islice(pieces, 2 * THREADS - len(ahead)):
@@ -163,13 +164,13 @@ def _read_grid(
             n_rows += len(rows)
 
 
-def _pieces(stream: BinaryIO) -> Iterator[tuple[bytes, bool]]:
+def _pieces(stream: BinaryIO, size: int) -> Iterator[tuple[bytes, bool]]:
     """Runs of whole lines, and whether each lies well away from the file's ends."""
     start, end = stream.tell(), stream.seek(0, io.SEEK_END)
     stream.seek(start)
     yield b"".join(islice(stream, _HEAD_ROWS)), False
     yield from ((block, False) for block in islice(blocks(stream, _TEXT_BYTES), 1))
-    yield from ((block, True) for block in blocks(stream, end=end - _TEXT_BYTES))
+    yield from ((block, True) for block in blocks(stream, size, end - _TEXT_BYTES))
     yield from ((block, False) for block in blocks(stream))
 
 
@@ -241,5 +242,4 @@ def _read_regular(block: bytes, dialect: _Dialect, types: Types | None = None) -
 
 
 def _count_lines(block: bytes) -> int:
-    pieces = np.array_split(np.frombuffer(block, np.uint8), 16)  # which stay in the processor's cache
-    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # quicker than bytes.count

@@ -5,6 +5,7 @@ The first and last lines, and each block with anything odd in it, stay text. The
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -43,9 +44,9 @@ class Types:
 def has_leading_zeros(block: bytes, edges: str) -> bool:
     """Whether a cell begins with a zero and a digit. `edges` are the characters that may stand before a cell."""
     text = np.frombuffer(block, np.uint8)
-    for start in range(0, len(text), step := 1 << 18):
+    for start in range(0, len(text), step := 1 << 16):
         piece = text[start : start + step + 2]
-        before = np.logical_or.reduce([piece[:-2] == edge for edge in edges.encode()])
+        before = reduce(np.logical_or, (piece[:-2] == edge for edge in edges.encode()))
         if (before & (piece[1:-1] == ord("0")) & (piece[2:] - ord("0") < 10)).any():
             return True
     return False
