@@ -34,7 +34,8 @@ def test_links(page):
     for target, heading in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", PAGES[page]):
         path = (page.parent / target).resolve()
         assert path.exists(), target
-        assert not heading or f"#-{heading}\n" in path.read_text(encoding="utf-8").lower().replace(" ", "-"), heading
+        titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if heading else [""]
+        assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], heading
 
 
 def test_everything_that_can_be_named_is_in_the_manual():

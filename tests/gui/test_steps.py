@@ -59,7 +59,8 @@ def test_each_design_gives_the_command_lines_numbers(user, table, tmp_path, labe
     study = user.session.study
     options = {"learners": study.plan.learners, "train_sizes": [50, 100], "repeats": study.plan.repeats}
     assert study.scores().equals(run_study(table, tmp_path / "line.petlab", **design, **options).scores())
-    assert user.page.answer.startswith("Use LogisticRegression.")
+    best = study.scores().query("train_percent == 100").groupby("learner")["mse"].mean().idxmin()
+    assert user.page.answer.startswith(f"Use {best}.")
 
     user.window.go_to_step("Data")
     user.tick_column(user.setup.design.subgroups, "age")
