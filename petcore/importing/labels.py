@@ -19,6 +19,12 @@ _PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\ufeff]")
 _WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0{1,2}")
 _FULL_STOP = re.compile(r"(?<=\w)\.$")
+_PLACE = (
+    r"(hosp(ital)?|site|cent(re|er)|clinic|ward|practice|facility|provider|school|branch|region|county|country|zip)"
+)
+_CODE_NAME = re.compile(
+    rf"((study|trial|treating|recruiting) )?{_PLACE} ?(code|id|no|nr|num|number)?|.*(\bid|code)|icd ?\d*"
+)
 
 
 def tidy(text: str) -> str:
@@ -44,6 +50,10 @@ def words_of(name: str) -> str:
     ('patient id', 'site no')
     """
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def names_a_code(name: str) -> bool:
+    return _CODE_NAME.fullmatch(words_of(name)) is not None
 
 
 class Lookup:

@@ -236,3 +236,13 @@ def test_row_names_that_passed_through_a_spreadsheet_are_pointed_out(save):
 def test_a_redcap_event_is_no_outcome(save):
     lines = [[*HEADER, "redcap_event_name"], *([*row, f"visit_{at % 2}_arm_1"] for at, row in enumerate(rows()))]
     assert findings(save(as_text(lines))).target == "relapsed"
+
+
+@pytest.mark.parametrize(("name", "kind"), [("zip", "nominal"), ("site_code", "nominal"), ("income", "numeric")])
+def test_numbers_padded_to_one_width_are_codes_if_so_named(save, name, kind):
+    assert load_dataset(save(with_column(name, ["02139", "10001", "00501"] * 20))).features[0].kind == kind
+
+
+def test_a_limit_beside_a_few_whole_measurements_is_no_band(save):
+    data = load_dataset(save(with_column("egfr", [">90", "45", "60", "33", "> 90"] * 12)))
+    assert data.values[:5, 0].tolist() == pytest.approx([90.09, 45, 60, 33, 90.09])

@@ -8,7 +8,6 @@ from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyreadstat
 import pytest
 import rdata
@@ -121,7 +120,7 @@ def test_an_r_file_without_a_table_says_so():
 
 
 def test_a_compressed_feather_file_is_unpacked(save):
-    pa.feather.write_feather(FRAME, buffer := io.BytesIO(), compression="zstd")
+    FRAME.to_feather(buffer := io.BytesIO(), compression="zstd")
     assert_clean(load_dataset(save(gzip.compress(buffer.getvalue()), "table.feather.gz")))
 
 
@@ -129,3 +128,15 @@ def test_sparse_libsvm_rows_may_lack_the_last_feature(save):
     data = load_dataset(save("+1 1:2 3:1\n-1 2:5 # a remark\n+1 3:4\n-1 1:1\n", "train.txt"))
     np.testing.assert_array_equal(data.values, [[2, 0, 1], [0, 5, 0], [0, 0, 4], [1, 0, 0]])
     np.testing.assert_array_equal(read_new_rows(save("0 2:7\n", "new.txt"), data.schema).data.values, [[0, 7, 0]])
+
+
+@pytest.mark.parametrize(("period", "last"), [("tm", "2024-10-01"), ("tq", "2024-10-01"), ("th", "2024-07-01")])
+def test_statas_months_and_quarters_are_dates(tmp_path, period, last):
+    FRAME.to_stata(path := tmp_path / "t.dta", write_index=False, convert_dates={"seen": period})
+    assert findings(path).columns[3].summary == f"2023-01-01 to {last}"
+
+
+@pytest.mark.parametrize("shown_as", ["MONYY7", "WORDDATE18"])
+def test_a_sas_date_is_one_however_it_is_shown(tmp_path, shown_as):
+    pyreadstat.write_xport(DATED, path := tmp_path / "t.xpt", variable_format={"seen": shown_as})
+    assert_clean(load_dataset(path))

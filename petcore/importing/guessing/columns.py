@@ -16,7 +16,7 @@ from petcore.importing.guessing.conventions import Conventions, settle
 from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, read_dates
 from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
 from petcore.importing.guessing.units import scaling, unit_name
-from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, tidy
+from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, names_a_code, tidy
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
 from petcore.importing.raw_table import Cells, Kind, LongCells, RawTable, TextCells, TypedCells, take
 
@@ -249,7 +249,7 @@ class _TextReader:
         return replace(column, unit=scale.unit)
 
     def _has_codes(self, column: Column) -> bool:
-        """Whether leading zeros tell its numbers apart. Padding to one width does not, and is only pointed out."""
+        """Whether its leading zeros mark codes. Measurements too are padded to one width: then the name decides."""
         if self.kind or column.kind != "numeric" or column.unit:
             return False
         padded = matches(self.texts, r"^0\d")
@@ -257,7 +257,7 @@ class _TextReader:
             return False
         digits = pc.binary_length(pc.extract_regex(self.texts, r"^(?P<digits>\d*)").flatten()[0]).to_numpy()
         ragged = digits[digits > 0].min() < digits[padded].max()
-        if ragged and self.counts[padded].sum() >= max(2, 0.05 * self.counts.sum()):
+        if names_a_code(self.name) or (ragged and self.counts[padded].sum() >= max(2, 0.05 * self.counts.sum())):
             self.notices = []
             text = f"read as codes, since {self._where(padded)} has a leading zero. It can be read as numbers."
             self._say("leading-zeros", text, "note", Fix("Read as numeric", {"numeric": [self.name]}))
@@ -434,7 +434,9 @@ def _among(texts: pa.Array, words: Collection[str]) -> np.ndarray:
 def _band_labels(values: np.ndarray, limits: np.ndarray) -> np.ndarray:
     """Beside 0, 1 and 2, or '20-30', a '>2' is a category. Beside measurements it is a lab's limit."""
     measured = values[~limits & ~np.isnan(values)]
-    return limits & (len(measured) <= 10 and not (measured > np.floor(measured)).any())
+    return limits & (
+        not len(measured) or (measured.max() < measured.min() + 10 and (measured == np.floor(measured)).all())
+    )
 
 
 def _serials(texts: pa.Array, whole_part: str) -> np.ndarray:

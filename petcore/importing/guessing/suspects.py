@@ -1,12 +1,11 @@
 """Numbers that may not be measurements. Changing them would be a gamble, so they are only pointed out."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from petcore.importing.guessing.columns import Column
-from petcore.importing.labels import words_of
+from petcore.importing.labels import names_a_code
 from petcore.importing.notices import Fix, Notice, count, joined
 
 _SAMPLE = 2000
@@ -15,12 +14,6 @@ _NINES = [10**digits - 1 for digits in range(1, 10)]
 _CODES = np.array([*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 777, 888, 998, 7777, 8888, 9998, -1, -7, -8, -88, -98])
 _CODES = np.concatenate([_CODES, -_CODES[_CODES > 0]])
 _COMPANIONS = np.array([7, 8, 77, 88, 97, 98, 996, 997, 9997, -2, -3, -77, -97, -997])
-_PLACE = (
-    r"(hosp(ital)?|site|cent(re|er)|clinic|ward|practice|facility|provider|school|branch|region|county|country|zip)"
-)
-_CODE_NAME = re.compile(
-    rf"((study|trial|treating|recruiting) )?{_PLACE} ?(code|id|no|nr|num|number)?|.*(\bid|code)|icd ?\d*"
-)
 
 
 def suspicions(column: Column) -> list[Notice]:
@@ -33,7 +26,7 @@ def suspicions(column: Column) -> list[Notice]:
 
 def _codes(column: Column, sample: np.ndarray) -> Iterator[Notice]:
     told = any(notice.name == "leading-zeros" for notice in column.notices)
-    if told or not _CODE_NAME.fullmatch(words_of(column.name)) or (sample % 1).any():
+    if told or not names_a_code(column.name) or (sample % 1).any():
         return
     if 3 <= len(np.unique(sample)) <= len(sample) / 2:
         text = (

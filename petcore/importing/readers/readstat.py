@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 
 from petcore.data import limits
@@ -13,6 +14,7 @@ from petcore.importing.readers.labelled import Variable, read_variables
 
 PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _XPORT_RECORD = 80  # bytes
+_STATA_MONTHS = {"%tm": 1, "%tq": 3, "%th": 6}  # in each period; these are counted from 1960
 
 
 def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
@@ -49,7 +51,7 @@ def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
         [
             Variable(
                 name or "",
-                pd.Series(column),
+                _series(column, reply["formats"].get(name) or ""),
                 reply["labels"].get(name) or "",
                 reply["value_labels"].get(name, {}),
                 [(span["lo"], span["hi"]) for span in reply["missing"].get(name, ())],
@@ -57,6 +59,13 @@ def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
             for name, column in zip(reply["names"], reply["columns"], strict=True)
         ]
     )
+
+
+def _series(column: list | np.ndarray, shown_as: str) -> pd.Series:
+    months = _STATA_MONTHS.get(shown_as.replace("-", "")[:3])
+    if months and isinstance(column, np.ndarray):
+        column = np.datetime64("1960-01") + (np.where(np.abs(column) < 1e5, column, np.nan) * months).astype("m8[M]")
+    return pd.Series(column)
 
 
 def _ends_within_a_row(xport: bytes, n_bytes: int) -> bool:

@@ -2,11 +2,14 @@
 
 import io
 import pickle
+import re
 import sys
 from typing import Any
 
 import numpy as np
 import pyreadstat
+
+_SAS_DATE = re.compile("MONYY|YYMON|YYQ|MMYY|YYMM|WORDDAT|WEEKDAT|JULIAN|NLDATE")  # formats that it leaves as numbers
 
 
 def read(raw: bytes, kind: str, encoding: str | None, most_rows: int, most_cells: int) -> dict[str, Any]:
@@ -20,12 +23,14 @@ def read(raw: bytes, kind: str, encoding: str | None, most_rows: int, most_cells
     n_rows = about.number_rows or 0  # some files do not say
     if n_rows > most_rows:
         return {"names": about.column_names, "n_rows": n_rows}
+    options["extra_date_formats"] = [f for f in about.original_variable_types.values() if _SAS_DATE.match(f or "")]
     columns, about = reader(io.BytesIO(raw), **options)
     return {
         "names": list(columns),
         "n_rows": n_rows if n_rows > 0 else about.number_rows,
         "columns": [_compact(values) for values in columns.values()],
         "row_bytes": sum(about.variable_storage_width.values()),
+        "formats": about.original_variable_types,
         "labels": about.column_names_to_labels,
         "value_labels": about.variable_value_labels,
         "missing": about.missing_ranges,
