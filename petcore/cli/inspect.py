@@ -1,4 +1,4 @@
-"""`petcore inspect`: how a table would be read."""
+"""`petcore inspect`: how a table would be read, or what a saved model is."""
 
 import argparse
 import json
@@ -31,14 +31,23 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _show_card(args: argparse.Namespace) -> None:
+    from petcore.cli.results import print_exhibit
     from petcore.models.model_file import load_model
+    from petcore.report.model import NOT_CAUSES
     from petcore.report.model.card import card
+    from petcore.report.model.features import importance_table
+    from petcore.report.model.formula import MOST_LISTED, formula
 
-    exhibit = card(load_model(args.file))
-    entries = dict(zip(exhibit.leads, exhibit.answer, strict=True))
-    lines = [exhibit.title, *(f"{lead}: {text}" for lead, text in entries.items())]
-    text = "\n".join(textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in lines)
-    print(json.dumps({"Model": exhibit.title} | entries, indent=2) if args.json else text)
+    model = load_model(args.file)
+    about = card(model)
+    if args.json:
+        print(json.dumps({"Model": about.title} | dict(zip(about.leads, about.answer, strict=True)), indent=2))
+        return
+    explanations = list(filter(None, [importance_table(model), formula(model, MOST_LISTED)]))
+    for exhibit in (about, *explanations):
+        print_exhibit(exhibit)
+    if explanations:
+        print(NOT_CAUSES)
 
 
 def _show_table(args: argparse.Namespace) -> None:

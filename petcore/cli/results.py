@@ -1,4 +1,4 @@
-"""What a run prints at its end: the summary, and a table of learners by metrics."""
+"""Results at a terminal: a run's summary and scores, a validation, or a model's card."""
 
 import math
 import sys
@@ -50,6 +50,18 @@ def print_validation(study: Study) -> None:
     console, (_, validation) = _console(), show(study, "validation", Selection())
     _print_answer(console, validation)
     _print_measures(console, validation)
+
+
+def print_exhibit(exhibit: Exhibit) -> None:
+    console = _console()
+    _print_answer(console, exhibit)
+    if exhibit.table:
+        table, layout = exhibit.table.readable(" "), Layout(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+        for column in table.frame:
+            layout.add_column(printable(table.headers.get(column, column)), overflow="fold")
+        for row in table.frame.itertuples(index=False):
+            layout.add_row(*(printable(format_cell(cell)) for cell in row))
+        console.print(layout, "", printable(exhibit.caption), sep="\n", end="\n\n")
 
 
 def _console() -> Console:

@@ -59,15 +59,29 @@ def outline(model: Model) -> list[OutlineNode]:
 
 
 def rules(nodes: list[OutlineNode]) -> list[tuple[list[str], OutlineNode]]:
-    """Each leaf, with the tests that lead to it. Of several limits on one side of a number, only the tightest."""
+    """Each leaf, with the tests that lead to it. A number's limits are one test, with the tightest on each side."""
     found: list[tuple[list[str], OutlineNode]] = []
-    paths: list[dict[tuple[str, bool], str]] = []  # for each depth, the tests so far by feature and side
+    paths: list[dict[str, dict[bool, str]]] = []  # for each depth, the tests so far by feature and side
     for place, node in enumerate(nodes):
-        side = (nodes[node.parent].feature, place == node.parent + 1)
-        paths[node.depth :] = [paths[node.depth - 1] | {side: node.test} if place else {}]
+        path = dict(paths[node.depth - 1]) if place else {}
+        if place:
+            parent = nodes[node.parent]
+            is_above = node.branch == 1 and not np.isnan(parent.threshold)
+            path[parent.feature] = path.get(parent.feature, {}) | {is_above: node.test}
+        paths[node.depth :] = [path]
         if not node.feature:
-            found.append((list(paths[-1].values()), node))
+            found.append(([_joined(name, sides) for name, sides in path.items()], node))
     return found
+
+
+def _joined(name: str, sides: dict[bool, str]) -> str:
+    """
+    >>> _joined("age", {True: "age > 48", False: "age ≤ 85"})
+    '48 < age ≤ 85'
+    """
+    return (
+        f"{sides[True].removeprefix(f'{name} > ')} < {sides[False]}" if len(sides) == 2 else next(iter(sides.values()))
+    )
 
 
 def rows_reaching(nodes: list[OutlineNode], data: Dataset) -> list[np.ndarray]:

@@ -1,7 +1,10 @@
 """The model that a study leads to: its learner trained on all the rows, and what matters to it on held-out ones."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from petcore.data.dataset import Dataset
 from petcore.data.extras import own_table
 from petcore.errors import PetError
 from petcore.learners.training import Execution, Training, derive_seed
@@ -39,7 +42,7 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
         return None
     plan.design.check_data(data)
     most_trained = min(_MOST_TRAINING_ROWS, max(_MOST_TRAINING_CELLS // n_features, 1000))
-    most_tested = min(max(_PREDICTIONS // n_features, _LEAST_TEST_ROWS), 10_000)
+    most_tested = _most_tested(n_features)
     folds = _sample(np.arange(1, plan.design.n_folds + 1), _MOST_FOLDS).tolist()
     parts: list[Importance] = []
     n_tested, n_trained = [], []
@@ -58,6 +61,20 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
         return None
     fits = f"{len(parts)} fits to about" if parts[1:] else "a fit to"
     return pooled(parts, n_tested, f"{sum(n_tested):,} held-out rows, with {fits} {np.mean(n_trained):,.0f} others")
+
+
+def importance_on(model: Model, data: Dataset) -> Importance | None:
+    """For a model without a study: on new rows with outcomes, within the same bounds."""
+    seem_trained_on = (len(data), data.labels.sum()) == (model.card.n_rows, model.card.n_positive)
+    if len(data.features) > MOST_FEATURES or len(data) < 2 or seem_trained_on:
+        return None
+    most = _most_tested(len(data.features))
+    test = data.take(_sample(np.arange(len(data)), most))
+    return replace(measure_importance(model.predictor, test, most), rows=f"{len(test):,} rows of {data.name}")
+
+
+def _most_tested(n_features: int) -> int:
+    return min(max(_PREDICTIONS // n_features, _LEAST_TEST_ROWS), 10_000)
 
 
 def _sample(rows: np.ndarray, most: int) -> np.ndarray:

@@ -15,7 +15,7 @@ import numpy as np
 from petcore.analysis.updating import updated
 from petcore.errors import PetError
 from petcore.files import reporting, writing
-from petcore.importing.external import read_outcomes
+from petcore.importing.external import read_outcomes, with_outcomes
 from petcore.importing.new_rows import read_new_rows
 from petcore.learners.variants import parse_variant
 from petcore.models.batches import Progress, silent
@@ -28,18 +28,17 @@ from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.model.card import card, with_record
 from petcore.report.model.features import ranked_columns, what_matters_and_how
-from petcore.report.model.formula import formula, formula_name
+from petcore.report.model.formula import MOST_LISTED, formula, formula_name
 from petcore.report.model.new_rows import likeliest_rows, scoring_sentence, validation, validation_study
 from petcore.report.model.reasons import reasons
 from petcore.report.words import counted
-from petcore.study.final_model import final_model, held_out_importance
+from petcore.study.final_model import final_model, held_out_importance, importance_on
 from petcore.study.held_out import held_out_in_repeat
 from petcore.study.storage.reader import Study
 from petgui.background.messages import StudyHandle, TableColumn, ViewData
 from petgui.background.model_messages import Case, Field, FileVersion, ModelSource, OpenModel, ScoredRows, StudyModel
 from petgui.background.study_calls import opened, view_of
 
-_MOST_TERMS = 200
 _scored: dict[tuple[object, FileVersion], Scored] = {}  # the last one only
 
 
@@ -130,12 +129,24 @@ def show_card(source: ModelSource) -> ViewData:
     return view_of(replace(card(_whole(source)), title="About this model"))
 
 
-def show_features(source: ModelSource, column: int | None) -> ViewData:
-    return view_of(what_matters_and_how(_whole(source), column))
+def show_features(source: ModelSource, column: int | None, file: FileVersion | None) -> ViewData:
+    """`file` has new rows with outcomes, on which a model without a study is measured."""
+    model = _whole(source)
+    importance = model.card.importance or (_importance_on(source, file) if file else None)
+    return view_of(what_matters_and_how(model, importance, column))
+
+
+@lru_cache(maxsize=1)
+def _importance_on(source: ModelSource, file: FileVersion) -> Importance | None:
+    scored = _scored_rows(source, file)
+    try:
+        return importance_on(scored.model, with_outcomes(scored.rows, scored.model.card.group))
+    except PetError:  # the outcomes are not the model's, which the Validation tab says
+        return None
 
 
 def show_formula(source: ModelSource) -> ViewData:
-    return view_of(formula(_model(source), _MOST_TERMS) or Exhibit(""))
+    return view_of(formula(_model(source), MOST_LISTED) or Exhibit(""))
 
 
 def show_reasons(source: ModelSource, values: np.ndarray) -> ViewData:

@@ -79,7 +79,7 @@ class UsePage(QWidget):
         bar = horizontal(spacing=6, margins=(10, 2, 8, 4))
         bar.addWidget(self.tabs)
         bar.addStretch(1)
-        bar.addStrut(self.figure.sizeHint().height())
+        bar.addStrut(max(self.figure.sizeHint().height(), self.features.tools.sizeHint().height()))
         for pane in self.panes:
             bar.addWidget(pane.tools)
             self._stack.addWidget(pane)
@@ -103,7 +103,7 @@ class UsePage(QWidget):
         self.tabs.currentChanged.connect(self._show_pane)
         for pane in self.panes:
             pane.displayed.connect(self._offer)
-        self.rows.scored.connect(self._offer)
+        self.rows.scored.connect(self._on_scored)
         self.rows.case_wanted.connect(self._try)
         self.rows.save.clicked.connect(self._save_rows)
         self.validation.report.clicked.connect(self._save_report)
@@ -225,6 +225,11 @@ class UsePage(QWidget):
             self._once_open = None
             act()
 
+    def _on_scored(self) -> None:
+        rows = self.rows.rows
+        self.features.with_outcomes = rows.file if rows and rows.has_outcomes else None
+        self._offer()
+
     def _on_failed(self, problem: str) -> None:
         self._once_open = None
         self._say("There is no model to show", problem)
@@ -264,6 +269,7 @@ class UsePage(QWidget):
                         self.tabs.setCurrentIndex(0)
                     if self.tabs.isTabVisible(self.panes.index(pane)) != bool(has):
                         self.tabs.setTabVisible(self.panes.index(pane), bool(has))
+                        self.tabs.updateGeometry()  # Qt does not, and would cut the last tab off
         for pane in self.panes:
             pane.tools.setVisible(model is not None and pane is self.pane)
         self.figure.setVisible(model is not None and self.pane not in (self.about, self.formula))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 from petcore.lazy import LazyFunction
 from petgui.background import calls
 from petgui.background.messages import ViewData
-from petgui.background.model_messages import OpenModel
+from petgui.background.model_messages import FileVersion, OpenModel
 from petgui.common.widgets import horizontal
 from petgui.use.worker import Worker
 from petgui.views.page import Page
@@ -59,6 +59,7 @@ class Pane(QWidget):
 class FeaturesPane(Pane):
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker, calls.MODEL_FEATURES)
+        self.with_outcomes: FileVersion | None = None  # the new rows, if they have them
         self.feature = narrow_choice("Feature")
         label = QLabel("Feature")
         label.setBuddy(self.feature)
@@ -76,7 +77,8 @@ class FeaturesPane(Pane):
 
     def refresh(self) -> None:
         if self.model:
-            self.ask(self.model.fields[self.feature.currentIndex()].column if self.model.fields else None)
+            column = self.model.fields[self.feature.currentIndex()].column if self.model.fields else None
+            self.ask(column, self.with_outcomes)
 
     def _follow(self, link: dict[str, int]) -> None:
         columns = [field.column for field in self.model.fields] if self.model else []

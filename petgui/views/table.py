@@ -103,9 +103,10 @@ class TableView(QTableView):
         columns = list(table.values())
         if [column.heading for column in columns] != [column.heading for column in self.table.columns]:
             self.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+            self.table.fill([])  # or rows that were wrapped would keep their heights
         self._prose = []
         self.table.fill(columns)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)  # undoes any wrapping
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         metrics = self.fontMetrics()  # Qt's own measuring asks the model for every role of every cell
         for place, column in enumerate(columns):
             texts = [_longest(column), *_heading(column).split("\n")]

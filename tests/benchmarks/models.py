@@ -11,6 +11,7 @@ import pyarrow.csv
 
 import petcore
 from tests.benchmarks.common import PETCORE, cpu_seconds, paired_seconds, print_header, print_row, run_python
+from tests.models.test_explain import shapley
 
 
 def table(n_rows, seed):
@@ -27,7 +28,21 @@ def children_seconds():
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def main():
+def compare_with_enumeration():
+    """Sampled contributions against those of every subset, on 20 rows that were not trained on."""
+    print_header("Data", "Features", "Mean contribution", "Mean error", "Largest error")
+    cut = table(3000, 0).select([*(f"x{n}" for n in range(9)), "c0", "ill"]).to_pandas()
+    sets = {name: petcore.load_dataset(name) for name in ("breast-wisc", "tic-tac-toe")}
+    for name, data in (sets | {"Made up": petcore.load_dataset(cut, target="ill")}).items():
+        rows = np.random.default_rng(0).permutation(len(data))
+        model, test = petcore.fit("PETBlend", data.take(rows[20:])), data.take(rows[:20])
+        exact = np.array([shapley(model, row) for row in test.values])
+        errors = np.abs(model.explain(test).to_numpy()[:, 1:] - exact)
+        points = (f"{100 * size:.2f}" for size in (np.abs(exact).mean(), errors.mean(), errors.max()))
+        print_row(name, str(len(data.features)), *points)
+
+
+def time_the_model():
     with tempfile.TemporaryDirectory() as folder:
         path, rows, out = (Path(folder, name) for name in ("m.petmodel", "rows.csv", "scored.csv"))
         data = petcore.load_dataset(table(11_000, 0).to_pandas(), target="ill")
@@ -47,3 +62,8 @@ def main():
         measured = f"{children_seconds() - before:.0f} s, {used.megabytes:,.0f} MB"
         print_row("`petcore predict` on a million rows, CSV to CSV", measured, "30 s, 1,000 MB")
         assert pd.read_csv(out, usecols=["probability"])["probability"].count() == 1_000_000
+
+
+def main():
+    time_the_model()
+    compare_with_enumeration()

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from petcore import fit, load_dataset, load_model, run_study
 from petcore.cli import main
 from petcore.report.exhibit import Selection
+from petcore.report.model.formula import formula
 from petcore.report.saved_selection import save_selection
 from tests.importing.sample import CLEAN
 
@@ -54,6 +55,18 @@ def test_a_model_from_a_study_keeps_its_choices_and_record(petcore, tmp_path):
     assert f"AUC of {auc:.3f}" in model.card.record["Accuracy"]
     assert (len(model.card.importance.rise), model.threshold) == (3, 0.3)
     assert "does not apply" in petcore("train s.petlab --learner RDTF --target ward --out n.petmodel")[1]
+
+
+def test_inspect_prints_what_matters_and_the_odds_ratios(petcore, capsys):
+    run_study(["liver"], "s.petlab", learners=["LogisticRegression"], train_sizes=[70], repeats=1)
+    petcore("train s.petlab --learner LogisticRegression --out m.petmodel")
+    assert main(["inspect", "m.petmodel"]) == 0
+    printed, model = " ".join(capsys.readouterr().out.split()), load_model("m.petmodel")
+    first, term = model.card.importance.frame(model.schema).iloc[0], formula(model, 1).table.frame.iloc[0]
+    assert f"{first.feature} {first.importance:.4f} (" in printed
+    assert f"{term.term} {term.odds_ratio:.2f} (" in printed
+    assert "345 rows" in printed
+    assert printed.count("not causes") == 1
 
 
 def test_odd_rows_are_named_and_marked(petcore, trained, save):

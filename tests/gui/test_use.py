@@ -48,6 +48,7 @@ def drop(user, path):
 
 def turn_to(user, pane):
     use = user.window.use
+    user.wait(lambda: use.tabs.width() >= use.tabs.sizeHint().width())  # none is cut off
     at = use.tabs.tabRect(use.panes.index(pane)).center()
     user.qtbot.mouseClick(use.tabs, Qt.MouseButton.LeftButton, pos=at)
     user.settle()
@@ -117,6 +118,17 @@ def test_the_probability_follows_the_form(user, saved):
         user.settle()
         assert words in page.answer
     assert "%" not in page.title.text()
+
+
+def test_a_model_without_a_study_is_measured_on_new_rows(user, saved, tmp_path):
+    features = user.window.use.features
+    drop(user, saved)
+    drop(user, tmp_path / "ours.csv")  # the training rows would mislead
+    assert turn_to(user, features).answer.startswith("To see which features matter, score a file")
+    patients(300, 1).to_csv(tmp_path / "theirs.csv", index=False)
+    drop(user, tmp_path / "theirs.csv")
+    assert turn_to(user, features).answer.startswith("age matters most")
+    assert "300 rows of theirs.csv" in features.shown.caption
 
 
 def test_a_held_out_row_opens_in_the_form(user, study, tmp_path):

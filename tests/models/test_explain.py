@@ -78,15 +78,18 @@ def test_many_features_are_exact_if_they_act_alone_or_in_pairs():
     assert not found[["x3", "x8"]].to_numpy().any()
 
 
-def test_many_features_are_close_for_a_real_model():
+def test_many_features_are_close_for_a_real_model(monkeypatch):
     data = petcore.load_dataset("breast-wisc")
     model, rows = fit("PETBlend", data), data.take(np.arange(5))
     found = model.explain(rows)
     assert len(data.features) > MOST_EXACT
     np.testing.assert_allclose(found.sum(axis=1), model.predict(rows), atol=1e-9)
-    np.testing.assert_allclose(found.iloc[:, 1:], [shapley(model, row) for row in rows.values], atol=0.01)
+    exact = np.array([shapley(model, row) for row in rows.values])
+    assert np.abs(found.to_numpy()[:, 1:] - exact).sum() < 0.15 * np.abs(exact).sum()
     np.testing.assert_allclose(model.explain(rows.take([3])).iloc[0], found.iloc[3], atol=1e-12)
     assert found["base"][0] == pytest.approx(data.labels.mean(), abs=0.05)
+    monkeypatch.setattr("petcore.models.explain._STEPS_EACH", 1000)  # the error is the sampling's, and no bias
+    np.testing.assert_allclose(model.explain(rows).iloc[:, 1:], exact, atol=0.01)
 
 
 def test_the_figure_leads_from_the_base_to_the_row():
@@ -156,6 +159,9 @@ def test_each_row_meets_one_rule_which_gives_its_probability():
     rules = formula(model, 1000).table.frame
 
     def passes(row, test):
+        if " < " in test:
+            low, rest = test.split(" < ")
+            return passes(row, rest) and passes(row, f"{rest[:2]} > {low}")
         name, sign, value = test.split(" ", 2)
         cell = row[int(name[1])]
         if sign == "=":
@@ -166,3 +172,5 @@ def test_each_row_meets_one_rule_which_gives_its_probability():
         met = [all(passes(row, test) for test in rule.split(" and ")) for rule in rules["rule"]]
         assert rules["probability"][met].tolist() == [pytest.approx(probability)]
     assert rules["rows"].sum() == 150
+    assert rules["rule"].str.contains(" < ").any()
+    assert all(rule.count(name) <= 1 for rule in rules["rule"] for name in ("x0", "x1"))

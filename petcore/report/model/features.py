@@ -17,6 +17,7 @@ from petcore.report.words import listing, wrapped
 from petcore.study.final_model import MOST_FEATURES
 
 _MOST_DRAWN = 15
+_RISE = "Rise in the Brier score when it is shuffled"
 _STYLE = replace(NEGATIVE, marker="o")
 
 
@@ -29,7 +30,7 @@ def ranked_columns(model: Model) -> list[int]:
 def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     title = "What matters to the model"
     if importance is None:
-        reason = "Which features matter is measured on held-out rows, so only a model from a study can say."
+        reason = "To see which features matter, score a file of other rows with their outcomes."
         if len(schema.features) > MOST_FEATURES:
             reason = f"Which features matter is measured for up to {MOST_FEATURES} of them, and this model has more."
         return Exhibit(title, (reason,))
@@ -40,7 +41,7 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
         tip = f"{name}: {with_interval((rise, low, high), 4)}"
         marks.append(stroke((low, high), (place, place), _STYLE, 1))
         marks.append(dot(rise, place, _STYLE, tip, hollow=not low > 0, link={"column": columns[name]}))
-    x = Axis("Rise in the Brier score when it is shuffled", span(0, shown[["importance", "low", "high"]]))
+    x = Axis(_RISE, span(0, shown[["importance", "low", "high"]]))
     clear = table["feature"][table["low"] > 0].tolist()
     answer = "No single feature clearly matters on these rows."
     if clear:
@@ -57,12 +58,19 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     return Exhibit(title, (answer,), caption, chart, Table(table))
 
 
-def what_matters_and_how(model: Model, column: int | None) -> Exhibit:
+def importance_table(model: Model) -> Exhibit | None:
+    """In numbers, for where nothing can be drawn."""
+    if (importance := model.card.importance) is None:
+        return None
+    frame = importance.frame(model.schema).rename(columns={"low": "importance_low", "high": "importance_high"})
+    table = Table(frame, {"feature": "Feature", "importance": _RISE}, intervals={"importance": 4})
+    caption = f"With 95% intervals, from {importance.rows}."
+    return replace(what_matters(model.schema, importance), caption=caption, table=table)
+
+
+def what_matters_and_how(model: Model, importance: Importance | None, column: int | None) -> Exhibit:
     """Importance, beside the effect of one feature."""
-    parts = [
-        what_matters(model.schema, model.card.importance),
-        *([] if column is None else [feature_effect(model, column)]),
-    ]
+    parts = [what_matters(model.schema, importance), *([] if column is None else [feature_effect(model, column)])]
     panels = [replace(part.chart.panels[0], title=part.title) for part in parts if part.chart]
     return Exhibit(
         f"What moves {model.name}'s probability of {model.schema.event}",

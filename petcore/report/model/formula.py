@@ -20,6 +20,7 @@ from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.words import counted
 
+MOST_LISTED = 200  # terms or rules, on a screen
 _ODDS_RATIOS, _RULES = "Odds ratios", "Rules"
 
 
@@ -45,9 +46,11 @@ def _adjusted(model: Model) -> str:
 
 def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
     table = pd.DataFrame(_terms(model, regression), columns=["term", "log_odds", "error"])
+    for end, side in (("_low", -1), ("_high", 1)):
+        table[f"log_odds{end}"] = table["log_odds"] + side * Z * table["error"]
     with np.errstate(over="ignore"):
-        for end, side in (("", 0), ("_low", -1), ("_high", 1)):
-            table[f"odds_ratio{end}"] = np.exp(table["log_odds"] + (side * Z * table["error"] if side else 0))
+        for end in ("", "_low", "_high"):
+            table[f"odds_ratio{end}"] = np.exp(table[f"log_odds{end}"])
     answer = (
         f"A row with each number at its median and each category at its commonest has log odds of "
         f"{regression.intercept:.4f}, a probability of {percent(0.5 + np.tanh(regression.intercept / 2) / 2)}. Each "
@@ -62,7 +65,7 @@ def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
         table.head(most_rows),
         {"term": "Term", "odds_ratio": "Odds ratio", "log_odds": "Log odds"},
         shown=("term", "odds_ratio", "log_odds"),
-        intervals={"odds_ratio": 2},
+        intervals={"odds_ratio": 2, "log_odds": 4},
     )
     return Exhibit(_ODDS_RATIOS, (answer + _adjusted(model),), caption, table=shown)
 

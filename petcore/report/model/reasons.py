@@ -7,6 +7,7 @@ import numpy as np
 from petcore.models.batches import predict_values
 from petcore.models.cell_text import cell_text
 from petcore.models.drift import find_drift
+from petcore.models.explain import MOST_EXACT
 from petcore.models.model import Model
 from petcore.report.cells import percent
 from petcore.report.chart import GUIDE, INK, NEGATIVE, POSITIVE, Box, Chart, Label, Line, Panel
@@ -41,6 +42,8 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
         side = "at or above" if probability >= model.threshold else "below"
         title += f", {side} the threshold of {percent(model.threshold)}"
     caption = "Each bar is a feature's Shapley contribution, in percentage points. They lead from the base to this row."
+    if len(model.explainer.columns) > MOST_EXACT:
+        caption += " Their sum is exact, and each is estimated."
     chart = Chart([_waterfall(base, named + rest if len(order) > n_drawn else named)])
     return Exhibit(title, (answer, *_cautions(model, rows)), caption, chart)
 
@@ -67,7 +70,8 @@ def _waterfall(base: float, steps: list[tuple[str, float]]) -> Panel:
 
     bar(0, 0, base, "Base", percent(base), is_total=True)
     for place, (name, size) in enumerate(steps, 1):
-        bar(place, levels[place - 1], levels[place], name, f"{100 * size:+z.{1 if top > 0.05 else 3}f}")
+        text = f"{100 * size:+.{1 if top > 0.05 else 3}f}"
+        bar(place, levels[place - 1], levels[place], name, text if float(text) else text[1:])
     bar(len(levels), 0, levels[-1], "This row", percent(levels[-1]), is_total=True)
     marks += [stroke((level, level), (place + 0.33, place + 0.67), GUIDE, 0.6) for place, level in enumerate(levels)]
     return Panel("", x, name_axis(["Base", *(name for name, _ in steps), "This row"]), marks)
