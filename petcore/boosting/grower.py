@@ -5,248 +5,229 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from petcore.boosting.binning import Binned
-from petcore.boosting.leaves import find_leaves
+from petcore.boosting.binning import MOST_NAMED, Binned
+from petcore.boosting.leaves import LEAF, MISSING, UNKNOWN, find_leaves
+from petcore.boosting.splitting import BUD, TRIED, Rule, choose_test, miss_of, variance_of
+from petcore.errors import Cancelled
 from petcore.jit import inlined, kernel
 from petcore.trees.randomness import below, start_stream, uniform
 
-
-class Rule(NamedTuple):
-    leaves: int = 16
-    depth: int = 6
-    rate: float = 0.1
-    ridge: float = 3.0
-    rows: float = 0.5
-    columns: float = 0.5
-    slots: int = 16
-    noise: float = 0.0
-    least_gain: float = 0.0
-    least_curvature: float = 0.1
-    all_rows: int = 0
-    focus: float = 0.0
-    smooth: float = 0.0
-    reuse: float = 1.0
+_LONGEST_STEP = 8.0  # in logits, before the rate: Newton's step overshoots wildly where an outcome is rare
 
 
-TRIED = np.dtype(
-    [("column", np.uint32), ("start", np.uint32), ("end", np.uint32), ("jitter", np.uint32), ("shift", np.uint32)]
-)
-BUD = np.dtype(
-    [(n, np.int64) for n in ("start", "end", "sum", "depth", "tried", "low", "high", "taken", "line")]
-    + [("gain", np.float64), ("value", np.float64)]
-)
-
-
-class Workspace(NamedTuple):
-    pulls: np.ndarray
-    rows: np.ndarray
-    order: np.ndarray
+class _Workspace(NamedTuple):
+    signs: np.ndarray  # (n_rows,) int8: 1 for a positive row, −1 for a negative, 0 for one that is held out
+    odds: np.ndarray  # (n_rows,) by the trees so far
+    misses: np.ndarray  # (n_rows,)
+    pulls: np.ndarray  # (n_rows,) int64
+    order: np.ndarray  # uint32: the rows drawn for this tree, leaf by leaf
     spare: np.ndarray
-    slots: np.ndarray
-    columns: np.ndarray
-    tried: np.ndarray
-    buds: np.ndarray
-    histograms: np.ndarray
-    reached: np.ndarray
-    factors: np.ndarray
-    sums: np.ndarray
-    used: np.ndarray
+    slots: np.ndarray  # (n_rows, n_tried) uint16: the places of a drawn row in a histogram
+    reached: np.ndarray  # (n_rows,) uint8: each row's leaf
+    columns: np.ndarray  # uint32: all of them, with those being tried in front
+    tried: np.ndarray  # TRIED
+    buds: np.ndarray  # BUD
+    histograms: np.ndarray  # (n_leaves, most slots) int64
+    factors: np.ndarray  # what each leaf multiplies the odds by
     generator: np.ndarray
+    cancel: np.ndarray
 
 
-def new_workspace(binned: Binned, rule: Rule) -> Workspace:
-    n_columns, n_rows = binned.by_column.shape
-    n_tried = min(65536 // (max(32, rule.slots) + 3), max(min(n_columns, 3), math.ceil(rule.columns * n_columns)))
-    return Workspace(
-        np.empty(n_rows + 1, np.int64),
-        np.empty(n_rows + 1, np.uint32),
-        np.empty(n_rows + 1, np.uint32),
-        np.empty(n_rows + 1, np.uint32),
-        np.empty((n_rows, n_tried), np.uint16),
-        np.arange(n_columns, dtype=np.uint32),
-        np.empty(n_tried, TRIED),
-        np.empty(256, BUD),
-        np.empty((rule.leaves, n_tried * (max(32, rule.slots) + 3)), np.int64),
-        np.empty(n_rows, np.uint8),
-        np.empty(256),
-        np.empty((256, 2)),
-        np.zeros(n_tried, np.uint8),
-        np.empty(1, np.uint64),
-    )
+class Grower:
+    """One booster in the making. Rows that it does not train on get its odds too, and change nothing."""
+
+    def __init__(
+        self,
+        binned: Binned,
+        labels: np.ndarray,
+        trains: np.ndarray,
+        odds: float,
+        rule: Rule,
+        seed: int,
+        cancel: np.ndarray,
+    ) -> None:
+        n_rows, n_columns = binned.by_row.shape
+        width = max(MOST_NAMED, rule.slots) + 3
+        n_tried = min(rule.n_tried, n_columns, 2**16 // width)
+        self.odds = np.full(n_rows, odds)
+        self._binned, self._rule, self._seed, self._n_trees = binned, rule, seed, 0
+        self._work = _Workspace(
+            signs=((2 * labels - 1) * trains).astype(np.int8),
+            odds=self.odds,
+            misses=np.empty(n_rows),
+            pulls=np.empty(n_rows, np.int64),
+            order=np.empty(n_rows + 1, np.uint32),
+            spare=np.empty(n_rows + 1, np.uint32),
+            slots=np.empty((n_rows, n_tried), np.uint16),
+            reached=np.empty(n_rows, np.uint8),
+            columns=np.arange(n_columns, dtype=np.uint32),
+            tried=np.empty(n_tried, TRIED),
+            buds=np.empty(rule.leaves, BUD),
+            histograms=np.empty((rule.leaves, n_tried * width), np.int64),
+            factors=np.empty(rule.leaves),
+            generator=np.empty(1, np.uint64),
+            cancel=cancel,
+        )
+
+    def grow(self, n_trees: int) -> tuple[np.ndarray, np.ndarray]:
+        """The leaves of that many more trees, one after another, and how many each has."""
+        trees, sizes = np.zeros((n_trees, self._rule.leaves), LEAF), np.zeros(n_trees, np.int64)
+        _add_trees(self._work, self._binned, self._rule, self._seed, self._n_trees, trees, sizes)
+        if self._work.cancel[0]:
+            raise Cancelled
+        self._n_trees += n_trees
+        return trees[np.arange(self._rule.leaves) < sizes[:, None]], sizes
 
 
 @inlined
-def _score(total: int, ridge: float) -> float:
-    slope = np.float64(total >> 32)
-    return slope * slope / (np.float64(total & 0xFFFFFFFF) + ridge)
+def _find_pulls(work: _Workspace) -> float:
+    """Returns the fixed point's 1: as large as lets the misses fit in 31 bits, so that rare outcomes keep digits."""
+    signs, misses, total = work.signs, work.misses, 0
+    for row in range(len(signs)):
+        odds = work.odds[row]
+        misses[row] = signs[row] * (1.0 if signs[row] > 0 else odds) / (1 + odds)
+        total += np.int32(abs(misses[row]) * 2.0**24) + 1  # type: ignore[assignment]
+    unit = 2.0**54 / max(total, 2**24)
+    for row in range(len(signs)):
+        miss = misses[row] * unit
+        work.pulls[row] = (np.int64(np.int32(miss)) << 32) + np.int32(abs(miss) * (1 - abs(misses[row])))
+    return unit
 
 
 @inlined
-def _fill(work: Workspace, order: np.ndarray, histogram: np.ndarray) -> None:
-    for slot in range(len(histogram)):
+def _draw_columns(work: _Workspace, binned: Binned, rule: Rule) -> int:
+    """Returns the number of slots."""
+    n_slots = 0
+    for place in range(len(work.tried)):
+        other = place + below(work.generator, len(work.columns) - place)
+        column = work.columns[other]
+        work.columns[other], work.columns[place] = work.columns[place], column
+        tried, shift = work.tried[place], 0
+        while binned.ordered[column] and binned.highest[column] >> shift > rule.slots:
+            shift += 1
+        offset = (1 << shift) - 1 + below(work.generator, 1 << shift)
+        tried["column"], tried["ordered"], tried["shift"], tried["offset"] = (
+            column,
+            binned.ordered[column],
+            shift,
+            offset,
+        )
+        tried["start"] = n_slots
+        n_slots += ((binned.highest[column] + offset) >> shift) + 1
+        tried["end"] = n_slots
+    return n_slots
+
+
+@inlined
+def _draw_rows(work: _Workspace, binned: Binned, rule: Rule, root: Any) -> float:
+    """Makes them the root's. Returns the sum of their squared misses."""
+    n, pull, squares = np.uint64(0), 0, 0.0
+    for row in range(len(work.signs)):
+        work.order[n] = row
+        n += np.uint64((uniform(work.generator) < rule.rows) & (work.signs[row] != 0))
+    for row in work.order[:n]:
+        pull += work.pulls[row]
+        squares += work.misses[row] ** 2
+        codes, slots = binned.by_row[row], work.slots[row]
+        for place in range(len(slots)):
+            tried = work.tried[place]
+            code = codes[tried["column"]]
+            slot = (code + tried["offset"]) >> (tried["shift"] & 7)
+            slots[place] = tried["start"] + slot * np.uint64(code != MISSING)
+    root["start"], root["end"], root["pull"], root["depth"], root["histogram"], root["merit"] = 0, n, pull, 0, 0, 0
+    return squares
+
+
+@inlined
+def _fill(work: _Workspace, bud: Any, n_slots: int) -> None:
+    histogram = work.histograms[bud["histogram"]]
+    for slot in range(n_slots):
         histogram[slot] = 0
-    for index in order:
-        pull, slots = work.pulls[index], work.slots[index]
+    for row in work.order[bud["start"] : bud["end"]]:
+        pull, slots = work.pulls[row], work.slots[row]
         for place in range(len(slots)):
             histogram[slots[place]] += pull
 
 
 @inlined
-def _choose(work: Workspace, binned: Binned, rule: Rule, bud: Any, unit: float, scale: float) -> None:
-    histogram, total, ridge, least = (
-        work.histograms[bud["line"]],
-        bud["sum"],
-        rule.ridge * unit,
-        np.int64(rule.least_curvature * unit),
-    )
-    whole, most = _score(total, ridge), (total & 0xFFFFFFFF) - least
-    bud["gain"] = 0
-    if bud["depth"] >= rule.depth or most < least:
-        return
-    for place in range(len(work.tried)):
-        tried = work.tried[place]
-        sums = histogram[tried["start"] : tried["end"]]
-        keep = -np.int64(binned.ordered[tried["column"]])
-        best, low, high, taken = whole, 0, 0, 0
-        for first in range(1 + (keep & (sums[0] != 0))):
-            inside = 0
-            for slot in range(np.uint64(first), np.uint64(len(sums))):
-                inside = (inside & keep) + sums[slot]
-                if least <= inside & 0xFFFFFFFF <= most:
-                    score = _score(inside, ridge) + _score(total - inside, ridge)
-                    if score > best:
-                        best, low, high, taken = score, first if keep else np.int64(slot), np.int64(slot), inside  # type: ignore[assignment]
-        gain = (best - whole) / unit / scale
-        if gain > rule.least_gain:
-            gain = (math.sqrt(gain) + rule.noise * uniform(work.generator)) * (rule.reuse if work.used[place] else 1.0)
-            if gain > bud["gain"]:
-                bud["gain"], bud["tried"], bud["low"], bud["high"], bud["taken"] = gain, place, low, high, taken
+def _split(work: _Workspace, old: Any, new: Any, leaf: Any) -> None:
+    """Moves the rows that pass `old`'s best test to `new`, and writes the test in `leaf`."""
+    place = np.uint64(old["tried"])
+    tried, order = work.tried[place], work.order[old["start"] : old["end"]]
+    low, span = tried["start"] + old["low"], np.uint64(old["high"] - old["low"])
+    n_staying = n_moving = np.uint64(0)
+    for row in order:
+        moves = np.uint64(np.uint64(work.slots[row, place] - low) <= span)
+        order[n_staying] = work.spare[n_moving] = row
+        n_moving += moves
+        n_staying += np.uint64(1) - moves
+    for index in range(n_moving):
+        order[n_staying + np.uint64(index)] = work.spare[index]
+    highest = ((old["high"] + 1) << np.int64(tried["shift"])) - 1 - np.int64(tried["offset"])
+    leaf["column"], leaf["share"] = tried["column"], n_moving / len(order)
+    leaf["low"], leaf["high"] = old["low"], min(UNKNOWN - 1, max(MISSING, highest))
+    new["start"], new["end"], new["pull"] = old["start"] + np.int64(n_staying), old["end"], old["taken"]
+    old["end"], old["pull"] = new["start"], old["pull"] - old["taken"]
+    old["depth"] = new["depth"] = old["depth"] + 1
+    old["merit"] = new["merit"] = 0
+
+
+@inlined
+def _part_histogram(work: _Workspace, old: Any, new: Any, free: int, n_slots: int) -> None:
+    """Only the smaller leaf is counted. The other has what is left."""
+    small, large = (new, old) if new["end"] - new["start"] < old["end"] - old["start"] else (old, new)
+    large["histogram"], small["histogram"] = old["histogram"], free
+    _fill(work, small, n_slots)
+    part, rest = work.histograms[free], work.histograms[large["histogram"]]
+    for slot in range(n_slots):
+        rest[slot] -= part[slot]
+
+
+@inlined
+def _set_values(work: _Workspace, binned: Binned, rule: Rule, tree: np.ndarray, unit: float) -> None:
+    find_leaves(tree, binned.by_column, work.reached)
+    for place in range(len(tree)):
+        work.buds[place]["pull"] = 0
+    for row in range(len(work.reached)):
+        work.buds[work.reached[row]]["pull"] += work.pulls[row]
+    for place in range(len(tree)):
+        pull = work.buds[place]["pull"]
+        step = miss_of(pull) / (variance_of(pull) + rule.ridge * unit)
+        tree[place]["value"] = rule.rate * min(_LONGEST_STEP, max(-_LONGEST_STEP, step))
+        work.factors[place] = math.exp(np.float64(tree[place]["value"]))
+    for row in range(len(work.reached)):
+        work.odds[row] *= work.factors[work.reached[row]]
 
 
 @kernel
-def add_trees(
-    work: Workspace,
-    binned: Binned,
-    rule: Rule,
-    labels: np.ndarray,
-    keys: np.ndarray,
-    odds: np.ndarray,
-    seed: int,
-    first: int,
-    trees: np.ndarray,
-    sizes: np.ndarray,
+def _add_trees(
+    work: _Workspace, binned: Binned, rule: Rule, seed: int, first: int, trees: np.ndarray, sizes: np.ndarray
 ) -> None:
-    """`keys` is 0 for a held-out row."""
-    unit = 2.0**30 / max(len(labels), 1024)
     for number in range(len(trees)):
+        if work.cancel[0]:
+            return
         start_stream(work.generator, seed, first + number)
-        tree = trees[number]
-        n_slots = 0
-        for place in range(len(work.tried)):
-            other = place + below(work.generator, len(work.columns) - place)
-            column = work.columns[other]
-            work.columns[other], work.columns[place] = work.columns[place], column
-            tried, shift = work.tried[place], 0
-            while binned.ordered[column] and binned.highest[column] >> shift > rule.slots:
-                shift += 1
-            jitter = (1 << shift) - 1 + below(work.generator, 1 << shift)
-            tried["column"], tried["shift"], tried["jitter"], tried["start"] = column, shift, jitter, n_slots
-            n_slots += ((binned.highest[column] + jitter) >> shift) + 1
-            tried["end"] = n_slots
-            work.used[place] = 0
-        multiplier, bar = np.uint32(2 * below(work.generator, 2**31) + 1), np.uint32(rule.rows * (2**32 - 1))
-        n = np.uint64(0)
-        for row in range(len(labels)):
-            work.rows[n] = row
-            n += np.uint64((keys[row] != 0) & (np.uint32(keys[row] * multiplier) <= bar))
-        total, squares = 0, 0.0
-        for index in range(n):
-            row = work.rows[index]
-            q = 1 / (1 + odds[row])
-            miss = labels[row] - 1 + q
-            pull = (np.int64(miss * unit) << 32) + np.int64(q * (1 - q) * unit)
-            squares += miss * miss
-            work.pulls[index], work.order[index] = pull, index
-            total += pull  # type: ignore[assignment]
-            codes, slots = binned.by_row[row], work.slots[index]
-            for place in range(len(slots)):
-                tried = work.tried[place]
-                code = codes[tried["column"]]
-                slots[place] = tried["start"] + ((code + tried["jitter"]) >> (tried["shift"] & 7)) * np.uint64(
-                    code != 0
-                )
-        scale = squares * unit / ((total & 0xFFFFFFFF) + 1) + 1e-9
-        root = work.buds[0]
-        root["start"], root["end"], root["sum"], root["depth"], root["line"] = 0, n, total, 0, 0
-        root["value"] = (total >> 32) / ((total & 0xFFFFFFFF) + rule.ridge * unit)
-        _fill(work, work.order[:n], work.histograms[0, :n_slots])
-        _choose(work, binned, rule, root, unit, scale)
-        size = 1
-        tree[0]["column"] = tree[0]["parent"] = tree[0]["low"] = tree[0]["high"] = 0
-        tree[0]["share"] = 1
+        tree, buds = trees[number], work.buds
+        unit, n_slots = _find_pulls(work), _draw_columns(work, binned, rule)
+        squares = _draw_rows(work, binned, rule, buds[0])
+        spread = unit * (squares * unit / (variance_of(buds[0]["pull"]) + 1) + 1e-9)
+        _fill(work, buds[0], n_slots)
+        size, parent = 1, 0
         while size < rule.leaves:
+            if buds[parent]["depth"] < rule.depth:
+                if size > 1:
+                    _part_histogram(work, buds[parent], buds[size - 1], size - 1, n_slots)
+                for turn in range(min(2, size)):
+                    bud = buds[size - 1 if turn else parent]
+                    choose_test(bud, work.histograms[bud["histogram"]], work.tried, rule, unit, spread, work.generator)
             parent = 0
             for place in range(size):
-                if work.buds[place]["gain"] > work.buds[parent]["gain"]:
+                if buds[place]["merit"] > buds[parent]["merit"]:
                     parent = place
-            old, new, leaf = work.buds[parent], work.buds[size], tree[size]
-            if old["gain"] <= 0:
+            if buds[parent]["merit"] == 0:
                 break
-            tried, place = work.tried[old["tried"]], np.uint64(old["tried"])  # type: ignore[assignment]
-            work.used[place] = 1
-            low, span = tried["start"] + old["low"], np.uint64(old["high"] - old["low"])
-            order, n_stay, n_move = work.order[old["start"] : old["end"]], np.uint64(0), np.uint64(0)
-            for index in order:
-                moves = np.uint64(np.uint64(work.slots[index, place] - low) <= span)
-                order[n_stay] = work.spare[n_move] = index
-                n_move += moves
-                n_stay += np.uint64(1) - moves
-            for index in range(n_move):
-                order[n_stay + index] = work.spare[index]
-            leaf["column"], leaf["parent"], leaf["low"], leaf["share"] = (
-                tried["column"],
-                parent,
-                old["low"],
-                n_move / len(order),
-            )
-            leaf["high"] = (
-                min(254, max(0, ((old["high"] + 1) << np.int64(tried["shift"])) - 1 - np.int64(tried["jitter"])))
-                if old["high"]
-                else 0
-            )
-            new["start"], new["end"], new["sum"] = old["start"] + np.int64(n_stay), old["end"], old["taken"]
-            old["end"], old["sum"] = new["start"], old["sum"] - old["taken"]
-            old["depth"] = new["depth"] = old["depth"] + 1
-            before = old["value"]
-            for bud in (old, new):
-                bud["value"] = ((bud["sum"] >> 32) + before * rule.smooth * unit) / (
-                    (bud["sum"] & 0xFFFFFFFF) + (rule.ridge + rule.smooth) * unit
-                )
-                bud["gain"] = 0
+            tree[size]["parent"] = parent
+            _split(work, buds[parent], buds[size], tree[size])
             size += 1
-            if size < rule.leaves and old["depth"] < rule.depth:
-                small, large = (new, old) if n_move < n_stay else (old, new)
-                large["line"] = old["line"]
-                small["line"] = size - 1
-                part, rest = work.histograms[small["line"], :n_slots], work.histograms[large["line"], :n_slots]
-                _fill(work, work.order[small["start"] : small["end"]], part)
-                for slot in range(n_slots):
-                    rest[slot] -= part[slot]
-                for bud in (old, new):
-                    _choose(work, binned, rule, bud, unit, scale)
         sizes[number] = size
-        find_leaves(tree[:size], binned.by_column, work.reached)
-        if rule.all_rows:
-            for place in range(size):
-                work.sums[place, 0] = work.sums[place, 1] = 0
-            for row in range(len(labels)):
-                q, w = 1 / (1 + odds[row]), np.float64(keys[row] != 0)
-                work.sums[work.reached[row], 0] += w * (labels[row] - 1 + q)
-                work.sums[work.reached[row], 1] += w * q * (1 - q)
-            for place in range(size):
-                work.buds[place]["value"] = work.sums[place, 0] / (work.sums[place, 1] + rule.ridge)
-        for place in range(size):
-            tree[place]["value"] = rule.rate * work.buds[place]["value"]
-            work.factors[place] = math.exp(np.float64(tree[place]["value"]))
-        for row in range(len(labels)):
-            odds[row] *= work.factors[work.reached[row]]
+        _set_values(work, binned, rule, tree[:size], unit)

@@ -118,7 +118,7 @@ _LATER = (
         family="Repaired",
         description="Boosted trees that find their own number by cross-validation.",
         fit=LazyFunction("petcore.learners.builtin.booster", "fit_pet_boost"),
-        defaults={"trees": 1000},
+        defaults={"trees": 2000},
         shares="forest",
         cost=4.0,
     ),

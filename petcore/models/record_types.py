@@ -164,6 +164,10 @@ def _binned_categories(coder: binning.Categories, schema: Schema) -> None:
     _array(coder.lookup, np.uint8, schema.n_categories[coder.column] + 2)
 
 
+def _binned_pairs(coder: binning.Pairs, schema: Schema) -> None:
+    _array(coder.lookup, np.uint8, binning.PAIR_WIDTH**2)
+
+
 def _booster(booster: Booster, schema: Schema) -> None:
     found = booster.tree_leaves
     _array(found, leaves.LEAF, None)
@@ -171,7 +175,7 @@ def _booster(booster: Booster, schema: Schema) -> None:
     _within(booster.ends, 0, len(found))
     sizes = np.diff(booster.ends, prepend=0)
     _within(sizes, 1, leaves.MOST_LEAVES)
-    require(sizes.sum() == len(found) and len(booster.coders) <= 2 * len(schema.features), "its sizes do not add up")
+    require(sizes.sum() == len(found) and len(booster.coders) <= 4 * len(schema.features), "its sizes do not add up")
     places = np.arange(len(found)) - np.repeat(booster.ends - sizes, sizes)
     require((found["parent"] < np.maximum(places, 1)).all(), "its leaves do not form trees")
     _within(found["column"][places > 0], 0, len(booster.coders) - 1)
@@ -292,6 +296,7 @@ RECORD_TYPES = {
     "forest with linear": RecordType(ForestWithLinear, _forest_with_linear),
     "binned numbers": RecordType(binning.Numbers, _binned_numbers),
     "binned categories": RecordType(binning.Categories, _binned_categories),
+    "binned pairs": RecordType(binning.Pairs, _binned_pairs),
     "booster": RecordType(Booster, _booster),
     "blend": RecordType(Blend, _blend),
     "binary trees": RecordType(BinaryTrees, _binary_trees),

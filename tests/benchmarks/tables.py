@@ -50,8 +50,8 @@ def load(name):
 
 
 def splits(data, train_percent):
-    """Training and test rows: one stratified fifth, and the rest. A small table has three turns, for steadiness."""
+    """Training and test rows: one stratified fifth, and the rest. A small, narrow table has three turns."""
     fifths = np.argsort(np.argsort(data.labels, kind="stable")) % 5
-    for turn in range(3 if len(data) < 1600 and len(data.features) < 200 else 1):
+    for turn in range(3 if len(data) < 1000 and len(data.features) < 50 else 1):
         trains = (fifths == turn) == (train_percent == 20)
         yield data.take(trains), data.take(~trains)

@@ -58,8 +58,9 @@ def write_fixtures(folder):
     for name in ("x2", "x3"):
         rows[name] = rows[name].map("c{:.0f}".format, na_action="ignore")
     rows.loc[0, "x2"], rows.loc[1, "x3"] = "new", "c4"
+    chequered = replace(train, labels=(train.values[:, 2:].sum(axis=1) % 2 == 1) ^ (train.values[:, 0] > 1.5))
     for name, learner in LEARNERS.items():
-        model = fit(learner, train)
+        model = fit(learner, chequered if name == "blend" else train)  # so that its booster pairs two columns
         about = replace(
             model.card, record={"Accuracy": "It did well."}, importance=measure_importance(model.predictor, test)
         )

@@ -1,25 +1,28 @@
-"""PETBoost: five boosters, each trained on four folds. They stop together when the fifth folds gain no more."""
+"""PETBoost: quick boosters on folds find how long to go on, and then a slower one learns from all the rows."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.boosting.binning import Categories, Numbers, bin_rows
-from petcore.boosting.grower import Rule, add_trees, new_workspace
+from petcore.boosting.binning import Binned, Coder, bin_rows
+from petcore.boosting.grower import Grower
 from petcore.boosting.leaves import LEAF, sum_trees
-from petcore.errors import Cancelled
+from petcore.boosting.splitting import Rule
 from petcore.learners.logistic import expit
 from petcore.learners.meta.out_of_fold import FOLDS, deal_folds
 from petcore.learners.training import Execution, Predictor, Training, derive_seed
-from petcore.trees.randomness import permutation
 
 _STEP = 10  # trees between two looks at the held-out rows
+_ENOUGH_HELD_OUT = 8000  # rows; a large table needs no more folds than hold these
+_LEAST_GAIN = 0.0002  # of the held-out loss, for more trees to be worth their time
+_SLOWER = 2  # the final booster's rate is the scouts' divided by this
+_LONGER = 1.2  # with more rows than the scouts, it can go further
 
 
 @dataclass(frozen=True)
 class Booster(Predictor):
-    coders: list[Numbers | Categories]
+    coders: list[Coder]
     tree_leaves: np.ndarray  # LEAF; of all the trees, one after another
     ends: np.ndarray  # (n_trees,) int64
     intercept: float
@@ -45,37 +48,48 @@ def fit_pet_boost(training: Training, trees: int) -> Booster:
 
 
 def boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
-    """The booster, and each training row's held-out logit."""
+    """The booster of at most that many trees, and each training row's held-out logit (NaN if it was never held out)."""
     return training.shared(("booster", trees), lambda: _boost(training, trees))
 
 
 def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
     folds, labels, data = deal_folds(training), training.labels, training.data
-    base = (labels.sum() + 0.5) / (len(labels) - labels.sum() + 0.5)
-    held_out = np.full(len(labels), math.log(base))
+    odds = (labels.sum() + 0.5) / (len(labels) - labels.sum() + 0.5)
     if folds is None or not len(training.columns):
-        return Booster([], np.empty(0, LEAF), np.empty(0, np.int64), math.log(base)), held_out
+        return Booster([], np.empty(0, LEAF), np.empty(0, np.int64), math.log(odds)), np.full(len(labels), np.nan)
     coders, binned = bin_rows(data.values[training.rows], training.columns, data.n_categories, labels, folds)
-    rule, seed = Rule(), derive_seed(training.seed, "booster")
-    keys = (2 * permutation(len(labels), seed) + 1).astype(np.uint32) * np.uint32(2654435761)
-    odds, work = np.full((FOLDS, len(labels)), base), new_workspace(binned, rule)
-    leaves, sizes, n_kept, best = [np.empty(0, LEAF)], [np.empty(0, np.int64)], 1, math.inf
-    for first in range(0, trees, _STEP):
-        if training.execution.cancel[0]:
-            raise Cancelled
-        grown = np.zeros((FOLDS, min(_STEP, trees - first), rule.leaves), LEAF)
-        counts = np.empty(grown.shape[:2], np.int64)
-        for fold in range(FOLDS):
-            own = keys * (folds != fold)
-            add_trees(work, binned, rule, labels, own, odds[fold], seed + fold, first, grown[fold], counts[fold])
-        leaves.append(grown[np.arange(rule.leaves) < counts[..., None]])
-        sizes.append(counts.ravel())
-        logits = np.log(odds[folds, np.arange(len(labels))])
-        loss = np.mean(np.logaddexp(0, logits) - labels * logits)
-        if loss < best * 0.9998:
-            best, n_kept, held_out = loss, len(leaves), logits
-        elif len(leaves) - n_kept >= 3 + n_kept // 8:
-            break
-    kept = np.concatenate(leaves[:n_kept], dtype=LEAF)
-    kept["value"] /= FOLDS
-    return Booster(coders, kept, np.cumsum(np.concatenate(sizes[:n_kept])), math.log(base)), held_out
+    rule, ratio = choose_rule(*binned.by_row.shape), _SLOWER * _LONGER
+    n_trees, held_out = _scout(training, binned, folds, odds, rule, math.ceil(trees / ratio))
+    rule, seed = rule._replace(rate=rule.rate / _SLOWER), derive_seed(training.seed, "booster")
+    grower = Grower(binned, labels, np.ones(len(labels), bool), odds, rule, seed, training.execution.cancel)
+    leaves, sizes = grower.grow(min(trees, round(n_trees * ratio)))
+    return Booster(coders, leaves, np.cumsum(sizes), math.log(odds)), held_out
+
+
+def choose_rule(n_rows: int, n_columns: int) -> Rule:
+    """The scouts'."""
+    return Rule(leaves=16, depth=6, rate=0.1, n_tried=math.ceil(min(0.8 * n_columns, 16 + 0.4 * n_columns)))
+
+
+def _scout(
+    training: Training, binned: Binned, folds: np.ndarray, odds: float, rule: Rule, most: int
+) -> tuple[int, np.ndarray]:
+    """The number of trees at which boosters that each leave out a fold do best on it, and their logits then."""
+    labels, execution = training.labels, training.execution
+    rarer = min(labels.sum(), len(labels) - labels.sum())
+    n_scouts = min(FOLDS, math.ceil(FOLDS * _ENOUGH_HELD_OUT / min(len(labels), 20 * rarer)))
+    scouts = [
+        Grower(binned, labels, folds != fold, odds, rule, derive_seed(training.seed, "scout", fold), execution.cancel)
+        for fold in range(n_scouts)
+    ]
+    own = [np.flatnonzero(folds == fold) for fold in range(n_scouts)]
+    rows, held_out = np.concatenate(own), np.full(len(labels), np.nan)
+    best, n_best, n_trees = math.inf, 0, 0
+    while n_trees < most and n_trees - n_best < 3 * _STEP + n_best // 8:
+        execution.map_ranges(lambda some: [scouts[fold].grow(min(_STEP, most)) for fold in some], n_scouts)
+        n_trees += min(_STEP, most)
+        said = np.concatenate([scout.odds[its] for scout, its in zip(scouts, own, strict=True)])
+        loss = float(np.mean(np.log1p(np.where(labels[rows], 1 / said, said))))
+        if loss < best * (1 - _LEAST_GAIN):
+            best, n_best, held_out[rows] = loss, n_trees, np.log(said)
+    return n_best, held_out

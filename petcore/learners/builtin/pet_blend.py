@@ -27,7 +27,8 @@ def fit_pet_blend(training: Training) -> Predictor:
     if fitted is None:
         return fit_pet_forest(training, trees=100, min_cases=1, depth=None, blend="none")
     forest, out_of_bag = grow_forest(training, trees=100, min_cases=1, depth=None)
-    booster, held_out = boost(training, trees=1000)
-    logits = [logit(out_of_bag), fitted[1], held_out]
-    *weights, weight = fit_slopes(logits, training.labels, [0.4, 0.1, 0.55], 20.0)
+    booster, held_out = boost(training, trees=2000)
+    logits = np.array([logit(out_of_bag), fitted[1], held_out])
+    judged = ~np.isnan(logits).any(axis=0)
+    *weights, weight = fit_slopes(list(logits[:, judged]), training.labels[judged], [0.3, 0.25, 0.5], 20.0)
     return Blend(ForestWithLinear(forest, fitted[0], weights), booster, weight)
