@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from petcore.data.dataset import Dataset
+from petcore.data.extras import find_column
 from petcore.data.groups import identical_rows
 from petcore.importing.notices import Fix, Notice, count, quoted
 
@@ -23,9 +24,20 @@ def check(data: Dataset, train_percents: Sequence[float]) -> list[Notice]:
 def check_scores(data: Dataset) -> list[Notice]:
     """For a table whose own probabilities are to be judged, with nothing learned from it."""
     if names := likely_scores(data):
-        return [Notice("scores", "taken as the probabilities to check.", columns=tuple(names))]
+        return [Notice("scores", "taken as the probabilities to check.", columns=tuple(names)), *backwards(data, names)]
     text = "No column stands out as probabilities, which run from 0 to 1. You can name one on the next page."
     return [Notice("no-scores", text, "warning")]
+
+
+def backwards(data: Dataset, scores: Sequence[str]) -> Iterator[Notice]:
+    """The rarer class is positive unless another is chosen, and it need not be the one that a model predicts."""
+    for name in scores:
+        values, is_positive = find_column(data, name).values, data.labels == 1
+        if np.nanmean(values[is_positive]) < np.nanmean(values[~is_positive]):
+            other = quoted(data.negative)
+            text = f"lower for {quoted(data.positive)}, the positive class, so it may be the probability of {other}."
+            fix = Fix(f"Make {other} positive", {"positive": data.negative})
+            yield Notice("backward-score", text, "warning", (fix,), columns=(name,))
 
 
 def likely_scores(data: Dataset) -> list[str]:

@@ -10,6 +10,7 @@ from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import in_role, with_extra, without_features
 from petcore.data.schema import Feature
 from petcore.errors import PetError
+from petcore.importing.checks import backwards
 from petcore.importing.choices import Choices
 from petcore.importing.loading import dataset_from, naming, read_table
 from petcore.importing.reading import ColumnReader, Reading
@@ -31,8 +32,9 @@ def read_scored(source: str, choices: Mapping[str, Any], scores: Sequence[str], 
         )
         data = dataset_from(reading, source)
     guessed = tuple(notice.message for notice in findings.notices if notice.name == "outcome-guessed")
-    origin = replace(data.origin, choices=given.to_dict(), notes=guessed + data.origin.notes)
-    return only_scores(replace(data, origin=origin), scores, subgroups)
+    scored = only_scores(data, scores, subgroups)
+    notes = (*guessed, *(notice.message for notice in backwards(data, scores)), *data.origin.notes)
+    return replace(scored, origin=replace(data.origin, choices=given.to_dict(), notes=notes))
 
 
 def only_scores(data: Dataset, scores: Sequence[str], subgroups: Sequence[str] = ()) -> Dataset:

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from petcore import load_dataset
-from petcore.importing.checks import check
+from petcore.importing.checks import check, check_scores
+from petcore.importing.scored_rows import read_scored
 from tests.importing.sample import CLEAN, LABELS, N_ROWS, with_column
 
 
@@ -50,3 +51,12 @@ def test_a_group_column_is_no_feature(save):
     data = load_dataset(save(with_column("patient", [f"p{row // 3}" for row in range(N_ROWS)])), group="patient")
     assert len(data.features) == 4
     assert (data.groups[:, None] == data.groups).tolist() == np.equal.outer(*[np.arange(N_ROWS) // 3] * 2).tolist()
+
+
+@pytest.mark.parametrize(("positive", "is_backward"), [("yes", True), ("no", False)])
+def test_probabilities_of_the_other_class_are_pointed_out(save, positive, is_backward):
+    path = save(with_column("risk", [0.8 - 0.6 * label + row / 1000 for row, label in enumerate(LABELS)]))
+    notices = check_scores(load_dataset(path, positive=positive))
+    assert [fix.changes for notice in notices for fix in notice.fixes] == [{"positive": "no"}] * is_backward
+    notes = read_scored(str(path), {"positive": positive}, ["risk"], []).origin.notes
+    assert any("--positive no" in note for note in notes) == is_backward

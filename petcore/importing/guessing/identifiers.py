@@ -66,7 +66,7 @@ def repeats(column: Column, table: RawTable) -> list[Notice]:
     rows = f"the first {count(_ROWS_TO_SEARCH, 'row')}" if len(table) > _ROWS_TO_SEARCH else count(len(texts), "row")
     text = (
         f"set aside as an identifier, but it repeats: {n_distinct:,} values in {rows}. "
-        "Keep the rows of each together, or they will be in both training and test sets, and flatter every learner."
+        "Keep the rows of each together, or they count as separate cases, which flatters the results."
     )
     fix = Fix("Keep together", {"group": column.name})
     return [Notice("repeated-identifier", text, "warning", (fix,), columns=(column.name,))]
