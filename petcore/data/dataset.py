@@ -162,18 +162,24 @@ class Dataset:
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """The given rows (positions or a mask), with the same features, categories and positive class."""
-        index = np.asarray(rows) if np.size(rows) else np.empty(0, dtype=int)
+        index = np.asarray(rows)
+        if index.ndim != 1:
+            raise PetError(f"Give the rows of {self.name} as one list of positions, or as a mask.")
+        index = index if index.size else np.empty(0, dtype=int)
         try:
-            values = self.values[index]
+            labels = self.labels[index]
         except IndexError as error:
             raise PetError(f"{self.name} has {len(self)} rows: {error}.") from error
-        groups = None if self.groups is None else self.groups[index]
-        return replace(
-            self,
-            values=values,
-            labels=self.labels[index],
-            row_numbers=self.row_numbers[index],
-            groups=groups,
-            extras=tuple(column.take(index) for column in self.extras),
-            set_aside=tuple(column.take(index) for column in self.set_aside),
-        )
+        if index.dtype == bool:
+            (index,) = index.nonzero()
+        taken = {
+            "values": self.values.take(index, axis=0),
+            "labels": labels,
+            "row_numbers": self.row_numbers[index],
+            "groups": None if self.groups is None else self.groups[index],
+            "extras": tuple(column.take(index) for column in self.extras),
+            "set_aside": tuple(column.take(index) for column in self.set_aside),
+        }
+        part = object.__new__(Dataset)  # these rows need no second check, which would take longer than a tree
+        part.__setstate__({name: getattr(self, name) for name in self.__dataclass_fields__} | taken)
+        return part

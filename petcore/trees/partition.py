@@ -7,14 +7,7 @@ import numpy as np
 from petcore.jit import inlined
 from petcore.trees.nodes import TIE
 from petcore.trees.ranking import Ranks
-from petcore.trees.workspace import Workspace, list_marked, mark
-
-
-@inlined
-def copy_cases(cases: np.ndarray, weights: np.ndarray, to_cases: np.ndarray, to_weights: np.ndarray) -> None:
-    for index in range(len(cases)):
-        to_cases[index] = cases[index]
-        to_weights[index] = weights[index]
+from petcore.trees.workspace import Workspace, copy_items, tally
 
 
 @inlined
@@ -25,47 +18,47 @@ def _set_branch(branch: Any, code: int, start: int, end: int, positive: float, n
 
 @inlined
 def _bring_forward(
-    work: Workspace, codes: np.ndarray, start: int, end: int, low: int, high: int
+    work: Workspace, codes: np.ndarray, start: int, end: int, low: int, high: int, unit: bool
 ) -> tuple[int, float, float, float, float]:
     """Move the cases with codes in [low, high] to the front, keeping order and taking no branch.
 
     Returns where they end, their class weights, and the class weights of the rest.
     """
-    cases, weights = work.cases[start:end], work.weights[start:end]
-    n_front = n_back = np.uint64(0)
-    front_positive = front_negative = back_positive = back_negative = 0.0
-    for index in range(len(cases)):
-        case, weight = cases[index], weights[index]
-        behind = np.uint64(np.uint64(codes[case >> 1] - low) > np.uint64(high - low))
-        cases[n_front] = work.spare_cases[n_back] = case
-        weights[n_front] = work.spare_weights[n_back] = weight
-        n_front += np.uint64(1) - behind
+    cases, spare, sums = work.cases[start:end], work.spare, work.histogram
+    n_back = n_positive = n_back_positive = np.uint64(0)
+    for index in range(np.uint64(len(cases))):
+        case = cases[index]
+        behind, label = np.uint64(np.uint64(codes[case >> 1] - low) > np.uint64(high - low)), np.uint64(case & 1)
+        cases[index - n_back] = spare[n_back] = case
         n_back += behind
-        positive = weight * np.int32(case & 1)
-        negative = weight - positive
-        back = np.float64(np.int32(behind))
-        back_positive += positive * back
-        back_negative += negative * back
-        front_positive += positive - positive * back
-        front_negative += negative - negative * back
-    middle = start + np.int64(n_front)
-    copy_cases(work.spare_cases[: end - middle], work.spare_weights, work.cases[middle:], work.weights[middle:])
-    return middle, front_positive, front_negative, back_positive, back_negative  # type: ignore[return-value]
+        if unit:
+            n_positive += label
+            n_back_positive += label & behind
+        else:
+            sums[behind + behind + label] += work.weights[case >> 1]
+    middle = end - np.int64(n_back)
+    copy_items(spare[: end - middle], work.cases[middle:])
+    if unit:
+        front, back = float(np.int64(n_positive - n_back_positive)), float(np.int64(n_back_positive))
+        return middle, front, middle - start - front, back, end - middle - back  # type: ignore[return-value]
+    outcome = middle, sums[1], sums[0], sums[3], sums[2]
+    sums[0] = sums[1] = sums[2] = sums[3] = 0
+    return outcome  # type: ignore[return-value]
 
 
 @inlined
 def _part_in_two(
-    work: Workspace, ranks: Ranks, feature: int, cut: int, start: int, end: int
+    work: Workspace, codes: np.ndarray, missing: int, gaps: bool, cut: int, visit: Any
 ) -> tuple[int, int, int, float, float]:
     """Into [low | missing | high], so that either branch adjoins the missing cases."""
-    codes, missing = ranks.codes[feature], ranks.n_levels[feature]
+    start, end, unit = visit["start"], visit["end"], visit["unit"]
     gap_start, positive, negative, high_positive, high_negative = _bring_forward(
-        work, codes, start, end, np.int64(0), cut
+        work, codes, start, end, np.int64(0), cut, unit
     )
     gap_end, gap_positive, gap_negative = gap_start, 0.0, 0.0
-    if ranks.gaps[feature]:
+    if gaps:
         gap_end, gap_positive, gap_negative, high_positive, high_negative = _bring_forward(
-            work, codes, gap_start, end, missing, missing
+            work, codes, gap_start, end, missing, missing, unit
         )
     _set_branch(work.branches[0], np.int64(0), start, gap_start, positive, negative)
     n_branches = np.int64(gap_start > start)
@@ -88,18 +81,12 @@ def _largest(branches: np.ndarray) -> tuple[int, float]:
 
 @inlined
 def _part_by_category(
-    work: Workspace, ranks: Ranks, feature: int, start: int, end: int
+    work: Workspace, codes: np.ndarray, missing: int, start: int, end: int
 ) -> tuple[int, int, int, float, float]:
     """Into [the other branches | the largest | missing]."""
-    codes, missing = ranks.codes[feature], ranks.n_levels[feature]
-    cases, weights = work.spare_cases[: end - start], work.spare_weights
-    copy_cases(work.cases[start:end], work.weights[start:end], cases, weights)
-    for index, case in enumerate(cases):
-        code = codes[case >> 1]
-        mark(work, code)
-        work.sizes[code] += 1
-        work.histogram[2 * code + (case & 1)] += weights[index]
-    n_seen = list_marked(work, missing)
+    cases = work.spare[: end - start]
+    copy_items(work.cases[start:end], cases)
+    n_seen = tally(work, codes, missing, cases, np.bool_(True))
     n_branches = n_seen - (work.sizes[missing] > 0)
     branches = work.branches[:n_branches]
     for index, branch in enumerate(branches):
@@ -118,16 +105,29 @@ def _part_by_category(
         branch["end"] = branch["start"] + size
         position += size * (index != largest)
         work.sizes[branch["branch"]] = branch["start"] - start
-    to_cases, to_weights = work.cases[start:], work.weights[start:]
-    for index, case in enumerate(cases):
+    parted = work.cases[start:]
+    for case in cases:
         code = codes[case >> 1]
         place = work.sizes[code]
         work.sizes[code] = place + 1
-        to_cases[place], to_weights[place] = case, weights[index]
+        parted[place] = case
     work.sizes[missing] = 0
     for code in work.seen[:n_seen]:
         work.sizes[code] = work.histogram[2 * code] = work.histogram[2 * code + 1] = 0
     return n_branches, gap_start, end, gap_positive, gap_negative
+
+
+@inlined
+def hold_weights(work: Workspace, start: int, end: int) -> None:
+    for index in range(np.uint64(start), np.uint64(end)):
+        work.held[index] = work.weights[work.cases[index] >> 1]
+
+
+@inlined
+def put_weights(work: Workspace, start: int, end: int, share: float) -> None:
+    """Give these cases a share of the weights that were held for them."""
+    for index in range(np.uint64(start), np.uint64(end)):
+        work.weights[work.cases[index] >> 1] = work.held[index] * share
 
 
 @inlined
@@ -136,12 +136,13 @@ def partition(work: Workspace, ranks: Ranks, feature: int, cut: int, visit: Any)
 
     `cut` is the highest code that takes branch 0; 0 for a nominal feature.
     """
-    start, end = visit["start"], visit["end"]
-    if ranks.n_categories[feature] and ranks.n_levels[feature] > 2:
-        parts = _part_by_category(work, ranks, feature, start, end)
+    codes, missing = ranks.codes[feature], ranks.n_levels[feature]
+    if ranks.n_categories[feature] and missing > 2:
+        parts = _part_by_category(work, codes, missing, visit["start"], visit["end"])
     else:
-        parts = _part_in_two(work, ranks, feature, cut, start, end)
+        parts = _part_in_two(work, codes, missing, ranks.gaps[feature], cut, visit)
     n_branches, gap_start, gap_end, gap_positive, gap_negative = parts
+    hold_weights(work, gap_start, gap_end)
     largest, known = _largest(work.branches[:n_branches])
     for index, branch in enumerate(work.branches[:n_branches]):
         share = (branch["positive"] + branch["negative"]) / known
@@ -150,6 +151,7 @@ def partition(work: Workspace, ranks: Ranks, feature: int, cut: int, visit: Any)
         branch["share"], branch["gap_start"], branch["gap_end"] = share, gap_start, gap_end
         branch["free"], branch["depth"], branch["n_constant"] = visit["free"], visit["depth"] + 1, visit["n_constant"]
         branch["largest"], branch["returning"] = index == largest, False
+        branch["unit"] = visit["unit"] & (gap_start == gap_end)
     return n_branches, largest
 
 
@@ -169,19 +171,16 @@ def gather(work: Workspace, visit: Any) -> bool:
     start, end, gap_start, gap_end = visit["start"], visit["end"], visit["gap_start"], visit["gap_end"]
     if gap_start == gap_end:
         return True
+    put_weights(work, gap_start, gap_end, visit["share"])
     if visit["largest"]:
         visit["start"], visit["end"] = min(start, gap_start), max(end, gap_end)
     else:
         free, middle = visit["free"], visit["free"] + end - start
         if middle + gap_end - gap_start > len(work.cases):
             return False
-        cases, weights = work.cases, work.weights
-        copy_cases(cases[start:end], weights[start:end], cases[free:], weights[free:])
-        copy_cases(cases[gap_start:gap_end], weights[gap_start:gap_end], cases[middle:], weights[middle:])
-        gap_start, gap_end = middle, middle + gap_end - gap_start
-        visit["start"], visit["end"], visit["free"] = free, gap_end, gap_end
-    fractions, share = work.weights[gap_start:gap_end], visit["share"]
-    for index in range(len(fractions)):
-        fractions[index] *= share
+        copy_items(work.cases[start:end], work.cases[free:])
+        copy_items(work.cases[gap_start:gap_end], work.cases[middle:])
+        visit["start"] = free
+        visit["end"] = visit["free"] = middle + gap_end - gap_start
     visit["gap_end"] = visit["gap_start"]
     return True

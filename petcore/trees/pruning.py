@@ -7,9 +7,9 @@ import numpy as np
 
 from petcore.jit import inlined, kernel
 from petcore.trees.nodes import CANCELLED, LEAF, NO_ROOM, NODE, TIE, adopt, child_on, copy_reachable, make_leaf
-from petcore.trees.partition import copy_cases, gather, partition, push_order
+from petcore.trees.partition import gather, hold_weights, partition, push_order, put_weights
 from petcore.trees.ranking import Ranks, rank_up_to
-from petcore.trees.workspace import Workspace, load_cases, run_with_room
+from petcore.trees.workspace import Workspace, copy_items, load_cases, new_workspace, run_with_room
 
 # C4.5 interpolates its normal deviate in this table, so 0.25 gives 0.6925 and not the true 0.6745.
 _CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1)
@@ -46,19 +46,14 @@ def _collapse(nodes: np.ndarray, errors: np.ndarray, out: np.ndarray) -> int:
 
 def prune(tree: np.ndarray, ranks: Ranks, rows: np.ndarray, confidence: float, cancel: np.ndarray) -> np.ndarray:
     """The pruned form of a collapsed tree that was grown on `rows`."""
-    out = np.empty(0, NODE)
 
-    def attempt(work: Workspace, room: int) -> int:
-        nonlocal out
-        nodes = np.empty(room * 4 * len(tree), NODE)
+    def attempt(room: int) -> tuple[int, np.ndarray]:
+        work, nodes = new_workspace(ranks, len(rows), room, cancel), np.empty(room * 4 * len(tree), NODE)
         nodes[: len(tree)] = tree
-        out = np.empty_like(nodes)
-        once, errors = np.ones(len(rows), np.uint8), np.empty(len(nodes))
-        return _prune(
-            work, ranks, rows, once, confidence_of(confidence), not ranks.gaps.any(), nodes, len(tree), errors, out
-        )
+        once, errors, out = np.ones(len(rows), np.uint8), np.empty(len(nodes)), np.empty_like(nodes)
+        return _prune(work, ranks, rows, once, confidence_of(confidence), nodes, len(tree), errors, out), out
 
-    size = run_with_room(attempt, ranks, len(rows), cancel)
+    size, out = run_with_room(attempt)
     return out[:size].copy()
 
 
@@ -138,7 +133,6 @@ def _errors_if_raised(
     errors: np.ndarray,
     height: int,
     confidence: Confidence,
-    complete: bool,
 ) -> float:
     """The expected errors of the largest branch, were it given all the cases of `stack[height]`.
 
@@ -150,15 +144,21 @@ def _errors_if_raised(
     if largest["feature"] == LEAF:
         return leaf_errors(visit["positive"], visit["negative"], confidence)
     start, end, free = visit["start"], visit["end"], visit["free"]
-    if complete:
+    if not ranks.has_gaps:
         start, end = (visit["gap_end"], end) if visit["gap_start"] == start else (start, visit["gap_start"])
     if free + end - start > len(work.cases):
         return np.nan
-    copy_cases(work.cases[start:end], work.weights[start:end], work.cases[free:], work.weights[free:])
+    copy_items(work.cases[start:end], work.cases[free:])
     work.stack[height + 1] = visit
     trial["node"], trial["start"], trial["gap_end"] = visit["branch"], free, trial["gap_start"]
     trial["end"] = trial["free"] = free + end - start
-    return _trial(work, ranks, nodes, height + 1, confidence, complete) + (errors[visit["branch"]] if complete else 0.0)
+    if ranks.has_gaps:
+        hold_weights(work, start, end)
+    total = _trial(work, ranks, nodes, height + 1, confidence, not ranks.has_gaps)
+    if not ranks.has_gaps:
+        return total + errors[visit["branch"]]
+    put_weights(work, start, end, np.float64(1))
+    return total
 
 
 @inlined
@@ -195,9 +195,9 @@ def _descend(work: Workspace, ranks: Ranks, nodes: np.ndarray, size: int, height
 def _restore_fractions(work: Workspace, ranks: Ranks, feature: int, visit: Any) -> None:
     """Undo what `gather` did to the missing cases for the largest child."""
     if ranks.gaps[feature]:
-        for index in range(visit["start"], visit["end"]):
-            if ranks.codes[feature, work.cases[index] >> 1] == ranks.n_levels[feature]:
-                work.weights[index] /= visit["share"]
+        for case in work.cases[visit["start"] : visit["end"]]:
+            if ranks.codes[feature, case >> 1] == ranks.n_levels[feature]:
+                work.weights[case >> 1] /= visit["share"]
 
 
 @kernel
@@ -207,13 +207,12 @@ def _prune(
     rows: np.ndarray,
     counts: np.ndarray,
     confidence: Confidence,
-    complete: bool,
     nodes: np.ndarray,
     size: int,
     errors: np.ndarray,
     out: np.ndarray,
 ) -> int:
-    load_cases(work, ranks, rows, counts)
+    load_cases(work, ranks.labels, rows, counts)
     height = 1
     while height:
         if work.cancel[0]:
@@ -235,7 +234,7 @@ def _prune(
 
         _restore_fractions(work, ranks, node["feature"], visit)
         as_tree = _sum_over_children(errors, node)
-        as_branch = _errors_if_raised(work, ranks, nodes, errors, height, confidence, complete)
+        as_branch = _errors_if_raised(work, ranks, nodes, errors, height, confidence)
         if math.isnan(as_branch):
             return NO_ROOM
         if as_leaf <= min(as_branch, as_tree) + 0.1 + TIE:

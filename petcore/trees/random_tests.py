@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from petcore.jit import inlined
-from petcore.trees.gain import SplitScores
 from petcore.trees.nodes import LEAF
 from petcore.trees.randomness import below
 from petcore.trees.ranking import Ranks, midpoint, rank_up_to
-from petcore.trees.workspace import Workspace
 
 
 @inlined
@@ -33,12 +31,14 @@ def _draw_code(generator: np.ndarray, codes: np.ndarray, cases: np.ndarray, miss
 
 
 @inlined
-def choose_at_random(work: Workspace, board: SplitScores, ranks: Ranks, visit: Any) -> tuple[int, int, np.float32]:
+def choose_at_random(
+    all_cases: np.ndarray, order: np.ndarray, generator: np.ndarray, ranks: Ranks, visit: Any
+) -> tuple[int, int, np.float32]:
     """The feature (or LEAF), the highest code that takes branch 0, and the threshold."""
-    cases, order = work.cases[visit["start"] : visit["end"]], board.order
+    cases = all_cases[visit["start"] : visit["end"]]
     while visit["n_constant"] < len(order):
         n_constant = visit["n_constant"]
-        index = n_constant + below(board.generator, len(order) - n_constant)
+        index = n_constant + below(generator, len(order) - n_constant)
         feature = np.int64(order[index])
         codes, missing = ranks.codes[feature], ranks.n_levels[feature]
         if not _varies(codes, missing, cases):
@@ -47,8 +47,8 @@ def choose_at_random(work: Workspace, board: SplitScores, ranks: Ranks, visit: A
         elif ranks.n_categories[feature]:
             return feature, 0, np.float32(np.nan)  # type: ignore[return-value]
         else:
-            one = _draw_code(board.generator, codes, cases, missing, missing)
-            other = _draw_code(board.generator, codes, cases, missing, one)
+            one = _draw_code(generator, codes, cases, missing, missing)
+            other = _draw_code(generator, codes, cases, missing, one)
             low, high, levels = min(one, other), max(one, other), ranks.levels[feature]
             threshold = midpoint(levels[low], levels[high])
             return feature, rank_up_to(levels, threshold, low, high), threshold  # type: ignore[return-value]

@@ -2,6 +2,7 @@
 and lets a node count its rows by code instead of sorting them."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -23,21 +24,27 @@ class Ranks(NamedTuple):
     n_categories: np.ndarray  # (n_features,) int32; 0 for a numeric column
     gaps: np.ndarray  # (n_features,) bool; whether any cell is missing
     labels: np.ndarray  # (n_rows,) int8
+    # (n_features, n_rows) uint32; a numeric column's rows above its lowest value, in order of value. Each is
+    # 4·row + 2·label, plus 1 if it is the first of its value.
+    ascending: np.ndarray
+    n_above: np.ndarray  # (n_features,) int64; how many those are
+    most_levels: int = 0
+    has_gaps: bool = False
 
 
 _known: WeakKeyDictionary[Dataset, Ranks] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
-def ranks_of(data: Dataset) -> Ranks:
+def ranks_of(data: Dataset, threads: int = 1) -> Ranks:
     """Worked out once for each data set."""
     with _lock:
-        if data not in _known:
-            _known[data] = _rank(data)
-        return _known[data]
+        if (ranks := _known.get(data)) is None:
+            ranks = _known[data] = _rank(data, threads)
+        return ranks
 
 
-def _rank(data: Dataset) -> Ranks:
+def _rank(data: Dataset, threads: int) -> Ranks:
     n_rows, n_features = data.values.shape
     ranks = Ranks(
         codes=np.empty((n_features, n_rows), np.uint32),
@@ -47,17 +54,26 @@ def _rank(data: Dataset) -> Ranks:
         n_categories=data.n_categories,
         gaps=np.zeros(n_features, np.bool_),
         labels=data.labels,
+        ascending=np.empty((n_features, n_rows), np.uint32),
+        n_above=np.zeros(n_features, np.int64),
     )
-    _code_categories(data.values, ranks)
-    numeric = np.flatnonzero(data.n_categories == 0)
-    step = max(1, _CELLS_PER_SORT // n_rows)
-    for start in range(0, len(numeric), step):
-        features = numeric[start : start + step]
+
+    def code_numbers(features: np.ndarray) -> None:
         keys = np.empty((len(features), n_rows), np.uint64)
-        _make_keys(data.values, features, keys)
+        _make_keys(data.values, data.labels, features, keys)
         keys.sort()
         _code_numbers(keys, features, ranks)
-    return ranks
+
+    _code_categories(data.values, ranks)
+    (numeric,), step = (data.n_categories == 0).nonzero(), max(1, _CELLS_PER_SORT // n_rows)
+    parts = [numeric[start : start + step] for start in range(0, len(numeric), step)]
+    if threads > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(code_numbers, parts))
+    else:
+        for part in parts:
+            code_numbers(part)
+    return ranks._replace(most_levels=max(ranks.n_levels.tolist(), default=0), has_gaps=True in ranks.gaps.tolist())
 
 
 @kernel
@@ -79,32 +95,38 @@ def _code_categories(values: np.ndarray, ranks: Ranks) -> None:
 
 
 @kernel
-def _make_keys(values: np.ndarray, features: np.ndarray, keys: np.ndarray) -> None:
-    """Each key is a value's bits, changed to sort as the value does, above its row."""
-    for column, feature in enumerate(features):
-        for row in range(len(values)):
-            value = np.float32(values[row, feature] + np.float32(0))  # -0 becomes 0
-            bits = np.int64(value.view(np.uint32))
-            key = bits ^ (0xFFFFFFFF if bits >> 31 else 0x80000000)
-            keys[column, row] = ((key if value == value else _MISSING_KEY) << 32) | row
+def _make_keys(values: np.ndarray, labels: np.ndarray, features: np.ndarray, keys: np.ndarray) -> None:
+    """Each key is a value's bits, changed to sort as the value does, above 2·row + label."""
+    for start in range(0, len(values), 256):
+        for column, feature in enumerate(features):
+            for row in range(np.uint64(start), np.uint64(min(start + 256, len(values)))):
+                value = np.float32(values[row, feature] + np.float32(0))  # -0 becomes 0
+                bits = np.int64(value.view(np.uint32))
+                key = bits ^ (0xFFFFFFFF if bits >> 31 else 0x80000000)
+                keys[column, row] = ((key if value == value else _MISSING_KEY) << 32) | 2 * np.int64(row) + labels[row]
 
 
 @kernel
 def _code_numbers(keys: np.ndarray, features: np.ndarray, ranks: Ranks) -> None:
     for column, feature in enumerate(features):
-        code, previous = -1, -1
+        codes, levels, ascending = ranks.codes[feature], ranks.levels[feature], ranks.ascending[feature]
+        code, previous, n_above = -1, -1, np.uint64(0)
         for packed in keys[column]:
-            key, row = np.int64(packed >> np.uint64(32)), np.uint32(packed)
-            code += key != previous
+            key, case = np.int64(packed >> np.uint64(32)), np.uint32(packed)
+            is_new = key != previous
+            code += is_new
             previous = key  # type: ignore[assignment]
-            ranks.codes[feature, row] = code
+            codes[case >> 1] = code
             bits = np.uint32(key ^ (0x80000000 if key >> 31 else 0xFFFFFFFF))
-            ranks.levels[feature, np.uint64(code)] = bits.view(np.float32)
+            levels[np.uint64(code)] = bits.view(np.float32)
+            ascending[n_above] = 2 * case + is_new
+            n_above += np.uint64(code > 0)
+        ranks.n_above[feature] = n_above
         ranks.gaps[feature] = previous == _MISSING_KEY
         ranks.n_levels[feature] = code + 1 - ranks.gaps[feature]
         if ranks.n_levels[feature] <= NARROW:
-            for row in range(keys.shape[1]):  # type: ignore[assignment]
-                ranks.narrow[row, feature] = ranks.codes[feature, row]
+            for row in range(len(codes)):
+                ranks.narrow[row, feature] = codes[row]
 
 
 def varying_features(data: Dataset, rows: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _ROWS_PER_CALL = 2**19  # over all the trees of a batch: few calls for small dat
 def grow_batches(
     training: Training, rule: Rule, n_trees: int, seed: int, bags: Callable[[range], np.ndarray]
 ) -> list[TreeBatch]:
-    ranks, rows, execution = ranks_of(training.data), training.rows, training.execution
+    ranks, rows, execution = ranks_of(training.data, training.execution.threads), training.rows, training.execution
     return training.shared(
         (rule, n_trees, seed),
         lambda: execution.map_ranges(

@@ -7,10 +7,11 @@ import numpy as np
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
 from petcore.learners.training import Training
 from petcore.trees.estimates import shrunk, smoothed
-from petcore.trees.growing import TreeBatch, grow
+from petcore.trees.growing import TreeBatch
 from petcore.trees.pruning import collapse, prune
 from petcore.trees.ranking import ranks_of
 from petcore.trees.splitting import C45, Rule
+from petcore.trees.subtrees import grow_one
 
 Shape = Literal["full", "collapsed", "pruned"]
 NO_LIMIT = 2**31 - 1
@@ -22,9 +23,9 @@ def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: flo
 
 def c45_tree(training: Training, shape: Shape, confidence: float = 0.25, **growth: Any) -> TreeBatch:
     """`growth` holds the settings of `c45_rule`."""
-    ranks, rows, cancel = ranks_of(training.data), training.rows, training.execution.cancel
-    rule, once = c45_rule(training, **growth), np.ones((1, len(rows)), np.uint8)
-    full = training.shared(rule, lambda: grow(ranks, rows, training.columns, once, rule, 0, 0, cancel))
+    rows, threads, cancel = training.rows, training.execution.threads, training.execution.cancel
+    ranks, rule = ranks_of(training.data, threads), c45_rule(training, **growth)
+    full = training.shared(rule, lambda: grow_one(ranks, rows, training.columns, rule, threads, cancel))
     nodes = full.nodes
     if shape != "full":
         nodes = collapsed = training.shared((rule, "collapsed"), lambda: collapse(full.nodes))
