@@ -17,8 +17,10 @@ from typing import Any
 
 import numba
 from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.extending import intrinsic
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 from platformdirs import user_cache_path
 
 
@@ -85,3 +87,38 @@ def trailing_zeros(typing_context: Any, word: Any) -> Any:
 def count_bits(typing_context: Any, word: Any) -> Any:
     """In a kernel, how many of an integer's bits are set."""
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+class _Reference(numba.types.Type):
+    def __init__(self, target: Any) -> None:
+        self.target = target
+        super().__init__(f"reference to {target}")
+
+
+register_model(_Reference)(models.OpaqueModel)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = _Reference
+
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:
+        return dict(zip(reference.target.fields, reference.target, strict=True)).get(name)
+
+
+@lower_getattr_generic(_Reference)
+def _load_field(context: Any, builder: Any, reference: _Reference, address: Any, name: str) -> Any:
+    fields = builder.bitcast(address, context.get_value_type(reference.target).as_pointer())
+    return builder.load(cgutils.gep_inbounds(builder, fields, 0, reference.target.fields.index(name)))
+
+
+def _refer_to(typing_context: Any, fields: Any) -> Any:
+    def address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(cgutils.alloca_once_value(builder, arguments[0]), cgutils.voidptr_t)
+
+    return _Reference(fields)(fields), address
+
+
+# In a kernel, a stand-in for a named tuple of many arrays. numba passes a tuple to each part word by word, and
+# compiling all those copies would take longer than the rest of the kernel.
+by_reference: Any = intrinsic(_refer_to)

@@ -172,14 +172,16 @@ class Dataset:
             raise PetError(f"{self.name} has {len(self)} rows: {error}.") from error
         if index.dtype == bool:
             (index,) = index.nonzero()
-        taken = {
-            "values": self.values.take(index, axis=0),
-            "labels": labels,
-            "row_numbers": self.row_numbers[index],
-            "groups": None if self.groups is None else self.groups[index],
-            "extras": tuple(column.take(index) for column in self.extras),
-            "set_aside": tuple(column.take(index) for column in self.set_aside),
-        }
+        arrays = {"values": self.values.take(index, 0), "labels": labels, "row_numbers": self.row_numbers[index]}
+        if self.groups is not None:
+            arrays["groups"] = self.groups[index]
+        for array in arrays.values():
+            array.setflags(write=False)
         part = object.__new__(Dataset)  # these rows need no second check, which would take longer than a tree
-        part.__setstate__({name: getattr(self, name) for name in self.__dataclass_fields__} | taken)
+        vars(part).update(arrays, name=self.name, schema=self.schema, origin=self.origin)
+        if self.extras or self.set_aside:
+            vars(part).update(
+                extras=tuple(column.take(index) for column in self.extras),
+                set_aside=tuple(column.take(index) for column in self.set_aside),
+            )
         return part

@@ -36,6 +36,8 @@ class Execution:
 
     def map_ranges(self, work: Callable[[range], T], n: int, most: int | None = None) -> list[T]:
         """Do `work` on consecutive parts of range(n), each of at most `most` items."""
+        if self.threads == 1 and n <= (most or n):
+            return [work(range(n))]
         step = max(1, min(math.ceil(n / self.threads), most or n))
         parts = [range(start, min(n, start + step)) for start in range(0, max(1, n), step)]
         if self.threads == 1:

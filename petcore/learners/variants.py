@@ -8,7 +8,7 @@ from typing import Any
 from petcore.errors import PetError, unknown
 from petcore.lazy import LazyFunction
 from petcore.learners.plugins import is_classifier
-from petcore.learners.registry import all_learners, find_learner
+from petcore.learners.registry import BUILT_IN, all_learners, find_learner
 from petcore.learners.settings import SETTINGS, Value
 from petcore.learners.spec import Ability, LearnerSpec
 
@@ -30,6 +30,8 @@ class Variant:
 def parse_variant(text: str) -> Variant:
     if not isinstance(text, str):
         raise PetError(f"A learner is given by its name, such as 'C4.4', not as a {type(text).__name__}.")
+    if text in BUILT_IN:
+        return Variant(text, BUILT_IN[text], {}, text)
     if re.search(r"=\s*\d+,\d", text):
         raise PetError(f"Write decimals with a point, and no commas within a number: '{text}' has one.")
     match = re.fullmatch(r"\s*([^\[\]]*?)\s*(?:\[([^\[\]]*)\])?\s*", text)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from petcore.errors import Cancelled
-from petcore.jit import inlined, kernel
+from petcore.jit import by_reference, inlined, kernel
 from petcore.trees.nodes import LEAF, weight_of
 
 _BLOCK = 256
@@ -153,6 +153,7 @@ def _sum_leaves(
     out: np.ndarray,
     cancel: np.ndarray,
 ) -> None:
+    block = by_reference(block)
     for start in range(0, len(values), _BLOCK):
         if cancel[0]:
             return

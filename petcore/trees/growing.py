@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from petcore.jit import inlined, kernel
+from petcore.jit import by_reference, inlined, kernel
 from petcore.trees.gain import SplitScores, new_split_scores
 from petcore.trees.nodes import CANCELLED, LEAF, NO_ROOM, NODE, TIE, adopt, make_leaf
 from petcore.trees.partition import gather, partition, push_order
@@ -111,6 +111,7 @@ def _grow(
     seed: int,
     first_tree: int,
 ) -> int:
+    work, board, lists, ranks = by_reference(work), by_reference(board), by_reference(lists), by_reference(ranks)
     state, has_lists = states[0], len(lists.features) > 0
     height, size = state["height"], state["size"]
     for tree, bag in enumerate(bags):

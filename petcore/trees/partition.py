@@ -143,6 +143,7 @@ def partition(work: Workspace, ranks: Ranks, feature: int, cut: int, visit: Any)
         parts = _part_in_two(work, codes, missing, ranks.gaps[feature], cut, visit)
     n_branches, gap_start, gap_end, gap_positive, gap_negative = parts
     hold_weights(work, gap_start, gap_end)
+    spent = visit["spent"] | np.uint64((ranks.n_categories[feature] > 0) & (feature < 64)) << np.uint64(feature & 63)
     largest, known = _largest(work.branches[:n_branches])
     for index, branch in enumerate(work.branches[:n_branches]):
         share = (branch["positive"] + branch["negative"]) / known
@@ -151,7 +152,7 @@ def partition(work: Workspace, ranks: Ranks, feature: int, cut: int, visit: Any)
         branch["share"], branch["gap_start"], branch["gap_end"] = share, gap_start, gap_end
         branch["free"], branch["depth"], branch["n_constant"] = visit["free"], visit["depth"] + 1, visit["n_constant"]
         branch["largest"], branch["returning"] = index == largest, False
-        branch["unit"] = visit["unit"] & (gap_start == gap_end)
+        branch["unit"], branch["spent"] = visit["unit"] & (gap_start == gap_end), spent
     return n_branches, largest
 
 

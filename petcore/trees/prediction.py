@@ -5,26 +5,29 @@ step in turns, with no branch in the loop. A row that lacks a tested value, or h
 there, becomes one walker for each child.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from petcore.errors import Cancelled
-from petcore.jit import count_bits, inlined, kernel
+from petcore.jit import by_reference, count_bits, inlined, kernel
 from petcore.trees.growing import TreeBatch
 from petcore.trees.nodes import LEAF, UNLISTED, child_on, weight_of
 
 EVERY_ROW = np.zeros((0, 0), np.uint8)
-_WALKER = np.dtype([("node", np.uint32), ("row", np.uint32), ("share", np.float64)], align=True)
+# `cells` is where its row begins in `_Walk.cells`.
+_WALKER = np.dtype([("node", np.uint32), ("cells", np.uint32), ("share", np.float64)], align=True)
+# `branch` is a category's code, 0 for a number, and UNLISTED if the value is missing or unseen.
+_CELL = np.dtype([("value", np.float32), ("branch", np.uint32)], align=True)
 _ROWS_AT_ONCE = 256
+_CELLS_AT_ONCE = 2**18
 
 
 class _Walk(NamedTuple):
-    values: np.ndarray  # (n_rows, n_features) float32
-    branches: np.ndarray  # the same shape, uint8: a category's code, 0 for a number, UNLISTED if missing or unseen
+    cells: np.ndarray  # _CELL; for a block of rows, each row's place in the block (which a leaf reads), then its cells
     walkers: np.ndarray  # _WALKER; a queue, so that a row sums its leaves in one order whatever rows are beside it
-    moving: np.ndarray  # (_ABREAST,) uint32; places in `walkers`
-    sums: np.ndarray  # (n_rows,)
+    moving: np.ndarray  # (_ROWS_AT_ONCE,) uint32; places in `walkers`
+    sums: np.ndarray  # for each row of the block
 
 
 def add_predictions(
@@ -37,80 +40,93 @@ def add_predictions(
 ) -> None:
     """Add each tree's estimate for each row of `values` to `totals`, but for the rows in its line of `bags`."""
     walkers = np.empty(len(batch.nodes) + 8 * _ROWS_AT_ONCE, _WALKER)  # a row needs one for each node at most
-    walk = _Walk(
-        values, np.empty(values.shape, np.uint8), walkers, np.empty(_ROWS_AT_ONCE, np.uint32), np.empty(len(values))
-    )
-    _add(batch.nodes, batch.roots, batch.n_categories, estimates, walk, bags, totals, cancel)
+    n_block = min(len(values), _CELLS_AT_ONCE // (values.shape[1] + 1) + 16)
+    cells = np.empty(n_block * (values.shape[1] + 1), _CELL)
+    walk = _Walk(cells, walkers, np.empty(_ROWS_AT_ONCE, np.uint32), np.empty(n_block))
+    _add(batch.nodes, batch.roots, batch.n_categories, estimates, values, walk, bags, totals, cancel)
     if cancel[0]:
         raise Cancelled
 
 
 @inlined
-def _find_branches(walk: _Walk, n_categories: np.ndarray) -> None:
-    for row in range(len(walk.values)):
+def _load_cells(values: np.ndarray, n_categories: np.ndarray, cells: np.ndarray) -> None:
+    for row in range(len(values)):
+        line = cells[row * (len(n_categories) + 1) :]
+        line[0]["value"], line[0]["branch"] = row, 0
         for feature in range(len(n_categories)):
-            value = walk.values[row, feature]
+            value, cell = values[row, feature], line[feature + 1]
             code = min(value, np.float32(UNLISTED)) if n_categories[feature] else np.float32(0)
-            walk.branches[row, feature] = np.int32(code if (value == value) & (code >= 0) else np.float32(UNLISTED))
+            cell["value"] = value
+            cell["branch"] = np.int32(code if (value == value) & (code >= 0) else np.float32(UNLISTED))
 
 
 @inlined
-def _advance(nodes: np.ndarray, walk: _Walk, start: int, end: int) -> None:
-    """Move these walkers down until their branches are not listed: at a leaf, a missing value or a rare category."""
-    moving, n_moving = walk.moving, np.uint64(end - start)
+def _cell_at(cells: np.ndarray, first: np.uint32, node: Any) -> Any:
+    return cells[np.uint64(np.int64(first) + node["feature"] + 1)]
+
+
+@inlined
+def _step(nodes: np.ndarray, cells: np.ndarray, first: np.uint32, here: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """The row's next node and 1; or `here` and 0, if its branch is not listed."""
+    node = nodes[here]
+    cell, one = _cell_at(cells, first, node), np.uint64(1)
+    branch = np.uint64(cell["branch"]) | np.uint64(cell["value"] > node["threshold"])
+    goes_on = (node["listed"] >> branch) & one
+    child = node["first_child"] + count_bits(node["listed"] & ((one << branch) - one))  # type: ignore[call-arg]
+    return here + goes_on * (child - here), goes_on
+
+
+@inlined
+def _advance(nodes: np.ndarray, cells: np.ndarray, walkers: np.ndarray, moving: np.ndarray) -> None:
+    """Move the walkers down until their branches are not listed: at a leaf, a missing value or a rare category."""
+    n_moving = np.uint64(len(walkers))
     for index in range(n_moving):
-        moving[index] = start + np.int64(index)
+        moving[index] = index
     while n_moving:
         n_left = np.uint64(0)
         for index in range(n_moving):
             place = moving[index]
-            walker = walk.walkers[place]
-            here = np.uint64(walker["node"])
-            node = nodes[here]
-            cell = walker["row"], np.uint32(max(np.int32(0), node["feature"]))
-            branch = np.uint64(walk.branches[cell]) | np.uint64(walk.values[cell] > node["threshold"])
-            later = node["listed"] >> branch
-            goes_on = later & np.uint64(1)
-            child = node["first_child"] + count_bits(node["listed"]) - count_bits(later)  # type: ignore[call-arg]
-            walker["node"] = here + goes_on * (child - here)
+            walker = walkers[place]
+            here, _ = _step(nodes, cells, walker["cells"], np.uint64(walker["node"]))  # two halve the bookkeeping
+            walker["node"], goes_on = _step(nodes, cells, walker["cells"], here)
             moving[n_left] = place
             n_left += goes_on
         n_moving = n_left
 
 
 @inlined
-def _enqueue(walk: _Walk, place: int, node: int, row: int, share: float) -> None:
-    walker = walk.walkers[np.uint64(place)]
-    walker["node"], walker["row"], walker["share"] = node, row, share
+def _enqueue(walkers: np.ndarray, place: int, node: int, cells: int, share: float) -> None:
+    walker = walkers[np.uint64(place)]
+    walker["node"], walker["cells"], walker["share"] = node, cells, share
 
 
 @inlined
 def _walk_to_leaves(nodes: np.ndarray, estimates: np.ndarray, walk: _Walk, tail: int) -> bool:
     """Work off the queue, adding to `sums`. False if it grew too long."""
-    head = 0
+    walkers, head = walk.walkers, 0
     while head < tail:
         end = min(tail, head + _ROWS_AT_ONCE)
-        _advance(nodes, walk, head, end)
-        for walker in walk.walkers[head:end]:
-            row, share, node = walker["row"], walker["share"], nodes[walker["node"]]
-            cell = row, np.uint32(max(np.int32(0), node["feature"]))
-            if (node["feature"] != LEAF) & (walk.branches[cell] == UNLISTED):
-                value, first = walk.values[cell], np.int64(node["first_child"])
-                known = value >= 0  # a number gets here only if it is missing
-                if tail + (1 if known else node["n_children"]) > len(walk.walkers):
+        _advance(nodes, walk.cells, walkers[head:end], walk.moving)
+        for place in range(np.uint64(head), np.uint64(end)):
+            walker = walkers[place]
+            cells, share, node = np.int64(walker["cells"]), walker["share"], nodes[walker["node"]]
+            if node["feature"] != LEAF and (cell := _cell_at(walk.cells, walker["cells"], node))["branch"] == UNLISTED:
+                first = np.int64(node["first_child"])
+                known = cell["value"] >= 0  # a number gets here only if it is missing
+                if tail + (1 if known else node["n_children"]) > len(walkers):
                     return False
                 if not known:
                     scale = share / weight_of(node)
                     for child in range(first, first + node["n_children"]):
-                        _enqueue(walk, tail, child, row, scale * weight_of(nodes[np.uint64(child)]))
+                        _enqueue(walkers, tail, child, cells, scale * weight_of(nodes[np.uint64(child)]))
                         tail += 1
                     continue
-                child = child_on(nodes, node, np.int64(value))
+                child = child_on(nodes, node, np.int64(cell["value"]))
                 if child >= 0:
-                    _enqueue(walk, tail, child, row, share)
+                    _enqueue(walkers, tail, child, cells, share)
                     tail += 1
                     continue
-            walk.sums[row] += share * estimates[walker["node"]]
+            walk.sums[np.uint32(walk.cells[walker["cells"]]["value"])] += share * estimates[walker["node"]]
         head = end
     return True
 
@@ -121,24 +137,29 @@ def _add(
     roots: np.ndarray,
     n_categories: np.ndarray,
     estimates: np.ndarray,
+    values: np.ndarray,
     walk: _Walk,
     bags: np.ndarray,
     totals: np.ndarray,
     cancel: np.ndarray,
 ) -> None:
-    _find_branches(walk, n_categories)
-    n_together = _ROWS_AT_ONCE
-    for tree, root in enumerate(roots):
-        start = 0
-        while start < len(totals) and not cancel[0]:
-            end, n_walkers = min(len(totals), start + n_together), 0
-            for row in range(start, end):
-                walk.sums[row] = 0
-                _enqueue(walk, n_walkers, root, row, 1.0)
-                n_walkers += len(bags) == 0 or bags[tree, row] == 0
-            if _walk_to_leaves(nodes, estimates, walk, n_walkers):
-                for row in range(np.uint64(start), np.uint64(end)):
-                    totals[row] += min(walk.sums[row], 1.0)
-                start = end
-            else:
-                n_together //= 2
+    walk, n_together = by_reference(walk), _ROWS_AT_ONCE
+    for first in range(0, len(values), max(1, len(walk.sums))):
+        block = totals[first : first + len(walk.sums)]
+        _load_cells(values[first : first + len(block)], n_categories, walk.cells)
+        for tree, root in enumerate(roots):
+            start = 0
+            while start < len(block):
+                if cancel[0]:
+                    return
+                end, n_walkers = min(len(block), start + n_together), 0
+                for row in range(start, end):
+                    walk.sums[np.uint64(row)] = 0
+                    _enqueue(walk.walkers, n_walkers, root, row * (len(n_categories) + 1), np.float64(1))
+                    n_walkers += len(bags) == 0 or bags[tree, first + row] == 0
+                if _walk_to_leaves(nodes, estimates, walk, n_walkers):
+                    for row in range(np.uint64(start), np.uint64(end)):
+                        block[row] += min(walk.sums[row], 1.0)
+                    start = end
+                else:
+                    n_together //= 2

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from petcore.jit import inlined, kernel
+from petcore.jit import by_reference, inlined, kernel
 from petcore.trees.partition import push_order
 from petcore.trees.ranking import NARROW, Ranks
 from petcore.trees.workspace import Workspace, copy_items
@@ -51,6 +51,7 @@ def new_presorted(ranks: Ranks, features: np.ndarray, n_rows: int, room: int) ->
 def _choose(
     ranks: Ranks, features: np.ndarray, n_rows: int, first_slots: np.ndarray, listed: np.ndarray
 ) -> tuple[int, int]:
+    ranks = by_reference(ranks)
     n_listed = n_entries = 0
     for feature in features:
         n_levels, n_above = ranks.n_levels[feature], ranks.n_above[feature]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from petcore.jit import inlined, kernel
+from petcore.jit import by_reference, inlined, kernel
 from petcore.trees.nodes import CANCELLED, LEAF, NO_ROOM, NODE, TIE, adopt, child_on, copy_reachable, make_leaf
 from petcore.trees.partition import gather, hold_weights, partition, push_order, put_weights
 from petcore.trees.ranking import Ranks, rank_up_to
@@ -212,6 +212,7 @@ def _prune(
     errors: np.ndarray,
     out: np.ndarray,
 ) -> int:
+    work, ranks = by_reference(work), by_reference(ranks)
     load_cases(work, ranks.labels, rows, counts)
     height = 1
     while height:

@@ -12,13 +12,13 @@ from petcore.trees.ranking import Ranks, midpoint, rank_up_to
 
 @inlined
 def _varies(codes: np.ndarray, missing: int, cases: np.ndarray) -> bool:
-    first = missing
-    for case in cases:
-        code = np.int64(codes[case >> 1])
-        if code != first and code != missing:
-            if first != missing:
-                return True
-            first = code  # type: ignore[assignment]
+    first, start = np.uint32(missing), 0
+    while start < len(cases) and first == missing:
+        first, start = codes[cases[start] >> 1], start + 1
+    for index in range(np.uint64(start), np.uint64(len(cases))):
+        code = codes[cases[index] >> 1]
+        if (code != first) & (code != missing):
+            return True
     return False
 
 
@@ -41,7 +41,7 @@ def choose_at_random(
         index = n_constant + below(generator, len(order) - n_constant)
         feature = np.int64(order[index])
         codes, missing = ranks.codes[feature], ranks.n_levels[feature]
-        if not _varies(codes, missing, cases):
+        if (feature < 64 and visit["spent"] >> np.uint64(feature) & np.uint64(1)) or not _varies(codes, missing, cases):
             order[index], order[n_constant] = order[n_constant], feature
             visit["n_constant"] += 1
         elif ranks.n_categories[feature]:

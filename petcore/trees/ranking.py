@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.jit import inlined, kernel
+from petcore.jit import by_reference, inlined, kernel
 
 NARROW = 255  # a column with at most this many levels has codes, the missing one too, that fit a byte
 _CELLS_PER_SORT = 2**21
@@ -78,7 +78,7 @@ def _rank(data: Dataset, threads: int) -> Ranks:
 
 @kernel
 def _code_categories(values: np.ndarray, ranks: Ranks) -> None:
-    n_rows = len(values)
+    n_rows, ranks = len(values), by_reference(ranks)
     for start in range(0, n_rows, 256):  # a block of rows stays in the cache across its columns
         for feature in range(values.shape[1]):
             if not ranks.n_categories[feature]:
@@ -108,6 +108,7 @@ def _make_keys(values: np.ndarray, labels: np.ndarray, features: np.ndarray, key
 
 @kernel
 def _code_numbers(keys: np.ndarray, features: np.ndarray, ranks: Ranks) -> None:
+    ranks = by_reference(ranks)
     for column, feature in enumerate(features):
         codes, levels, ascending = ranks.codes[feature], ranks.levels[feature], ranks.ascending[feature]
         code, previous, n_above = -1, -1, np.uint64(0)

@@ -16,6 +16,7 @@ T = TypeVar("T")
 VISIT = np.dtype(
     [(name, np.int64) for name in ("node", "branch", "start", "end", "gap_start", "gap_end", "free")]
     + [(name, np.float64) for name in ("share", "positive", "negative")]
+    + [("spent", np.uint64)]  # a bit for each of the first 64 features, if it is nominal and was tested higher up
     + [("depth", np.int32), ("n_constant", np.int32)]
     + [(name, np.bool_) for name in ("largest", "returning", "unit")],  # `unit`: each of its cases weighs 1
     align=True,
@@ -88,7 +89,7 @@ def load_cases(work: Workspace, labels: np.ndarray, rows: np.ndarray, counts: np
         total += counts[index]
     root = work.stack[0]
     root["node"] = root["branch"] = root["start"] = root["gap_start"] = root["gap_end"] = 0
-    root["depth"] = root["n_constant"] = 0
+    root["depth"] = root["n_constant"] = root["spent"] = 0
     root["end"] = root["free"] = size
     root["positive"], root["negative"] = positive, total - positive
     root["largest"], root["returning"], root["unit"] = True, False, total == size
