@@ -142,7 +142,7 @@ def _list_promising(board: SplitScores, n_seen: int, first: int, end: int, penal
         if strong and to_beat < np.inf and _entropy_after(table, positives, negatives, start, stop - 1) > to_beat:
             continue
         while strong:
-            place = start + np.int64(trailing_zeros(strong))  # type: ignore[call-arg]
+            place = start + np.int64(trailing_zeros(strong))  # type: ignore[assignment, call-arg]
             strong &= strong - np.uint64(1)
             before, after = np.uint64(max(0, place - 1)), np.uint64(place + 1)
             boundary = (positives[after] != positives[before]) & (negatives[after] != negatives[before])

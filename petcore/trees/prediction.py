@@ -12,7 +12,7 @@ import numpy as np
 from petcore.errors import Cancelled
 from petcore.jit import by_reference, count_bits, inlined, kernel
 from petcore.trees.growing import TreeBatch
-from petcore.trees.nodes import LEAF, UNLISTED, child_on, weight_of
+from petcore.trees.nodes import UNLISTED, child_on, weight_of
 
 EVERY_ROW = np.zeros((0, 0), np.uint8)
 # `cells` is where its row begins in `_Walk.cells`.
@@ -110,7 +110,8 @@ def _walk_to_leaves(nodes: np.ndarray, estimates: np.ndarray, walk: _Walk, tail:
         for place in range(np.uint64(head), np.uint64(end)):
             walker = walkers[place]
             cells, share, node = np.int64(walker["cells"]), walker["share"], nodes[walker["node"]]
-            if node["feature"] != LEAF and (cell := _cell_at(walk.cells, walker["cells"], node))["branch"] == UNLISTED:
+            cell = _cell_at(walk.cells, walker["cells"], node)
+            if cell["branch"] == UNLISTED:
                 first = np.int64(node["first_child"])
                 known = cell["value"] >= 0  # a number gets here only if it is missing
                 if tail + (1 if known else node["n_children"]) > len(walkers):

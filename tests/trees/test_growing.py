@@ -3,7 +3,7 @@ import pytest
 
 import petcore
 from petcore.learners.training import new_cancel_flag
-from petcore.trees import growing
+from petcore.trees import growing, subtrees
 from petcore.trees.randomness import draw_bags
 from petcore.trees.ranking import ranks_of, varying_features
 from petcore.trees.splitting import C45, FOREST, Rule
@@ -159,3 +159,16 @@ def test_a_tree_does_not_depend_on_its_batch():
     bags, rule = draw_bags(200, 0, range(5)), Rule(FOREST, 1, 99, 2)
     for index, tree in enumerate(grow(data, rule, bags)):
         assert_same_tree(tree, grow(data, rule, bags[index : index + 1], index)[0], tolerance=0)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_threads_grow_the_very_nodes_of_one_thread(seed, monkeypatch):
+    data, rows, handed_over = awkward(seed, 3000), np.arange(3000, dtype=np.uint32), []
+    split_off = subtrees._split_off
+    monkeypatch.setattr(subtrees, "_LEAST_CELLS", 1)
+    monkeypatch.setattr(subtrees, "_split_off", lambda growth: handed_over.append(1) or split_off(growth))
+    what = (ranks_of(data), rows, varying_features(data, rows), Rule(C45, 2, 99, len(data.features)))
+    one, three = (subtrees.grow_one(*what, threads, new_cancel_flag()).nodes for threads in (1, 3))
+    assert handed_over or len(one) < 10
+    for field in one.dtype.names:
+        np.testing.assert_array_equal(three[field], one[field])

@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -119,8 +119,8 @@ class _Run:
         self._saved, self._failed = study.n_finished, 0
         self._total = self._saved + sum(len(task.names) for task in self._waiting)
         self._estimate = TimeEstimate(self._waiting, writer.datasets, Execution(cancel))
-        self._work_left = self._estimate.seconds_left()  # of one thread, as of the last save
-        self._last_result = time.perf_counter()
+        self._work_left = self._estimate.seconds_left()  # of one thread, as of the last report
+        self._began: dict[Future[list[TaskResult]], float] = {}
 
     @property
     def unfinished(self) -> bool:
@@ -128,7 +128,7 @@ class _Run:
 
     def run(self, workers: Workers) -> Iterator[Progress]:
         yield self.progress(workers.count())
-        last_save = self._last_result = time.perf_counter()
+        last_save = time.perf_counter()
         try:
             while self.unfinished:
                 n_workers = workers.count()
@@ -152,6 +152,8 @@ class _Run:
                 batch.append(self._waiting.popleft())
                 seconds += self._estimate.seconds(batch[-1])
             self._running[workers.submit(batch, self._threads_for(seconds, n_workers))] = batch
+        now = time.perf_counter()  # batches begin in the order in which they were sent
+        self._began = {future: self._began.get(future, now) for future in islice(self._running, n_workers)}
 
     def _threads_for(self, seconds: float, n_workers: int) -> int:
         """A task that is a large part of all that is left gets that part of the cores, which would else stand idle."""
@@ -170,7 +172,6 @@ class _Run:
             for task, result in zip(batch, future.result(), strict=False):  # a cancelled batch returns fewer
                 self._unsaved += result.fits
                 self._estimate.finish(task, result.seconds)
-            self._last_result = time.perf_counter()
 
     def _save(self) -> None:
         fits, self._unsaved = self._unsaved, []
@@ -179,10 +180,10 @@ class _Run:
             n_failed = sum(bool(fit.failure) for fit in fits)
             self._failed += n_failed
             self._saved += len(fits) - n_failed
-            self._work_left = self._estimate.seconds_left()
 
     def progress(self, n_workers: int) -> Progress:
-        # The clock runs on while long tasks are under way, though never down to nothing.
-        seconds, waited = self._work_left / n_workers, time.perf_counter() - self._last_result
-        seconds_left = max(seconds - waited, 0.2 * seconds) if self._running else seconds
-        return Progress(self._saved, self._total, self._failed, seconds_left)
+        now = time.perf_counter()
+        self._work_left = self._estimate.seconds_left(
+            (self._running[future], now - began) for future, began in self._began.items() if future in self._running
+        )
+        return Progress(self._saved, self._total, self._failed, self._work_left / n_workers)

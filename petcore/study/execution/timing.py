@@ -17,8 +17,11 @@ from petcore.trees.randomness import permutation
 
 LONG_SECONDS = 15 * 60  # a plan that takes longer is warned of
 _TRIAL_SECONDS = 0.25
+_NOTICEABLE = 0.5  # seconds; a shorter wait may be the computer's doing
 
 Kind = tuple[str, tuple[str, ...], float]  # tasks that differ only in their repeat
+# Seconds taken, and expected, by a kind of task, by its learners on its data set, and by all tasks.
+Record = dict[Sequence[object], tuple[float, float]]
 
 
 def in_words(seconds: float) -> str:
@@ -75,7 +78,7 @@ def _trial(task: Task, data: Dataset, execution: Execution) -> float:
 
 
 class TimeEstimate:
-    """The seconds of one thread that each task is expected to take, corrected as tasks end."""
+    """The seconds of one thread that each task is expected to take, corrected as tasks end or overrun."""
 
     def __init__(self, tasks: Iterable[Task], datasets: Mapping[str, Dataset], execution: Execution) -> None:
         self._left: Counter[Kind] = Counter()
@@ -90,26 +93,40 @@ class TimeEstimate:
             data, middle = datasets[name], list(sizes.values())[len(sizes) // 2]
             scale = _trial(middle, data, execution) / _guess(middle, data) if name in odd and middle.variants else 1.0
             self._expected |= {kind: scale * _guess(task, data) for kind, task in sizes.items()}
-        # Seconds taken, and expected, by a kind of task, by its learners on its data set, and by all tasks.
-        self._record: dict[Sequence[object], list[float]] = defaultdict(lambda: [0.0, 0.0])
+        self._record: Record = {}
 
     def seconds(self, task: Task) -> float:
-        return self._seconds(_kind(task))
+        return self._seconds(_kind(task), self._record)
 
-    def _seconds(self, kind: Kind) -> float:
+    def _seconds(self, kind: Kind, record: Record) -> float:
         for like in (kind, kind[:2], ()):
-            if like in self._record:
-                taken, expected = self._record[like]
+            if like in record:
+                taken, expected = record[like]
                 ease = 0.0 if like else 2.0  # a few tiny tasks say little about the large ones
                 return self._expected[kind] * (taken + ease) / (expected + ease)
         return self._expected[kind]
 
-    def finish(self, task: Task, seconds: float) -> None:
-        kind = _kind(task)
-        self._left[kind] -= 1
+    def _note(self, kind: Kind, seconds: float, record: Record) -> None:
         for like in (kind, kind[:2], ()):
-            self._record[like][0] += seconds
-            self._record[like][1] += self._expected[kind]
+            taken, expected = record.get(like, (0.0, 0.0))
+            record[like] = taken + seconds, expected + self._expected[kind]
 
-    def seconds_left(self) -> float:
-        return sum(self._seconds(kind) * count for kind, count in self._left.items() if count)
+    def finish(self, task: Task, seconds: float) -> None:
+        self._left[_kind(task)] -= 1
+        self._note(_kind(task), seconds, self._record)
+
+    def seconds_left(self, under_way: Iterable[tuple[Sequence[Task], float]] = ()) -> float:
+        """`under_way` has the batches that have begun, and the seconds spent on each.
+
+        One that is overdue is taken to need as long again as it is late, and so tells on its like before it ends.
+        """
+        left, record, to_finish = self._left.copy(), self._record.copy(), 0.0
+        for batch, spent in under_way:
+            due = sum(map(self.seconds, batch))
+            rest = max(abs(due - spent), 0.1 * due)
+            to_finish += rest
+            for task in batch:
+                left[_kind(task)] -= 1
+                if spent > max(due, _NOTICEABLE):
+                    self._note(_kind(task), (spent + rest) * self.seconds(task) / due, record)
+        return to_finish + sum(self._seconds(kind, record) * count for kind, count in left.items() if count)

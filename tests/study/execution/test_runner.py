@@ -1,6 +1,7 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Event
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,6 +14,7 @@ from petcore.lazy import LazyFunction
 from petcore.learners.registry import BUILT_IN
 from petcore.learners.spec import LearnerSpec
 from petcore.learners.training import Predictor, new_cancel_flag
+from petcore.learners.variants import parse_variant
 from petcore.metrics.registry import METRICS, Metric
 from petcore.study.execution import runner, tasks
 from petcore.study.execution.runner import on_threads, run
@@ -107,6 +109,17 @@ def test_a_stopped_study_continues_to_the_same_scores(whole, out, monkeypatch):
     assert 0 < progress.saved < progress.total == 96
     assert set(open_study(out).scores().repeat) == {1}
     assert_same(whole, run_study([], out))
+
+
+def test_the_time_left_grows_while_the_first_fit_overruns(out, add_learner):
+    release = Event()
+    add_learner("Slow", lambda _, values: np.full(len(values), release.wait(20) / 2))
+    with open_writer(out, Request((load_dataset("liver"),), (parse_variant("Slow"),), (50.0,), 100)) as writer:
+        reports = run(writer, on_threads(1), new_cancel_flag())
+        assert next(reports).seconds_left < 10
+        corrected = next(progress for progress in reports if progress.seconds_left > 30 or progress.saved)
+        release.set()
+        assert (corrected.saved, list(reports)[-1].seconds_left) == (0, 0)
 
 
 def test_an_interrupt_keeps_the_fits_that_had_come_back(out, monkeypatch):
