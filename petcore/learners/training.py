@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
@@ -20,6 +21,10 @@ T = TypeVar("T")
 def derive_seed(*parts: object) -> int:
     """A seed that depends on the parts alone, on every machine."""
     return int.from_bytes(hashlib.sha256("|".join(map(str, parts)).encode()).digest()[:8], "little") >> 1
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def new_cancel_flag() -> np.ndarray:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from petcore.learners.training import Execution, Predictor
+from petcore.learners.training import Execution, Predictor, all_cores
 
 Progress = Callable[[int, int], object]  # is told how much is done, and of how much
 _BATCH_CELLS = 400_000  # few enough to stay in the processor's cache while every tree reads them
+_ROWS_FOR_A_THREAD = 2000
 
 
 def silent(done: int, total: int) -> None:
@@ -27,5 +28,6 @@ def predict_values(predictor: Predictor, values: np.ndarray, progress: Progress 
     rows.flags.writeable = False  # as a data set's are, or every kernel would be compiled again
     probabilities = np.empty(len(rows))
     for batch in batches(len(rows), min(rows.shape[1], 100), progress):
-        probabilities[batch] = predictor.predict(rows[batch], Execution())
+        threads = min(all_cores(), 1 + (batch.stop - batch.start) // _ROWS_FOR_A_THREAD)
+        probabilities[batch] = predictor.predict(rows[batch], Execution(threads=threads))
     return probabilities.reshape(values.shape[:-1])

@@ -12,10 +12,10 @@ from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError, unknown
 from petcore.files import reporting
 from petcore.importing.loading import load_dataset
-from petcore.learners.training import new_cancel_flag
+from petcore.learners.training import all_cores, new_cancel_flag
 from petcore.learners.variants import Variant, outside_variant, parse_variant, split_names
 from petcore.study.evaluation import Evaluation
-from petcore.study.execution.runner import WorkerFactory, all_cores, on_threads
+from petcore.study.execution.runner import WorkerFactory, on_threads
 from petcore.study.plan import Request, check_whole, parse_percents
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import open_study

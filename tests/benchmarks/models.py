@@ -2,7 +2,9 @@
 
 import resource
 import tempfile
+import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,6 @@ import pyarrow.csv
 
 import petcore
 from tests.benchmarks.common import PETCORE, cpu_seconds, paired_seconds, print_header, print_row, run_python
-from tests.models.test_explain import shapley
 
 
 def table(n_rows, seed):
@@ -36,7 +37,8 @@ def compare_with_enumeration():
     for name, data in (sets | {"Made up": petcore.load_dataset(cut, target="ill")}).items():
         rows = np.random.default_rng(0).permutation(len(data))
         model, test = petcore.fit("PETBlend", data.take(rows[20:])), data.take(rows[:20])
-        exact = np.array([shapley(model, row) for row in test.values])
+        with patch("petcore.models.explain.MOST_EXACT", len(data.features)):
+            exact = model.explain(test).to_numpy()[:, 1:]
         errors = np.abs(model.explain(test).to_numpy()[:, 1:] - exact)
         points = (f"{100 * size:.2f}" for size in (np.abs(exact).mean(), errors.mean(), errors.max()))
         print_row(name, str(len(data.features)), *points)
@@ -54,12 +56,14 @@ def time_the_model():
         print_row("The file", f"{path.stat().st_size / 1e6:.1f} MB", "10 MB")
         print_row("Loading it", f"{loading:.2f} s", "0.2 s")
         print_row("Explaining one row", f"{explaining:.3f} s", "0.1 s")
-        print_row("Explaining a thousand", f"{cpu_seconds(lambda: model.explain(thousand)):.1f} s", "10 s")
+        start = time.perf_counter()
+        busy = cpu_seconds(lambda: model.explain(thousand))
+        print_row("Explaining a thousand", f"{time.perf_counter() - start:.0f} s ({busy:.0f} s of CPU)", "10 s")
 
         pyarrow.csv.write_csv(table(1_000_000, 1).drop_columns("ill"), rows)
         before = children_seconds()
         used = run_python(*PETCORE, "predict", path, rows, "--out", out)
-        measured = f"{children_seconds() - before:.0f} s, {used.megabytes:,.0f} MB"
+        measured = f"{used.seconds:.0f} s ({children_seconds() - before:.0f} s of CPU), {used.megabytes:,.0f} MB"
         print_row("`petcore predict` on a million rows, CSV to CSV", measured, "30 s, 1,000 MB")
         assert pd.read_csv(out, usecols=["probability"])["probability"].count() == 1_000_000
 

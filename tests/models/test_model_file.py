@@ -12,6 +12,7 @@ import pytest
 import petcore
 from petcore import PetError, fit, load_model
 from petcore.learners.registry import BUILT_IN
+from petcore.learners.training import Execution
 from petcore.models.drift import find_drift
 from tests.learners.made_up import dataset, mixed
 
@@ -71,6 +72,13 @@ def test_awkward_tables_round_trip(learner, tmp_path):
         model = fit(learner, data)
         model.save(tmp_path / "m.petmodel", overwrite=True)
         assert load_model(tmp_path / "m.petmodel").predict(data).tolist() == model.predict(data).tolist()
+
+
+@pytest.mark.parametrize("learner", ["PETBlend", "CFT.LC.UP"])
+def test_many_rows_on_several_threads_give_the_bits_of_one(learner, monkeypatch):
+    monkeypatch.setattr("petcore.models.batches.all_cores", lambda: 3)
+    model, rows = fit(learner, TRAIN), mixed(5000, seed=2)
+    assert model.predict(rows).tolist() == model.predictor.predict(rows.values, Execution()).tolist()
 
 
 def test_the_card_and_threshold_are_kept(tmp_path):

@@ -16,6 +16,7 @@ from petcore.analysis.reliability import (
     reliability_bins,
     rows_per_repeat,
 )
+from petcore.learners.training import all_cores
 from petcore.report.cells import percent
 from petcore.report.chart import GUIDE, INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
@@ -23,7 +24,6 @@ from petcore.report.topics.axes import guide, risk_axis, round_top
 from petcore.report.topics.calibration import HEADERS, HINTS, calibration_sentence
 from petcore.report.topics.scope import focus, scope
 from petcore.report.words import counted
-from petcore.study.execution.runner import all_cores
 from petcore.study.storage.reader import Study
 
 MOST_DRAWN = 300

@@ -1,7 +1,6 @@
 """The one runner. It hands tasks to an executor, wherever that runs them, and saves what comes back."""
 
 import math
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
@@ -38,10 +37,6 @@ class Workers:
 
 # Given the data and the cancel flag. Entering raises Cancelled if the flag goes up while workers are being found.
 WorkerFactory = Callable[[Mapping[str, Dataset], np.ndarray], AbstractContextManager[Workers]]
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def on_threads(jobs: int, make_executor: Callable[[int], Executor] = ThreadPoolExecutor) -> WorkerFactory:
