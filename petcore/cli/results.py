@@ -79,7 +79,7 @@ def _print_answer(console: Console, exhibit: Exhibit) -> None:
 def _print_measures(console: Console, validation: Exhibit) -> None:
     if validation.table is None:
         return
-    table, columns = validation.table.readable(" "), list(validation.table.intervals)
+    table, columns = validation.table.readable(one_line=True), list(validation.table.intervals)
     for some in (columns[:3], columns[3:]):
         layout = Layout(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
         for column in ("learner", *some):

@@ -124,7 +124,8 @@ def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
     if stored.variant is None:
         return [Paragraph(f"{learner} is a classifier that was passed from Python: {stored.definition}.")]
     spec = stored.variant.spec
-    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in stored.variant.settings.items()]
+    in_use = {name: value for name, value in stored.variant.settings.items() if value != "none"}
+    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
     text = f"{learner}: {spec.description}" + (f" Its settings are {listing(settings, 99)}." if settings else "")
     return [
         Paragraph(text),

@@ -48,8 +48,9 @@ class Table:
     shown: tuple[str, ...] = ()  # the columns for a reader, in order, if not all; CSV and `analyse` have every one
     intervals: dict[str, int] = field(default_factory=dict)  # column → decimals; its `_low` and `_high` join it
 
-    def readable(self, before_interval: str = "\n") -> "Table":
-        """As a person should see it. An interval stands under its value, so that six of them fit across a page."""
+    def readable(self, *, one_line: bool = False) -> "Table":
+        """As a person should see it. Where over three intervals must fit across a page, each stands under its value."""
+        before_interval = " " if one_line or len(self.intervals) <= 3 else "\n"
         ends = {f"{column}_{end}" for column in self.intervals for end in ("low", "high")}
         columns = [column for column in self.shown or self.frame if column not in ends]
         frame = self.frame[[column for column in columns if column not in self.minor or self.frame[column].any()]]

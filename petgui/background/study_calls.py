@@ -35,7 +35,11 @@ def get_ready() -> None:
 
 
 def get_ready_to_export() -> None:
+    """What a report needs loaded, while the user names its file."""
+    from petcore.study.execution.warmup import warm_up
+
     import_module("petcore.report.export.folder")
+    warm_up()
 
 
 @lru_cache(maxsize=1)
@@ -91,7 +95,7 @@ def view_of(exhibit: Exhibit) -> ViewData:
 def _columns(table: Table | None) -> dict[str, TableColumn]:
     if table is None:
         return {}
-    table = table.readable(" ")
+    table = table.readable(one_line=True)
     marks: dict[str, dict[int, str]] = {name: {} for name in table.frame}
     for (row, name), mark in table.marks.items():
         marks[name][row] = mark

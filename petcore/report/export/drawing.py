@@ -1,8 +1,10 @@
 """One panel of a chart, drawn by matplotlib. Sizes are in points."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
@@ -20,8 +22,8 @@ _LINE = 1.0
 _MARKER = 3.4
 
 
-def draw_panel(axes: Axes, panel: Panel, room: float) -> None:
-    """`room` is the width that the panel has, labels included."""
+def draw_panel(axes: Axes, panel: Panel, room: float, sharing: int) -> None:
+    """`room` is the width that the panel has, labels included. `sharing` panels have one column of names."""
     boxes = [mark for mark in panel.marks if isinstance(mark, Box)]
     corners = [[(b.x[i], b.y[j]) for i, j in ((0, 0), (1, 0), (1, 1), (0, 1))] for b in boxes]
     fills = [to_rgba(box.style.colour, box.opacity) for box in boxes]
@@ -32,11 +34,11 @@ def draw_panel(axes: Axes, panel: Panel, room: float) -> None:
             _line(axes, mark)
         elif isinstance(mark, Label):
             _label(axes, mark)
-    names = [text_width(tick_text(text, room), SMALL_TEXT) for text in (panel.y.ticks or {}).values()]
-    beside = min(room * 0.8, room - 12 - max(names, default=0))  # what is left beside the names of the rows
+    names = [text_width(tick_text(text, room * sharing), SMALL_TEXT) for text in (panel.y.ticks or {}).values()]
+    beside = min(room * 0.8, room - 12 - max(names, default=0) / sharing)  # what is left beside the names of the rows
     axes.set_title(fitted(panel.title, beside, TEXT + 0.5), loc="left", y=1, pad=4, size=TEXT + 0.5)
     _axis(axes, "x", panel.x, beside * 0.75)
-    _axis(axes, "y", panel.y, room)
+    _axis(axes, "y", panel.y, room * sharing)
     if not isinstance(panel.y.ticks, dict) or panel.y.limits[0] < panel.y.limits[1]:
         axes.grid(axis="y", color="#e9ebee", linewidth=0.4)
 
@@ -67,8 +69,16 @@ def fitted(text: str, width: float, size: float) -> str:
 
 
 def text_width(text: str, size: float) -> float:
-    font = FontProperties(size=size)
-    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+    """From its letters' own widths, since laying out a whole text takes matplotlib milliseconds."""
+    families = tuple(rcParams["font.family"])
+    return size * max(sum(_letter_width(letter, families) for letter in line) for line in text.split("\n"))
+
+
+@cache
+def _letter_width(letter: str, families: tuple[str, ...]) -> float:
+    font = FontProperties(list(families), size=1)
+    between, without = (text_to_path.get_text_width_height_descent(t, font, False)[0] for t in (f"|{letter}|", "||"))
+    return between - without
 
 
 def shrink_labels(axes: Axes) -> None:

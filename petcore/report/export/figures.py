@@ -77,7 +77,10 @@ def laid_out(exhibit: Exhibit, width: Width) -> Iterator[Figure]:
         page = WIDTHS[width]
         rows, shares = _arrange(chart, width)
         room = page / len(rows[0])
-        heights = [share * max(_height(panel, room) for panel in row) for row, share in zip(rows, shares, strict=True)]
+        heights = [
+            share * max(_height(panel, room * _sharing(row)) for panel in row)
+            for row, share in zip(rows, shares, strict=True)
+        ]
 
         figure = Figure(dpi=72)
         FigureCanvasAgg(figure)
@@ -91,7 +94,7 @@ def laid_out(exhibit: Exhibit, width: Width) -> Iterator[Figure]:
         for r, row in enumerate(rows):
             for c, panel in enumerate(row):
                 axes = figure.add_subplot(cells[r, c])
-                drawing.draw_panel(axes, panel, page * widths[c] / sum(widths))
+                drawing.draw_panel(axes, panel, page * widths[c] / sum(widths), _sharing(row))
                 _drop_repeats(axes, rows, r, c)
         ConstrainedLayoutEngine(w_pad=0.05, h_pad=0.04, wspace=0.03, hspace=0.02).execute(figure)
         for axes in figure.axes:
@@ -109,6 +112,12 @@ def _arrange(chart: Chart, width: Width) -> tuple[list[list[Panel]], list[float]
         columns = 1 if len(panels) <= 3 else 2
     rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
     return rows, shares or [1.0] * len(rows)
+
+
+def _sharing(row: list[Panel]) -> int:
+    """How many panels have the same names down their side."""
+    first = row[0].y
+    return len(row) if first.limits[0] > first.limits[1] and all(panel.y == first for panel in row) else 1
 
 
 def _height(panel: Panel, room: float) -> float:

@@ -3,10 +3,12 @@
 from io import BytesIO
 
 import docx
+import numpy as np
 from docx.document import Document as WordFile
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from petcore.report.cells import format_cell
@@ -16,7 +18,10 @@ from petcore.report.export.figures import render
 from petcore.report.export.tables import heading, holds_numbers
 from petcore.report.words import printable
 
-_TEXT_WIDTH = Mm(170)
+_TEXT_WIDTH, _CELL_MARGIN = Mm(170), Mm(1)
+_TABLE_STYLE = "Light Shading"
+_SIZES = {"Normal": 10.5, "Title": 20, "Heading 1": 14, "Heading 2": 12, "Caption": 9.5, "Note": 9, "Code": 9}
+_SIZES |= {"Cell": 8.5, "Small Cell": 7.5}
 _INK, _GREY = RGBColor(0x22, 0x27, 0x2E), RGBColor(0x59, 0x60, 0x6A)
 
 
@@ -43,13 +48,19 @@ def _blank() -> WordFile:
     page = file.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
-    for name in ("Note", "Code", "Cell"):
+    for name in ("Note", "Code", "Cell", "Small Cell"):
         file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
-    sizes = {"Normal": 10.5, "Title": 20, "Heading 1": 14, "Heading 2": 12, "Caption": 9.5, "Note": 9, "Code": 9}
-    for name, size in (sizes | {"Cell": 8.5}).items():
+    for name, size in _SIZES.items():
         style = file.styles[name]
         style.font.size, style.font.color.rgb = Pt(size), _GREY if name == "Note" else _INK
-        style.paragraph_format.space_after = Pt(1.5 if name == "Cell" else 6)
+        style.paragraph_format.space_after = Pt(2 if name.endswith("Cell") else 6)
+    for name in ("Cell", "Small Cell"):
+        file.styles[name].paragraph_format.space_before = Pt(2)
+    tables = file.styles[_TABLE_STYLE].element
+    for shading in tables.xpath("w:tblStylePr[@w:type != 'firstRow']"):  # journals want three rules, and no bands
+        tables.remove(shading)
+    for margin in tables.xpath("w:tblPr/w:tblCellMar/*[self::w:left or self::w:right]"):
+        margin.set(qn("w:w"), str(_CELL_MARGIN.twips))
     file.styles["Normal"].font.name, file.styles["Code"].font.name = "Calibri", "Consolas"
     file.styles["Caption"].font.bold = False
     for name in ("Caption", "Note"):
@@ -80,20 +91,30 @@ def _add(file: WordFile, document: Document, block: Block) -> None:
             paragraph("", block.note, "Note")
 
 
+def _widths(texts: list[list[str]], points: float) -> list[float]:
+    """In millimetres. No word or number is broken, and what room is left keeps lines whole."""
+    columns, letter = list(zip(*texts, strict=True)), 0.18 * points
+    least = np.array([max(map(len, " ".join(column).split()), default=1) for column in columns])
+    whole = np.array([max(map(len, "\n".join(column[1:]).split("\n"))) for column in columns])
+    least, whole = (letter * np.maximum(letters, least) + 2 * _CELL_MARGIN.mm + 0.5 for letters in (least, whole))
+    if whole.sum() <= _TEXT_WIDTH.mm:
+        return list(whole * min(1.5, _TEXT_WIDTH.mm / whole.sum()))
+    if least.sum() >= _TEXT_WIDTH.mm:
+        return list(least * _TEXT_WIDTH.mm / least.sum())
+    return list(least + (whole - least) * (_TEXT_WIDTH.mm - least.sum()) / (whole - least).sum())
+
+
 def _add_table(file: WordFile, table: Table) -> None:
     columns = list(table.frame)
     texts = [[heading(table, column) for column in columns]]
     texts += [[format_cell(value) for value in row] for row in table.frame.itertuples(index=False)]
-    needs = [
-        min(60, max(6, *map(len, column[1:]), *map(len, column[0].split()))) + 3 for column in zip(*texts, strict=True)
-    ]
-    needs[0] += 5 * (len(columns) > 4)  # a name cannot wrap as an interval can
-    widths = [Mm(min(2.4, _TEXT_WIDTH.mm / sum(needs)) * need) for need in needs]
-    grid = file.add_table(0, len(columns), "Light Shading")
+    style_name = "Small Cell" if len(columns) > 7 else "Cell"
+    widths = map(Mm, _widths(texts, _SIZES[style_name]))
+    grid = file.add_table(0, len(columns), _TABLE_STYLE)
     grid.autofit = False
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
-    style = file.styles["Cell"].style_id
+    style = file.styles[style_name].style_id
     for number, cells in enumerate(texts):
         row = grid.add_row()
         for column, cell, text in zip(columns, row.cells, cells, strict=True):
