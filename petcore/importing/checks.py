@@ -32,8 +32,9 @@ def check_scores(data: Dataset) -> list[Notice]:
 def backwards(data: Dataset, scores: Sequence[str]) -> Iterator[Notice]:
     """The rarer class is positive unless another is chosen, and it need not be the one that a model predicts."""
     for name in scores:
-        values, is_positive = find_column(data, name).values, data.labels == 1
-        if np.nanmean(values[is_positive]) < np.nanmean(values[~is_positive]):
+        values = find_column(data, name).values
+        covariance = np.mean(values * (data.labels - data.labels.mean()))
+        if covariance < -2 * values.std() * data.labels.std() / np.sqrt(len(data)) < 0:  # beyond chance
             other = quoted(data.negative)
             text = f"lower for {quoted(data.positive)}, the positive class, so it may be the probability of {other}."
             fix = Fix(f"Make {other} positive", {"positive": data.negative})
