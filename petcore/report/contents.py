@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from petcore.data.extras import own_table
 from petcore.learners.spec import Ability
 from petcore.learners.variants import Variant
@@ -107,7 +109,7 @@ def _data(study: Study, dataset: str) -> list[Block]:
     data, plan = study.dataset(dataset), study.plan
     table = by_outcome(data)
     if plan.design.trains and plan.design.evidence == "rows":
-        train, test = plan.design.split(data, plan.seed, 1, 1, 100.0)
+        train, test = (np.isin(np.arange(len(data)), rows) for rows in plan.design.split(data, plan.seed, 1, 1, 100.0))
         table = characteristics(data, {"Development": train, "Evaluation": test})
     note = "Numbers are medians with quartiles; the rest are counts of rows."
     if n_more := len(own_table(data).features[MOST_FEATURES:]):

@@ -50,4 +50,4 @@ def wrapped(text: str, width: int, most_lines: int | None = None) -> str:
 
 def printable(text: str) -> str:
     """Control characters have no glyph, may command a terminal, and cannot stand in SVG."""
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+    return "".join(each if each.isprintable() or each in "\n\N{EM SPACE}" else " " for each in text)

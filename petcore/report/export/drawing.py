@@ -76,7 +76,7 @@ def text_width(text: str, size: float) -> float:
 
 @cache
 def _letter_width(letter: str, families: tuple[str, ...]) -> float:
-    font = FontProperties(list(families), size=1)
+    font = FontProperties(family=list(families), size=1)
     between, without = (text_to_path.get_text_width_height_descent(t, font, False)[0] for t in (f"|{letter}|", "||"))
     return between - without
 

@@ -21,7 +21,7 @@ from petcore.report.words import printable
 _TEXT_WIDTH, _CELL_MARGIN = Mm(170), Mm(1)
 _TABLE_STYLE = "Light Shading"
 _SIZES = {"Normal": 10.5, "Title": 20, "Heading 1": 14, "Heading 2": 12, "Caption": 9.5, "Note": 9, "Code": 9}
-_SIZES |= {"Cell": 8.5, "Small Cell": 7.5}
+_SIZES |= {"Cell": 8.5, "Small Cell": 8}
 _INK, _GREY = RGBColor(0x22, 0x27, 0x2E), RGBColor(0x59, 0x60, 0x6A)
 
 
@@ -93,10 +93,10 @@ def _add(file: WordFile, document: Document, block: Block) -> None:
 
 def _widths(texts: list[list[str]], points: float) -> list[float]:
     """In millimetres. No word or number is broken, and what room is left keeps lines whole."""
-    columns, letter = list(zip(*texts, strict=True)), 0.18 * points
+    columns, letter = list(zip(*texts, strict=True)), 0.17 * points
     least = np.array([max(map(len, " ".join(column).split()), default=1) for column in columns])
     whole = np.array([max(map(len, "\n".join(column[1:]).split("\n"))) for column in columns])
-    least, whole = (letter * np.maximum(letters, least) + 2 * _CELL_MARGIN.mm + 0.5 for letters in (least, whole))
+    least, whole = (letter * np.maximum(letters, least) + 2 * _CELL_MARGIN.mm + 1.5 for letters in (least, whole))
     if whole.sum() <= _TEXT_WIDTH.mm:
         return list(whole * min(1.5, _TEXT_WIDTH.mm / whole.sum()))
     if least.sum() >= _TEXT_WIDTH.mm:
@@ -108,7 +108,7 @@ def _add_table(file: WordFile, table: Table) -> None:
     columns = list(table.frame)
     texts = [[heading(table, column) for column in columns]]
     texts += [[format_cell(value) for value in row] for row in table.frame.itertuples(index=False)]
-    style_name = "Small Cell" if len(columns) > 7 else "Cell"
+    style_name = "Small Cell" if len(columns) > 6 else "Cell"
     widths = map(Mm, _widths(texts, _SIZES[style_name]))
     grid = file.add_table(0, len(columns), _TABLE_STYLE)
     grid.autofit = False

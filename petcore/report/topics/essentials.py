@@ -66,7 +66,7 @@ def four_figures(study: Study, selection: Selection) -> Exhibit:
     verdict = judge_calibration(part.evidence, learner).verdict.replace("cannot tell", "not clearly miscalibrated")
     return Exhibit(
         f"Four figures for {learner}: {part.where}",
-        (f"Its probabilities are {verdict}. {decisions.answer}", *part.notes),
+        (f"The probabilities of {learner} are {verdict}. {decisions.answer}", *part.notes),
         "Calibration: the smooth curve with its 95% band, and tenths of the rows; the diagonal is ideal. Net benefit "
         "counts true positives, less false positives weighed by the threshold's odds. Upright lines mark the "
         "threshold. The last bar of risks also holds any higher ones.",
