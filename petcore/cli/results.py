@@ -56,7 +56,8 @@ def print_exhibit(exhibit: Exhibit) -> None:
     console = _console()
     _print_answer(console, exhibit)
     if exhibit.table:
-        table, layout = exhibit.table.readable(" "), Layout(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+        table = exhibit.table.readable(one_line=True)
+        layout = Layout(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
         for column in table.frame:
             layout.add_column(printable(table.headers.get(column, column)), overflow="fold")
         for row in table.frame.itertuples(index=False):

@@ -41,10 +41,9 @@ class Welcome(QWidget):
             "Reproduce the paper", f"The study of {PAPER}: twelve learners on 18 data sets."
         )
         self.built_in = QCommandLinkButton("Try built-in data", "Pick data sets, learners and training sizes yourself.")
-        self._heading, self.recent = (
-            plain_label("Recent studies and models", bold=True),
-            QListWidget(spacing=2, maximumHeight=170),
-        )  # type: ignore[call-arg]
+        self._heading, self.recent = plain_label("Recent studies and models", bold=True), QListWidget()
+        self.recent.setSpacing(2)
+        self.recent.setMaximumHeight(170)
         self.recent.setFrameShape(QFrame.Shape.NoFrame)
         self.recent.setAccessibleName("Recent studies and models")
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -79,7 +79,7 @@ def test_an_outside_score_is_judged_on_the_same_rows_and_never_learned_from(run,
     rows["p_old"] = (0.2 + 0.6 * (rows["died"] == "yes") + rows["age"] / 1000).round(3)  # it gives the outcome away
     options = design | {"train_sizes": [60]}
     study = run(rows, scores="p_old", **options)
-    own, outside = held_out(study), tested(study, "p_old")
+    own, outside = held_out(study), held_out(study, "p_old")
     assert list(own["row"]) == list(outside["row"])
     assert list(outside["probability"]) == list(rows["p_old"][outside["row"]])
     assert roc_auc_score(own["label"], own["probability"]) < 0.95
