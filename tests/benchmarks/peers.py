@@ -1,6 +1,6 @@
 """How many times as fast as scikit-learn: fit on 60% of the rows and predict the rest, on one thread.
 
-Each timing of ours starts from a data set that is new to the engine, so ranking its columns is counted.
+Taking the rows is counted on both sides. Ours are then new to the engine, so ranking the columns is counted too.
 scikit-learn gets float32 arrays with categories as codes. Times are medians of CPU time, taken in turns.
 """
 
@@ -58,14 +58,13 @@ def untuned_sets():
 def time_learner(learner, data):
     rows = np.random.default_rng(0).permutation(len(data))
     train_rows, test_rows = np.split(rows, [round(0.6 * len(data))])
-    x, y, new_x = data.values[train_rows], data.labels[train_rows], data.values[test_rows]
+    x, y = data.values, data.labels
 
     def ours():
-        train, test = data.take(train_rows), data.take(test_rows)
-        return cpu_seconds(lambda: petcore.fit(learner, train).predict(test))
+        return cpu_seconds(lambda: petcore.fit(learner, data.take(train_rows)).predict(data.take(test_rows)))
 
     def theirs():
-        return cpu_seconds(lambda: PEERS[learner]().fit(x, y).predict_proba(new_x))
+        return cpu_seconds(lambda: PEERS[learner]().fit(x[train_rows], y[train_rows]).predict_proba(x[test_rows]))
 
     return paired_seconds([ours, theirs], budget=0.3)
 
