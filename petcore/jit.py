@@ -89,6 +89,18 @@ def count_bits(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
+@intrinsic
+def either(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """In a kernel, one of two values of a type. LLVM would make an `if` a jump, which the processor cannot foresee."""
+
+    def select(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return if_true(condition, if_true, if_false), select
+
+
 class _Reference(numba.types.Type):
     def __init__(self, target: Any) -> None:
         self.target = target

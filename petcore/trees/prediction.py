@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from petcore.errors import Cancelled
-from petcore.jit import by_reference, count_bits, inlined, kernel
+from petcore.jit import by_reference, count_bits, either, inlined, kernel
 from petcore.trees.growing import TreeBatch
 from petcore.trees.nodes import UNLISTED, child_on, weight_of
 
@@ -73,7 +73,7 @@ def _step(nodes: np.ndarray, cells: np.ndarray, first: np.uint32, here: np.uint6
     branch = np.uint64(cell["branch"]) | np.uint64(cell["value"] > node["threshold"])
     goes_on = (node["listed"] >> branch) & one
     child = node["first_child"] + count_bits(node["listed"] & ((one << branch) - one))  # type: ignore[call-arg]
-    return here + goes_on * (child - here), goes_on
+    return either(goes_on != 0, child, here), goes_on  # type: ignore[call-arg]
 
 
 @inlined
