@@ -33,12 +33,15 @@ def fit_logistic(
 
     weights = prior if start is None else start
     best, logits = loss(weights)
+    # Where most terms are 0 it is quicker to pass over those, and otherwise to take four rows at a time.
+    n_dense = len(terms) // 4 * 4 if 5 * np.count_nonzero(terms) > terms.size else 0
+    present = np.empty(len(prior), np.uint32)
     for _ in range(_MOST_STEPS):
         predicted = expit(logits)
         step, curvature = pull * (weights - prior), np.diag(pull)
-        _add_derivatives(
-            terms, predicted - labels, predicted * (1 - predicted), np.empty(len(step), np.uint32), step, curvature
-        )
+        misses, variances = predicted - labels, predicted * (1 - predicted)
+        _add_dense(terms[:n_dense], misses, variances, step, curvature)
+        _add_sparse(terms[n_dense:], misses[n_dense:], variances[n_dense:], present, step, curvature)
         _solve(curvature, step)
         while np.abs(step).max() > _SETTLED and (trial := loss(weights - step))[0] > best:
             step /= 2
@@ -58,7 +61,24 @@ def _weigh(terms: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
 
 
 @kernel
-def _add_derivatives(
+def _add_dense(
+    terms: np.ndarray, misses: np.ndarray, variances: np.ndarray, gradient: np.ndarray, curvature: np.ndarray
+) -> None:
+    """The rows' derivatives, as `_add_sparse` adds them. The rows must come in fours."""
+    for first in range(0, len(terms), 4):
+        a, b, c, d = terms[first], terms[first + 1], terms[first + 2], terms[first + 3]
+        miss, variance = misses[first:], variances[first:]
+        for term in range(len(gradient)):
+            gradient[term] += miss[0] * a[term] + miss[1] * b[term] + miss[2] * c[term] + miss[3] * d[term]
+            of_a, of_b = variance[0] * a[term], variance[1] * b[term]
+            of_c, of_d = variance[2] * c[term], variance[3] * d[term]
+            line = curvature[term]
+            for other in range(np.uint64(term + 1)):
+                line[other] += (of_a * a[other] + of_b * b[other]) + (of_c * c[other] + of_d * d[other])
+
+
+@kernel
+def _add_sparse(
     terms: np.ndarray,
     misses: np.ndarray,
     variances: np.ndarray,

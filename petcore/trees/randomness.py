@@ -50,15 +50,15 @@ def permutation(n: int, seed: int) -> np.ndarray:
 
 
 @kernel
-def _draw_bags(bags: np.ndarray, generator: np.ndarray, seed: int, first_tree: int) -> None:
+def _draw_bags(bags: np.ndarray, generator: np.ndarray, seed: int, first_tree: int, n_draws: int) -> None:
     for tree in range(len(bags)):
         start_stream(generator, seed, 2 * (first_tree + tree) + 1)  # even streams grow the trees
-        for _ in range(bags.shape[1]):
+        for _ in range(n_draws):
             bags[tree, below(generator, bags.shape[1])] += 1
 
 
-def draw_bags(n: int, seed: int, trees: range) -> np.ndarray:
-    """(n_trees, n) uint8: how often each of n items is drawn in each tree's bootstrap sample."""
+def draw_bags(n: int, seed: int, trees: range, share: float = 1.0) -> np.ndarray:
+    """(n_trees, n) uint8: how often each of n items is drawn in each tree's sample of `share`·n draws."""
     bags = np.zeros((len(trees), n), np.uint8)
-    _draw_bags(bags, np.empty(1, np.uint64), seed, trees.start)
+    _draw_bags(bags, np.empty(1, np.uint64), seed, trees.start, max(1, round(share * n)))
     return bags

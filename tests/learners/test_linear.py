@@ -18,9 +18,10 @@ def peer(terms, labels, ridge):
 
 
 @pytest.mark.parametrize(("n_rows", "n_terms", "noise"), [(200, 5, 1), (200, 5, 0), (15, 40, 1)])
-def test_newton_against_scikit_learn(n_rows, n_terms, noise):
+@pytest.mark.parametrize("density", [0.1, 0.6])
+def test_newton_against_scikit_learn(n_rows, n_terms, noise, density):
     random = np.random.default_rng(0)
-    terms = random.normal(size=(n_rows, n_terms)) * (random.random((n_rows, n_terms)) < 0.6)
+    terms = random.normal(size=(n_rows, n_terms)) * (random.random((n_rows, n_terms)) < density)
     labels = terms[:, 0] + noise * random.normal(size=n_rows) > 0
     expected = peer(terms, labels, 0.1).coef_[0]
     for start in (None, np.full(n_terms, 20.0)):

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import petcore
 from petcore.errors import Cancelled
-from petcore.learners.builtin import ensembles
+from petcore.learners.builtin import ensembles, pet_forest
 from petcore.learners.builtin.pet_forest import draw_whole_groups, grow_forest
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.training import Execution, derive_seed
@@ -97,6 +97,14 @@ def test_out_of_bag_estimates_keep_groups_whole():
     for grouped, low, high in ((True, 0.3, 0.6), (False, 0.95, 1)):
         data = twins(120, grouped=grouped)
         assert low <= roc_auc_score(data.labels, grow_forest(training_on(data), 40, 1, None)[1]) <= high
+
+
+def test_a_large_tables_bags_are_capped(monkeypatch):
+    monkeypatch.setattr(pet_forest, "_MOST_DRAWN", 50)
+    forest, out_of_bag = grow_forest(training_on(mixed(400)), 4, 1, None)
+    roots = np.concatenate([batch.nodes[batch.roots] for batch in forest.batches])
+    assert_array_equal(roots["positive"] + roots["negative"], [50] * 4)
+    assert not np.isnan(out_of_bag).any()
 
 
 def test_the_linear_model_gets_the_say_that_it_earns():

@@ -18,17 +18,22 @@ _ROWS_PER_CALL = 2**19  # over all the trees of a batch: few calls for small dat
 
 
 def grow_batches(
-    training: Training, rule: Rule, n_trees: int, seed: int, bags: Callable[[range], np.ndarray]
+    training: Training,
+    rule: Rule,
+    n_trees: int,
+    seed: int,
+    bags: Callable[[range], np.ndarray],
+    shortlists: np.ndarray | None = None,
 ) -> list[TreeBatch]:
+    """`shortlists` has a line of columns for each tree. Without it, they all use all."""
     ranks, rows, execution = ranks_of(training.data, training.execution.threads), training.rows, training.execution
-    return training.shared(
-        (rule, n_trees, seed),
-        lambda: execution.map_ranges(
-            lambda trees: grow(ranks, rows, training.columns, bags(trees), rule, seed, trees.start, execution.cancel),
-            n_trees,
-            max(1, _ROWS_PER_CALL // len(rows)),
-        ),
-    )
+
+    def grow_batch(trees: range) -> TreeBatch:
+        columns = training.columns if shortlists is None else shortlists[trees.start]
+        return grow(ranks, rows, columns, bags(trees), rule, seed, trees.start, execution.cancel)
+
+    most = max(1, _ROWS_PER_CALL // len(rows)) if shortlists is None else 1
+    return training.shared((rule, n_trees, seed), lambda: execution.map_ranges(grow_batch, n_trees, most))
 
 
 def mean_of(batches: list[TreeBatch], laplace: bool) -> Trees:

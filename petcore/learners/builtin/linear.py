@@ -49,10 +49,22 @@ class Terms:
         return terms
 
 
+def _candidates(values: np.ndarray, n_categories: np.ndarray) -> list[int]:
+    """The nominal columns, and of too many numeric ones those that lie most often off their middle value."""
+    numeric = np.flatnonzero(n_categories == 0)
+    if len(numeric) > _MOST_TERMS:
+        ordered = np.sort(values[:, numeric], axis=0)
+        middles = np.take_along_axis(ordered, np.count_nonzero(~np.isnan(ordered), axis=0)[None] // 2, axis=0)
+        off = np.count_nonzero((ordered < middles) | (ordered > middles), axis=0)
+        numeric = numeric[np.argsort(-off, kind="stable")[:_MOST_TERMS]]
+    return np.union1d(np.flatnonzero(n_categories), numeric).tolist()
+
+
 def choose_terms(values: np.ndarray, n_categories: np.ndarray) -> Terms:
     """Those that vary most. The labels play no part, so cross-validation stays honest."""
     categories, ranks, rank_variances = {}, {}, []
-    for column, cells in enumerate(values.T):
+    for column in _candidates(values, n_categories):
+        cells = values[:, column]
         seen, counts = np.unique(cells, return_counts=True)
         levels, counts = seen[~np.isnan(seen)], counts[~np.isnan(seen)]
         shares = counts / len(cells)
@@ -92,6 +104,10 @@ class Linear:
 
 def fit_linear(training: Training) -> tuple[Linear, np.ndarray] | None:
     """The mean of the folds' models, and each training row's held-out logit. None if the rows are too few."""
+    return training.shared("linear", lambda: _fit_linear(training))
+
+
+def _fit_linear(training: Training) -> tuple[Linear, np.ndarray] | None:
     folds = deal_folds(training)
     if folds is None:
         return None

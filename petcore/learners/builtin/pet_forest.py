@@ -7,6 +7,7 @@ import numpy as np
 
 from petcore.learners.builtin.ensembles import grow_batches, mean_of
 from petcore.learners.builtin.linear import Linear, fit_linear
+from petcore.learners.builtin.shortlists import shortlist
 from petcore.learners.builtin.single_trees import NO_LIMIT
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.logistic import expit
@@ -18,6 +19,8 @@ from petcore.trees.splitting import FOREST, Rule
 
 # What PETForest expects of its slopes, and how firmly. A mean of trees is timid, so they sum to more than 1.
 _SLOPE_ALONE, _SLOPES_BLENDED, _PULL = 1.2, [1.1, 0.1], 10.0
+_WIDE = 150  # columns; from here on each tree has a shortlist
+_MOST_DRAWN = 50_000  # rows in a tree's sample, which bounds the forest's memory
 
 
 @dataclass(frozen=True)
@@ -53,15 +56,21 @@ def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | 
 
 def grow_forest(training: Training, trees: int, min_cases: int, depth: int | None) -> tuple[Trees, np.ndarray]:
     """The trees, and each training row's mean estimate from those that did not see it (NaN if all did)."""
-    units, n_features = training.units(), len(training.columns)
-    values, totals, votes = training.data.values[training.rows], np.zeros(len(units)), np.zeros(len(units))
+    return training.shared(("forest", trees, min_cases, depth), lambda: _grow_forest(training, trees, min_cases, depth))
+
+
+def _grow_forest(training: Training, trees: int, min_cases: int, depth: int | None) -> tuple[Trees, np.ndarray]:
+    units, values = training.units(), training.data.values[training.rows]
     values.flags.writeable = False
-    batches, estimates = [], []
-    halves = (("keen", trees - trees // 2, n_features // 3), ("varied", trees // 2, int(n_features**0.5 / 1.5)))
-    for name, n_trees, n_tried in halves[:trees]:
+    batches, estimates, totals, votes = [], [], np.zeros(len(units)), np.zeros(len(units))
+    halves = zip(
+        ("keen", "varied"), (trees - trees // 2, trees // 2), _breadths(len(units), len(training.columns)), strict=True
+    )
+    for name, n_trees, (n_listed, n_tried) in list(halves)[:trees]:
         seed, rule = derive_seed(training.seed, name), Rule(FOREST, min_cases, depth or NO_LIMIT, max(2, n_tried))
         bags = partial(draw_whole_groups, units, seed)
-        half = mean_of(grow_batches(training, rule, n_trees, seed, bags), laplace=False)
+        lists = shortlist(training, bags(range(n_trees)), n_listed) if n_listed < len(training.columns) else None
+        half = mean_of(grow_batches(training, rule, n_trees, seed, bags, lists), laplace=False)
         first = 0
         for batch, frequencies in zip(half.batches, half.estimates, strict=True):
             drawn = bags(range(first, first + len(batch.roots)))
@@ -73,6 +82,15 @@ def grow_forest(training: Training, trees: int, min_cases: int, depth: int | Non
     return Trees(batches, estimates), totals / np.where(votes, votes, np.nan)
 
 
+def _breadths(n_rows: int, n_columns: int) -> list[tuple[int, int]]:
+    """For the keen trees and the varied: how many columns a tree may use, and how many of those a node tries."""
+    root = n_columns**0.5
+    if n_columns < _WIDE:
+        return [(n_columns, n_columns // 3), (n_columns, int(root / 1.5))]
+    keen, varied = max(8, n_rows // 16), max(32, n_rows // 4)  # more rows can tell more columns from chance
+    return [(keen, min(keen // 2, int(root))), (varied, min(12, int(root / 1.5)))]
+
+
 def draw_whole_groups(units: np.ndarray, seed: int, trees: range) -> np.ndarray:
     """Bootstrap samples of groups, since a row's twins in the bag would flatter its out-of-bag estimate."""
-    return draw_bags(units.max() + 1, seed, trees).take(units, axis=1)
+    return draw_bags(units.max() + 1, seed, trees, min(1.0, _MOST_DRAWN / len(units))).take(units, axis=1)
