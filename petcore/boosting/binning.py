@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from petcore.boosting.grower import Binned
 from petcore.boosting.leaves import MISSING, UNKNOWN
+from petcore.errors import Cancelled
 
 _MOST_BINS = UNKNOWN - 1
-MOST_NAMED = 32  # the categories of a column that a test can single out
+_MOST_NAMED = 32  # the categories of a column that a test can single out
 _LEAST_FOR_RATES = 4  # with fewer categories, every subset is one category or all but one
 _RATE_PRIOR = 10.0  # a category's rate is pulled to the table's as if by this many rows
 _MOST_PAIRED, _MOST_PAIRS = 24, 4  # the columns among which pairs are sought, and the pairs kept
 _LEAST_INTERACTION = 4.0  # in standard errors
-PAIR_WIDTH = MOST_NAMED + 2
+PAIR_WIDTH = _MOST_NAMED + 2
 
 
 class Numbers(NamedTuple):
@@ -49,15 +51,6 @@ class Pairs(NamedTuple):
 Coder = Numbers | Categories | Pairs
 
 
-class Binned(NamedTuple):
-    """The training rows. A nominal feature may give two columns: one names its categories, and one rates them."""
-
-    by_column: np.ndarray  # (n_columns, n_rows) uint8
-    by_row: np.ndarray  # the same, transposed
-    highest: np.ndarray  # (n_columns,) int64: the highest code
-    ordered: np.ndarray  # (n_columns,) bool; if not, a test singles out one code
-
-
 def _places(cells: np.ndarray, n_categories: int) -> np.ndarray:
     return np.where(np.isnan(cells), n_categories, cells).astype(np.intp)
 
@@ -80,7 +73,7 @@ def find_edges(cells: np.ndarray) -> np.ndarray:
 def _name_categories(column: int, counts: np.ndarray) -> Categories:
     """The commonest get a code each, and the others share 0."""
     lookup = np.zeros(len(counts), np.uint8)
-    commonest = np.argsort(-counts, kind="stable")[:MOST_NAMED]
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_NAMED]
     lookup[commonest] = 1 + np.arange(len(commonest))
     lookup[counts == 0] = UNKNOWN
     return Categories(column, lookup)
@@ -135,9 +128,17 @@ def _find_pairs(named: dict[int, np.ndarray], labels: np.ndarray) -> list[tuple[
 
 
 def bin_rows(
-    values: np.ndarray, columns: np.ndarray, n_categories: np.ndarray, labels: np.ndarray, folds: np.ndarray
+    values: np.ndarray,
+    columns: np.ndarray,
+    n_categories: np.ndarray,
+    labels: np.ndarray,
+    folds: np.ndarray,
+    cancel: np.ndarray,
 ) -> tuple[list[Coder], Binned]:
-    """How to code these columns of any rows, and the codes of the training rows, which `values` are."""
+    """How to code these columns of any rows, and the codes of the training rows, which `values` are.
+
+    A nominal feature may give two columns: one names its categories, and one rates them.
+    """
     coders: list[Coder] = []
     codes, ordered, names, named = [], [], {}, {}
 
@@ -147,6 +148,8 @@ def bin_rows(
         ordered.append(is_ordered)
 
     for column in columns.tolist():
+        if cancel[0]:
+            raise Cancelled
         cells = values[:, column]
         if not n_categories[column]:
             numbers = Numbers(column, find_edges(cells), MISSING if np.isnan(cells).any() else UNKNOWN)

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from petcore.boosting.binning import MOST_NAMED, Binned
 from petcore.boosting.leaves import LEAF, MISSING, UNKNOWN, find_leaves
 from petcore.boosting.splitting import BUD, TRIED, Rule, choose_test, miss_of, variance_of
 from petcore.errors import Cancelled
@@ -13,6 +12,15 @@ from petcore.jit import inlined, kernel
 from petcore.trees.randomness import below, start_stream, uniform
 
 _LONGEST_STEP = 8.0  # in logits, before the rate: Newton's step overshoots wildly where an outcome is rare
+
+
+class Binned(NamedTuple):
+    """The training rows as codes."""
+
+    by_column: np.ndarray  # (n_columns, n_rows) uint8
+    by_row: np.ndarray  # the same, transposed
+    highest: np.ndarray  # (n_columns,) int64: the highest code
+    ordered: np.ndarray  # (n_columns,) bool; if not, a test singles out one code
 
 
 class _Workspace(NamedTuple):
@@ -47,7 +55,7 @@ class Grower:
         cancel: np.ndarray,
     ) -> None:
         n_rows, n_columns = binned.by_row.shape
-        width = max(MOST_NAMED, rule.slots) + 3
+        width = int(binned.highest[~binned.ordered].max(initial=rule.slots)) + 3  # the most slots of a column
         n_tried = min(rule.n_tried, n_columns, 2**16 // width)
         self.odds = np.full(n_rows, odds)
         self._binned, self._rule, self._seed, self._n_trees = binned, rule, seed, 0

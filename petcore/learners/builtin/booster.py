@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.boosting.binning import Binned, Coder, bin_rows
-from petcore.boosting.grower import Grower
+from petcore.boosting.binning import Coder, bin_rows
+from petcore.boosting.grower import Binned, Grower
 from petcore.boosting.leaves import LEAF, sum_trees
 from petcore.boosting.splitting import Rule
 from petcore.learners.logistic import expit
@@ -16,6 +16,7 @@ from petcore.learners.training import Execution, Predictor, Training, derive_see
 _STEP = 10  # trees between two looks at the held-out rows
 _ENOUGH_HELD_OUT = 8000  # rows; a large table needs no more folds than hold these
 _LEAST_GAIN = 0.0002  # of the held-out loss, for more trees to be worth their time
+_UNSCOUTED = 30  # stands for the scouts' number of trees where rows or groups are too few for folds
 _SLOWER = 2  # the final booster's rate is the scouts' divided by this
 _LONGER = 1.2  # with more rows than the scouts, it can go further
 
@@ -53,22 +54,27 @@ def boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
 
 
 def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
-    folds, labels, data = deal_folds(training), training.labels, training.data
+    labels, data, cancel = training.labels, training.data, training.execution.cancel
     odds = (labels.sum() + 0.5) / (len(labels) - labels.sum() + 0.5)
-    if folds is None or not len(training.columns):
-        return Booster([], np.empty(0, LEAF), np.empty(0, np.int64), math.log(odds)), np.full(len(labels), np.nan)
-    coders, binned = bin_rows(data.values[training.rows], training.columns, data.n_categories, labels, folds)
+    n_trees, held_out = _UNSCOUTED, np.full(len(labels), np.nan)
+    if not len(training.columns) or labels.min() == labels.max():
+        return Booster([], np.empty(0, LEAF), np.empty(0, np.int64), math.log(odds)), held_out
+    folds = deal_folds(training)
+    parts = np.arange(len(labels)) % FOLDS if folds is None else folds
+    coders, binned = bin_rows(data.values[training.rows], training.columns, data.n_categories, labels, parts, cancel)
     rule, ratio = choose_rule(*binned.by_row.shape), _SLOWER * _LONGER
-    n_trees, held_out = _scout(training, binned, folds, odds, rule, math.ceil(trees / ratio))
+    if folds is not None:
+        n_trees, held_out = _scout(training, binned, folds, odds, rule, math.ceil(trees / ratio))
     rule, seed = rule._replace(rate=rule.rate / _SLOWER), derive_seed(training.seed, "booster")
-    grower = Grower(binned, labels, np.ones(len(labels), bool), odds, rule, seed, training.execution.cancel)
+    grower = Grower(binned, labels, np.ones(len(labels), bool), odds, rule, seed, cancel)
     leaves, sizes = grower.grow(min(trees, round(n_trees * ratio)))
     return Booster(coders, leaves, np.cumsum(sizes), math.log(odds)), held_out
 
 
 def choose_rule(n_rows: int, n_columns: int) -> Rule:
-    """The scouts'."""
-    return Rule(leaves=16, depth=6, rate=0.1, n_tried=math.ceil(min(0.8 * n_columns, 16 + 0.4 * n_columns)))
+    """The scouts'. More rows bear larger trees."""
+    leaves, depth, rate = (8, 4, 0.1) if n_rows < 1500 else (16, 6, 0.1) if n_rows < 20_000 else (48, 10, 0.15)
+    return Rule(leaves, depth, rate, n_tried=math.ceil(min(0.8 * n_columns, 16 + 0.4 * n_columns)))
 
 
 def _scout(

@@ -1,6 +1,6 @@
 """PETBlend: the forest, the booster and the linear model, weighted by how they do on rows that they did not see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from petcore.learners.builtin.pet_forest import ForestWithLinear, fit_pet_forest
 from petcore.learners.logistic import expit
 from petcore.learners.meta.recalibration import fit_slopes, logit
 from petcore.learners.training import Execution, Predictor, Training
+
+# What is expected of the slopes of the forest, the linear model and the booster, and how firmly.
+_SLOPES, _PULL = [0.25, 0.3, 0.5], 15.0
 
 
 @dataclass(frozen=True)
@@ -22,13 +25,14 @@ class Blend(Predictor):
         return expit(self.others.logits(values, execution) + self.weight * self.booster.logits(values, execution))
 
 
-def fit_pet_blend(training: Training) -> Predictor:
+def fit_pet_blend(training: Training) -> Blend:
     fitted = fit_linear(training)
-    if fitted is None:
-        return fit_pet_forest(training, trees=100, min_cases=1, depth=None, blend="none")
-    forest, out_of_bag = grow_forest(training, trees=100, min_cases=1, depth=None)
     booster, held_out = boost(training, trees=2000)
+    if fitted is None or not len(training.columns):  # nothing to weigh the parts by, so two have an equal say
+        alone = fit_pet_forest(training, trees=100, min_cases=1, depth=None, blend="none")
+        return Blend(replace(alone, weights=[weight / 2 for weight in alone.weights]), booster, 0.5)
+    forest, out_of_bag = grow_forest(training, trees=100, min_cases=1, depth=None)
     logits = np.array([logit(out_of_bag), fitted[1], held_out])
     judged = ~np.isnan(logits).any(axis=0)
-    *weights, weight = fit_slopes(list(logits[:, judged]), training.labels[judged], [0.3, 0.25, 0.5], 20.0)
+    *weights, weight = fit_slopes(list(logits[:, judged]), training.labels[judged], _SLOPES, _PULL)
     return Blend(ForestWithLinear(forest, fitted[0], weights), booster, weight)
