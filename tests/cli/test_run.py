@@ -158,3 +158,11 @@ def test_a_read_only_study_can_be_read_and_copied_but_not_continued():
     assert "s.petlab is read-only. It can be viewed and exported" in ended.stderr
     assert "new.petlab cannot be written: its folder is read-only" in ended.stderr
     assert open_study("copy.petlab").scores().equals(study.scores())
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    ended = subprocess.run([sys.executable, *PETCORE, "inspect", "liver"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (ended.returncode, ended.stderr) == (141, b"")

@@ -3,9 +3,11 @@ import runpy
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QThread
 
 from petcore import load_dataset
 from petgui.background.child import Child, await_children
+from petgui.background.threads import QThreadExecutor
 
 
 @pytest.fixture
@@ -48,3 +50,8 @@ def test_a_cancelled_call_leaves_no_half_written_file(qtbot, save, tmp_path):
     child.cancel()
     await_children()
     assert not [*tmp_path.glob(".*.part"), *tmp_path.glob("out.csv")]
+
+
+def test_a_worker_thread_has_more_stack_than_macos_would_give():
+    with QThreadExecutor(1) as workers:
+        assert workers.submit(lambda: QThread.currentThread().stackSize()).result() >= 8 * 2**20

@@ -3,6 +3,7 @@
 import errno
 import os
 import random
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +58,18 @@ def test_a_copy_made_in_mid_commit_is_refused_or_holds_only_true_fits(out, tmp_p
         else:
             assert len(scores.merge(true)) == len(scores) >= 30
     assert refused
+
+
+def test_a_commit_waits_for_the_disk_itself_on_macos(saved):
+    with connection.changing(saved) as database:
+        assert database.execute("PRAGMA fullfsync").fetchone() == (1,)
+
+
+def test_a_folder_that_only_seems_writable_is_refused_before_the_work(out, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(Path, "touch", refuse)
+    assert os.access(out.parent, os.W_OK), "as it always is on Windows"
+    with pytest.raises(PetError, match="its folder is read-only"):
+        run_study("liver", out)
