@@ -15,7 +15,7 @@ from rich.progress import Progress as Bar
 from petcore.learners.training import new_cancel_flag
 from petcore.study.execution.runner import Progress, WorkerFactory, run
 from petcore.study.execution.timing import LONG_SECONDS, in_words
-from petcore.study.execution.warmup import COMPILING, is_compiled, warm_up
+from petcore.study.execution.warmup import COMPILING, compile_side_by_side, is_compiled, warm_up
 from petcore.study.storage.writer import Writer
 
 _LOG_EVERY = 2.0  # seconds between lines, where stderr is no terminal
@@ -25,6 +25,7 @@ def follow(writer: Writer, open_workers: WorkerFactory) -> Progress:
     """Run the study to its end, and return the last report."""
     if not is_compiled():
         print(COMPILING, file=sys.stderr)
+        compile_side_by_side()
     warm_up()
     console, start = Console(stderr=True, highlight=False), time.perf_counter()
     show = _draw_bar if console.is_interactive else _log_lines

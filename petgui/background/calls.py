@@ -3,6 +3,7 @@
 from petcore.lazy import LazyFunction
 
 WARM_UP = LazyFunction("petcore.study.execution.warmup", "warm_up")
+COMPILE_PART = LazyFunction("petcore.study.execution.warmup", "compile_part")
 GET_READY = LazyFunction("petgui.background.study_calls", "get_ready")
 LOOK = LazyFunction("petgui.background.study_calls", "look")
 PREVIEW = LazyFunction("petgui.background.study_calls", "preview")

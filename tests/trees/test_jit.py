@@ -28,6 +28,16 @@ with install_recorder("numba:compile") as compiled:
             petcore.score(data.labels, petcore.fit(name, data.take(np.arange(99))).predict(data))
 print([event.data["dispatcher"].__name__ for _, event in compiled.buffer])
 """
+EVERY_PART = """
+from numba.core.event import install_recorder
+from petcore.study.execution.warmup import PARTS
+from petcore.trees import all_leaves, growing, pruning
+with install_recorder("numba:compile") as compiled:
+    for part in PARTS:
+        part()
+        print(*(len(kernel.signatures) for kernel in (growing._grow, pruning._prune, all_leaves._sum_leaves)))
+print(compiled.buffer)
+"""
 
 
 def launch(script, **environment):
@@ -38,6 +48,11 @@ def launch(script, **environment):
 def test_after_the_warm_up_no_learner_compiles_anything():
     warm_up()
     assert launch(EVERY_LEARNER).stdout == "[]\n"
+
+
+def test_the_parts_share_out_the_very_kernels_that_a_run_needs():
+    warm_up()
+    assert launch(EVERY_PART).stdout == "1 0 0\n1 1 1\n1 1 1\n[]\n"
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path):
