@@ -4,20 +4,18 @@ import json
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from petcore.learners.registry import PAPER_LEARNERS
-from petcore.learners.training import Execution, Training, new_cancel_flag
+from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train
 from petcore.study.execution.runner import on_threads, run
 from petcore.study.execution.warmup import warm_up
 from petcore.study.plan import Request
 from petcore.study.storage.writer import open_writer
-from tests.benchmarks.common import made_up, paired_seconds, print_header, print_row, run_python
+from tests.benchmarks.common import made_up, print_header, print_row, run_python
 
 THREE = ("C4.5P", "C4.4", "RDTH")
 
@@ -69,26 +67,7 @@ def study(case):
     return seconds, began + first.seconds_left, halfway, (time.process_time() - cpu) / seconds
 
 
-def grow_seconds(data, threads):
-    """One `C4.4` tree on all the rows, by the clock. The rows are new to the engine, so ranking them is counted."""
-    rows = np.arange(len(data), dtype=np.uint32)
-    training, start = Training(data.take(rows), rows, 0, Execution(threads=threads)), time.perf_counter()
-    train(parse_variant("C4.4"), training)
-    return time.perf_counter() - start
-
-
-def one_tree():
-    small, large = gaussian(100_000), gaussian(1_000_000)
-    timers = [partial(grow_seconds, *case) for case in ((small, 1), (large, 1), (large, 2))]
-    tenth, one, two = paired_seconds(timers, budget=0)
-    print_header("One tree, 20 columns", "Seconds", "")
-    print_row("100,000 rows, one thread", f"{tenth:.2f}", "")
-    print_row("1,000,000 rows, one thread", f"{one:.2f}", f"{one / tenth:.1f}× as long")
-    print_row("1,000,000 rows, two threads", f"{two:.2f}", f"{one / two:.2f}× as fast")
-
-
 def main():
-    one_tree()
     print_header("Data", "Seconds", "Foretold at the start", "Halfway", "Cores busy", "Peak MB")
     for case in CASES:
         usage = run_python("-m", __name__, case)

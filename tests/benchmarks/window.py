@@ -4,7 +4,6 @@ A stall is the gap between two ticks of a 2 ms timer. Run this on a display, suc
 """
 
 import json
-import os
 import sys
 import tempfile
 import time
@@ -50,13 +49,6 @@ class Watch:
         self.window.close()
         while self.window.isVisible():
             self.app.processEvents()
-
-
-def first_launch(watch, _):
-    watch.gaps.clear()
-    watch.until(lambda: "Compiling" in watch.window.status.label.text())
-    yield "First launch: compiling", f"{watch.until(watch.window.kernels.ready.is_set):.0f} s"
-    yield "Longest stall meanwhile", watch.stalls()
 
 
 def paper(watch, folder):
@@ -152,8 +144,6 @@ def play(scene, folder):
 
 
 def main():
-    from unittest.mock import patch
-
     import pyarrow.csv
     from sklearn.datasets import make_classification
 
@@ -175,8 +165,6 @@ def main():
         play("own_table", folder)
         pyarrow.csv.write_csv(next(tables())[1], Path(folder, "large.csv"))
         play("large_file", folder)
-        with patch.dict(os.environ, NUMBA_CACHE_DIR=f"{folder}/kernels"):
-            play("first_launch", folder)
 
 
 if __name__ == "__main__":
