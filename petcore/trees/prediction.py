@@ -73,7 +73,7 @@ def _step(nodes: np.ndarray, cells: np.ndarray, first: np.uint32, here: np.uint6
     branch = np.uint64(cell["branch"]) | np.uint64(cell["value"] > node["threshold"])
     goes_on = (node["listed"] >> branch) & one
     child = node["first_child"] + count_bits(node["listed"] & ((one << branch) - one))  # type: ignore[call-arg]
-    return either(goes_on != 0, child, here), goes_on  # type: ignore[call-arg]
+    return either(goes_on != 0, child, here), goes_on
 
 
 @inlined
