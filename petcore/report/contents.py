@@ -12,7 +12,7 @@ from petcore.report.cells import format_cell
 from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics
 from petcore.report.document import Block, Code, Document, Figure, Paragraph, Section, TableBlock
 from petcore.report.exhibit import Exhibit, Selection
-from petcore.report.methods import commands, flow_of_rows, methods, open_items, training_command
+from petcore.report.methods import LEARNER_METHODS, commands, flow_of_rows, methods, open_items, training_command
 from petcore.report.model import NOT_CAUSES
 from petcore.report.model.features import what_matters
 from petcore.report.model.formula import formula, has_formula
@@ -38,7 +38,7 @@ def report(study: Study, selection: Selection) -> Document:
         return Document(study.path.stem, extent, list(_on_several(study, selection)))
     about = study.descriptions[selection.dataset]
     work = "Development and validation" if study.plan.design.trains else "Validation"
-    subtitle = f"{work} on {selection.dataset} · {selection.learner} · PET Lab {study.version}"
+    subtitle = f"{work} of {selection.learner} · Data: {selection.dataset} · PET Lab {study.version}"
     sections = [section for section in _on_one(study, selection.dataset, selection) if section.blocks]
     return Document(f"The probability of {about.schema.event}", subtitle, sections)
 
@@ -128,7 +128,8 @@ def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
     spec = stored.variant.spec
     in_use = {name: value for name, value in stored.variant.settings.items() if value != "none"}
     settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
-    text = f"{learner}: {spec.description}" + (f" Its settings are {listing(settings, 99)}." if settings else "")
+    text = LEARNER_METHODS.get(spec.name, f"{learner}: {spec.description}")
+    text += f" Its settings are {listing(settings, 99)}." if settings else ""
     return [
         Paragraph(text),
         *(_explanations(study, dataset, stored.variant) if stored.runs_by_name and spec.source == "built-in" else []),

@@ -22,6 +22,20 @@ _INTERVALS = {
     "sites": "Measures were taken over the held-out rows of all sites, with jackknife intervals that treat each site "
     "as one cluster. Estimates by site were pooled by random effects, with a prediction interval for a new site.",
 }
+# What a reviewer needs to know of the learners that are likeliest to be chosen.
+LEARNER_METHODS = {
+    "PETBlend": "PETBlend is a stack of three models: a forest of 100 probability estimation trees, gradient-boosted "
+    "trees whose number is found by cross-validation, and a ridge logistic regression. Their log odds are weighted by "
+    "a penalised logistic regression on their out-of-bag and out-of-fold predictions. Nothing was tuned by hand.",
+    "PETForest": "PETForest is a forest of probability estimation trees, grown by gain ratio on bootstrap samples, and "
+    "recalibrated on its out-of-bag predictions together with a ridge logistic regression.",
+    "PETBoost": "PETBoost is a set of gradient-boosted trees with a logistic loss, whose number is found by "
+    "cross-validation within the training rows.",
+    "ShrunkTree": "ShrunkTree is one unpruned C4.5 tree with hierarchical shrinkage (Agarwal et al., 2022), which "
+    "draws each node's estimate towards those of its ancestors.",
+    "LogisticRegression": "The model is scikit-learn's logistic regression, with its default ridge penalty (C = 1), "
+    "on standardised numbers and one-hot categories. A missing number gets the training median and an indicator.",
+}
 # TRIPOD+AI (Collins et al., BMJ 2024), by the numbers of its checklist.
 _OPEN_ITEMS = {
     "1 to 4": "The title, abstract, background, intended use and objectives.",

@@ -16,6 +16,7 @@ from petcore.learners.variants import parse_variant
 from petcore.study.execution.runner import run
 from petcore.study.plan import Request
 from petcore.study.storage.writer import open_writer
+from tests.clinic import clinic
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
 from petcore.study.execution import cluster  # noqa: E402
@@ -59,6 +60,16 @@ def test_scores_are_the_local_ones_and_data_travels_once(client, out, tmp_path):
     remote = run_study(["liver", "hepatitis"], out, repeats=3, scheduler=client.scheduler.address)
     assert remote.scores().equals(run_study(["liver", "hepatitis"], tmp_path / "local", repeats=3).scores())
     assert list(client.run(arrivals_and_cargo).values()) == [(["hepatitis", "liver"], [])] * 2
+
+
+@pytest.mark.parametrize("design", ["folds", "test", "split_by_time", "split_by_site"])
+def test_every_design_gives_the_local_predictions(client, tmp_path, design):
+    value = {"folds": 3, "test": clinic(100, seed=1), "split_by_time": "admitted", "split_by_site": "hospital"}[design]
+    options = {design: value, "learners": "C4.4", "scores": "p_old", "train_sizes": [50, 100], "repeats": 2}
+    remote = run_study(clinic(200), tmp_path / "remote", scheduler=client.scheduler.address, **options)
+    local = run_study(clinic(200), tmp_path / "local", **options)
+    assert remote.scores().equals(local.scores()) and set(local.scores()["learner"]) == {"C4.4", "p_old"}
+    assert remote.predictions(*remote.plan.datasets, "C4.4").equals(local.predictions(*local.plan.datasets, "C4.4"))
 
 
 def test_another_version_is_refused_at_the_start_or_when_it_joins(client, saved):
