@@ -56,8 +56,8 @@ class BySite(HeldOut):
             check_learnable(data, self.hold_out(data, 0, 1, fold)[0], f"the rows outside {left_out}")
 
     def describe(self, data: Dataset) -> str:
-        pooled = f"The {self.n_sites:,} sites are pooled into {self.n_folds} folds of whole sites."
-        return pooled if self.n_folds < self.n_sites else ""
+        pooled = f" The {self.n_sites:,} sites are pooled into {self.n_folds} folds of whole sites."
+        return "A site is left out of training while it is tested." + (pooled if self.n_folds < self.n_sites else "")
 
     def notes(self, data: Dataset) -> list[str]:
         sites = self._sites(data)
@@ -76,7 +76,7 @@ class BySite(HeldOut):
 
     @property
     def tested_on(self) -> str:
-        return f"each {self.column} in turn, left out of training"
+        return f"each {self.column} in turn"
 
     @property
     def flags(self) -> list[str]:

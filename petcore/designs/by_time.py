@@ -73,7 +73,7 @@ class ByTime(HeldOut):
 
     @property
     def tested_on(self) -> str:
-        return f"the latest {self.test_percent:g}% of the rows by {self.column}"
+        return f"the latest rows by {self.column}"  # equal times can keep the share far from `test_percent`
 
     @property
     def flags(self) -> list[str]:

@@ -48,6 +48,7 @@ QTableView#results QHeaderView::section {
 QAbstractItemView::indicator:unchecked, QCheckBox::indicator:unchecked {
     width: 12px; height: 12px; border: 1px solid palette(placeholder-text); background: palette(base);
 }
+QWidget#paper > QLineEdit { border: 1px solid palette(mid); border-radius: 2px; padding: 1px; }
 QPlainTextEdit#warnings { color: palette(bright-text); }
 QFrame#banner { background: palette(midlight); border-left: 4px solid palette(highlight); }
 """

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QIcon, QPalette
 from PySide6.QtWidgets import (
     QCommandLinkButton,
     QFrame,
@@ -62,6 +62,7 @@ class Welcome(QWidget):
         for place, button in enumerate((self.data, self.check, self.open, self.lesson, self.paper, self.built_in)):
             grid.addWidget(button, place % 3, place // 3)
             grid.setColumnStretch(place // 3, 1)
+            button.setIcon(QIcon())  # the style's arrow is black, even on a dark page
             button.setFixedHeight(round(4.8 * self.fontMetrics().height()))
         column.addLayout(grid)
         column.addSpacing(10)

@@ -1,5 +1,7 @@
 """One exhibit on the screen: the answer first, then its chart or table, then how to read it."""
 
+from itertools import chain
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
@@ -96,6 +98,10 @@ class Page(QScrollArea):
         self._body.setSpacing(28 if beside else 8)
         self._body.setStretch(0, 3 if beside else 0)
         self._paragraphs.setVerticalSpacing(12 if beside else 5)
+        for label in chain.from_iterable(self._labels):
+            font = label.font()
+            font.setPointSizeF(self.font().pointSizeF() * (1.12 if beside else 1))
+            label.setFont(font)
 
     def _write(self, title: str, paragraphs: tuple[str, ...], leads: tuple[str, ...], caption: str) -> None:
         self.title.setText(title)

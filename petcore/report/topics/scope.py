@@ -112,8 +112,8 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     if len(grid.train_percents) == 1 and study.plan.design.trains and not (chosen and chosen.is_score):
         size = f"{grid.train_percents[0]:g}%" if dataset is None else f"{mean(grid['n_train'].ravel()):,.0f} rows"
         where += f", trained on {size}"
-    if isinstance(study.plan.design, External):
-        where += f", tested on {study.plan.design.table}"
+    if (design := study.plan.design).trains and design.evidence != "splits":
+        where += f", tested on {design.table if isinstance(design, External) else design.tested_on}"
     styles = {name: learner_style(name, study.learners) for name in grid.learners}
     return Scope(study, grid, dataset, where, (" ".join(notes),) if notes else (), styles)
 

@@ -126,7 +126,10 @@ def _simple(part: Scope, learner: str, skills: pd.DataFrame) -> str:
     sizes = f"its Brier score could be {possible_gap(gap.low, gap.high)}"
     if gap.high <= _AS_GOOD * own:
         return f"{simple[0]} does about as well, and is easier to explain: {sizes}."
-    return f"{simple[0]} {'is clearly behind' if gap.low > 0 else 'may or may not do as well'}: {sizes}."
+    if gap.low <= 0:
+        return f"{simple[0]} may or may not do as well: {sizes}."
+    # The interval is for this pair alone, while "clearly" allows for the number of models.
+    return f"{simple[0]} is {'probably' if skills['among_best'][simple[0]] else 'clearly'} behind: {sizes}."
 
 
 def _more_rows(part: Scope, learner: str, skills: pd.DataFrame) -> str:

@@ -63,7 +63,7 @@ def test_a_refused_request_upgrades_nothing(old):
 def test_a_study_in_format_2_opens_whole_and_continues(out):
     study, recorded = open_study(shutil.copy(FIXTURES / "format-2.petlab", out)), pd.read_csv(FIXTURES / "format-2.csv")
     pd.testing.assert_frame_equal(study.scores()[recorded.columns], recorded, rtol=1e-12)
-    assert (version(out), study.plan.design.tested_on) == (2, "each hospital in turn, left out of training")
+    assert (version(out), study.plan.design.tested_on) == (2, "each hospital in turn")
     assert saved_selection(study) == Selection(learner="C4.4", train_percent=50.0, threshold=0.2)
     for learner, fits in recorded.query("train_percent == 100").groupby("learner"):
         rows = study.predictions("clinic", learner)
