@@ -24,12 +24,12 @@ _STEPS_EACH = 40  # predictions for a reference row, if more than one pair of or
 class Explainer:
     """A row's contributions do not depend on which other rows are explained with it."""
 
-    def __init__(self, predictor: Predictor, profile: Profile) -> None:
+    def __init__(self, predictor: Predictor, profile: Profile, base_rate: float) -> None:
         self._predictor, self.columns = predictor, np.flatnonzero(profile.varies())
         if len(self.columns) > _MOST_FEATURES:
             raise PetError(f"Rows can be explained with up to {_MOST_FEATURES:,} features, not {len(self.columns):,}.")
         probabilities = predict_values(predictor, profile.reference)
-        most_typical = np.abs(probabilities.mean(axis=1) - probabilities.mean()).argmin()
+        most_typical = np.abs(probabilities.mean(axis=1) - base_rate).argmin()
         self.reference, self._starts = profile.reference[most_typical], probabilities[most_typical]
         self.base = float(self._starts.mean())
 

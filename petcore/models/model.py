@@ -65,7 +65,7 @@ class Model:
 
     @cached_property
     def explainer(self) -> Explainer:
-        return Explainer(self.predictor, self.profile)
+        return Explainer(self.predictor, self.profile, self.card.n_positive / self.card.n_rows)
 
     def predict(self, data: "Dataset | pd.DataFrame") -> np.ndarray:
         """For each row, the probability (float64) of the class that was positive in training."""

@@ -56,7 +56,8 @@ def _describe(column: SideColumn, masks: list[np.ndarray]) -> Iterator[list[str]
             yield [_INDENT + feature.categories[code], *(_count(part == code) for part in parts)]
         others = [~np.isnan(part) & ~np.isin(part, codes) for part in parts]
         if any(map(np.any, others)):
-            yield [f"{_INDENT}(others)", *map(_count, others)]
+            are_new = np.isin(column.values[column.values > UNSEEN], codes).all()
+            yield [f"{_INDENT}({'new categories' if are_new else 'others'})", *map(_count, others)]
     elif np.isin(column.values[~np.isnan(column.values)], (0, 1)).all():
         yield [f"{name} = 1", *(_count(part == 1) for part in parts)]
     else:

@@ -30,7 +30,7 @@ _MARKS = "Bold: the best. Grey: clearly behind the best."
 
 def report(study: Study, selection: Selection) -> Document:
     """On the selected data set, or on all of them; with one model, size and threshold throughout."""
-    selection = settle(study, TOPICS["summary"], selection)
+    asked, selection = selection, settle(study, TOPICS["summary"], selection)
     if selection.dataset is None:
         plan = study.plan
         counts = {"data set": len(plan.datasets), "learner": len(plan.learners), "fit": len(study.fits())}
@@ -39,17 +39,28 @@ def report(study: Study, selection: Selection) -> Document:
     about = study.descriptions[selection.dataset]
     work = "Development and validation" if study.plan.design.trains else "Validation"
     subtitle = f"{work} of {selection.learner} · Data: {selection.dataset} · PET Lab {study.version}"
-    sections = [section for section in _on_one(study, selection.dataset, selection) if section.blocks]
+    sections = [each for each in _on_one(study, selection.dataset, selection, _choices(study, asked)) if each.blocks]
     return Document(f"The probability of {about.schema.event}", subtitle, sections)
 
 
-def _on_one(study: Study, dataset: str, selection: Selection) -> Iterator[Section]:
+def _choices(study: Study, asked: Selection) -> str:
+    """How the model and the threshold came to be the ones reported."""
+    model = "The model reported had the best Brier score on the test rows, which flatters it a little."
+    if asked.learner is not None:
+        model = "The authors chose which model to report."
+    has_threshold = asked.threshold is not None or asked.false_positive_cost != asked.false_negative_cost
+    threshold = "The authors set the threshold." if has_threshold else "No threshold was set, so it is the base rate."
+    return f"{model} {threshold}" if study.plan.learners[1:] else threshold
+
+
+def _on_one(study: Study, dataset: str, selection: Selection, choices: str) -> Iterator[Section]:
     def topic(name: str) -> Exhibit:
         return show(study, name, selection)[1]
 
     yield Section("The answer", _paragraphs(topic("summary"), without=_FOR_THE_WINDOW))
     yield Section("Data", _data(study, dataset))
-    yield Section("Methods", [Paragraph(text, lead) for lead, text in methods(study, dataset).items()])
+    how = methods(study, dataset) | {"Choices": choices}
+    yield Section("Methods", [Paragraph(text, lead) for lead, text in how.items()])
     table, figures, threshold = topic("validation"), topic("four-figures"), topic("threshold")
     blocks = [*_paragraphs(table, without=("Accuracy", "Calibration")), *_table(table)]
     if table.detail:
@@ -66,7 +77,7 @@ def _on_one(study: Study, dataset: str, selection: Selection) -> Iterator[Sectio
     appendix = {
         "Would more rows help?": [*_paragraphs(curve), *_figure(curve)] if curve.chart else [],
         "Subgroups in numbers": _table(subgroups, "With 95% intervals."),
-        "Every model on nine metrics": _table(topic("results")),
+        "Every model on every metric": _table(topic("results")),
         "How the table was read": _notes(study, dataset),
         "Repeating the study": _repeating(study),
     }

@@ -20,7 +20,7 @@ _INTERVALS = {
     "the per-row losses for the Brier score and log loss, Wald's for the calibration slope and intercept, and "
     "Wilson's for shares. Differences were paired by row.",
     "sites": "Measures were taken over the held-out rows of all sites, with jackknife intervals that treat each site "
-    "as one cluster. Estimates by site were pooled by random effects, with a prediction interval for a new site.",
+    "as one cluster.",
 }
 # What a reviewer needs to know of the learners that are likeliest to be chosen.
 LEARNER_METHODS = {
@@ -111,9 +111,15 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
     data, analysis = study.dataset(dataset), _INTERVALS[plan.design.evidence]
     design.append(plan.design.describe(data))
     if data.groups is not None:
-        design.append("Rows of one group stayed together.")
+        group = data.origin.choices.get("group")
+        design.append(f"Rows with the same {group or 'values'} were one group, and stayed together.")
         analysis += " For grouped rows, a jackknife over the groups took their place." * (
             plan.design.evidence == "rows"
+        )
+    if data.with_role("subgroup") or data.with_role("site"):
+        analysis += (
+            " Subgroups were compared by Cochran's Q. Three or more were pooled by random effects (Paule and Mandel's "
+            "variance), with a prediction interval for a new one."
         )
     paragraphs = {"Outcome": f"The models estimate the probability of {data.schema.event}."}
     if trained:

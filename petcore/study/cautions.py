@@ -12,4 +12,7 @@ def cautions(data: Dataset, plan: Plan) -> list[Notice]:
     notes = [Notice("design", text, "warning") for text in plan.design.notes(data)]
     if where := plan.design.describe(data):
         notes.insert(0, Notice("design", where))
-    return notes + (check(own_table(data), plan.train_percents) if data.features else [])
+    warnings = check(own_table(data), plan.train_percents) if data.features else []
+    if plan.design.evidence != "splits":  # only a shuffle parts the copies of a row
+        warnings = [notice for notice in warnings if notice.name != "repeated-rows"]
+    return notes + warnings

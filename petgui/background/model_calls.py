@@ -36,7 +36,16 @@ from petcore.study.final_model import final_model, held_out_importance, importan
 from petcore.study.held_out import held_out_in_repeat
 from petcore.study.storage.reader import Study
 from petgui.background.messages import StudyHandle, TableColumn, ViewData
-from petgui.background.model_messages import Case, Field, FileVersion, ModelSource, OpenModel, ScoredRows, StudyModel
+from petgui.background.model_messages import (
+    Case,
+    Field,
+    FileVersion,
+    ModelSource,
+    OpenModel,
+    SavedModel,
+    ScoredRows,
+    StudyModel,
+)
 from petgui.background.study_calls import opened, view_of
 
 _scored: dict[tuple[object, FileVersion], Scored] = {}  # the last one only
@@ -59,6 +68,11 @@ def _loaded(file: FileVersion) -> Model:
     return load_model(_unchanged(file))
 
 
+def _saved(path: Path) -> SavedModel:
+    file = _version(path)
+    return SavedModel(file, _loaded(file).threshold)
+
+
 @lru_cache(maxsize=2)
 def _trained(handle: StudyHandle, dataset: str, learner: str) -> Model:
     return final_model(opened(handle), dataset, learner)
@@ -72,8 +86,8 @@ def _importance(handle: StudyHandle, dataset: str, learner: str, sizes: tuple[fl
 
 def _model(source: ModelSource) -> Model:
     """Enough to predict and explain with. A study's has nothing of the study on its card."""
-    if isinstance(source, FileVersion):
-        return _loaded(source)
+    if isinstance(source, SavedModel):
+        return _deciding(_loaded(source.file), source.threshold)
     trained = _trained(source.handle, source.dataset, source.learner)
     return _deciding(trained, source.threshold)
 
@@ -85,8 +99,8 @@ def _deciding(model: Model, threshold: float | None) -> Model:
 
 def _whole(source: ModelSource) -> Model:
     """With the card as the study stands now."""
-    if isinstance(source, FileVersion):
-        return _loaded(source)
+    if isinstance(source, SavedModel):
+        return _model(source)
     study = opened(source.handle)
     study.refresh()
     importance = _importance(source.handle, source.dataset, source.learner, study.plan.train_percents)
@@ -94,11 +108,11 @@ def _whole(source: ModelSource) -> Model:
 
 
 def open_model(wanted: StudyModel | Path) -> OpenModel:
-    source = _version(wanted) if isinstance(wanted, Path) else wanted
+    source: ModelSource = _saved(wanted) if isinstance(wanted, Path) else wanted
     model = _whole(source)
     rows = f"{counted(model.card.n_rows, 'row')} of {model.card.dataset}"
-    if isinstance(source, FileVersion):
-        stem, subtitle = source.path.stem, f"{source.path.name}, trained on {rows}"
+    if isinstance(source, SavedModel):
+        stem, subtitle = source.file.path.stem, f"{source.file.path.name}, trained on {rows}"
     else:
         stem, subtitle = f"{source.dataset} {source.learner}", f"Trained on all {rows}"
     return OpenModel(
@@ -110,7 +124,7 @@ def open_model(wanted: StudyModel | Path) -> OpenModel:
         fields=[Field(column, model.schema.features[column], _hint(model, column)) for column in ranked_columns(model)],
         typical=model.profile.typical(),
         formula=formula_name(model),
-        can_be_saved=isinstance(source, FileVersion) or parse_variant(model.name).spec.source == "built-in",
+        can_be_saved=isinstance(source, SavedModel) or parse_variant(model.name).spec.source == "built-in",
     )
 
 
@@ -174,7 +188,7 @@ def held_out_case(source: StudyModel, row_number: int, selection: Selection) -> 
 
 def _scored_rows(source: ModelSource, file: FileVersion, progress: Progress = silent) -> Scored:
     model = _model(source)
-    key = (source._replace(threshold=None) if isinstance(source, StudyModel) else source, file)
+    key = (source._replace(threshold=None), file)
     if key not in _scored:
         _scored.clear()
         _scored[key] = score_rows(model, read_new_rows(_unchanged(file), model.schema), progress)

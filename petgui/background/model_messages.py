@@ -24,7 +24,12 @@ class StudyModel(NamedTuple):
     threshold: float | None
 
 
-ModelSource = StudyModel | FileVersion
+class SavedModel(NamedTuple):
+    file: FileVersion
+    threshold: float | None  # at first the file's own
+
+
+ModelSource = StudyModel | SavedModel
 
 
 class Field(NamedTuple):

@@ -36,6 +36,7 @@ def plain_caption(text: str) -> str:
 def push_button(label: str, act: Callable[[], object] | None = None, tip: str = "") -> QPushButton:
     button = QPushButton(label)
     button.setToolTip(tip)
+    button.setAutoDefault(True)  # so that Enter presses it, as Space does
     if act:
         button.clicked.connect(lambda: act())
     return button

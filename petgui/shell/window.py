@@ -209,6 +209,8 @@ class Window(QMainWindow):
 
     def _announce_file(self, text: str, path: Path) -> None:
         is_model = path.suffix.lower() == ".petmodel"
+        if is_model:
+            self.preferences.remember(path.absolute())
         opening = (
             partial(self.open_file, path) if is_model else partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
         )

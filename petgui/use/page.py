@@ -56,7 +56,8 @@ class UsePage(QWidget):
         self.score = push_button("Score a File…", self.choose_rows, "Give each row of a table its probability.")
         self.save = push_button("Save Model…", self.save_model, "Keep it as a file that opens without the study.")
         self.save.setProperty("primary", True)
-        self.threshold = Controls(["threshold"])  # the study's; a saved model has its own
+        # The first is the study's. The second starts as a saved model's own, and never changes its file.
+        self.threshold, self.own_threshold = Controls(["threshold"]), Controls(["threshold"])
         self.figure = QPushButton("Save Figure")
         self.figure.setMenu(QMenu(self.figure))
         for suffix, label in _FIGURES.items():
@@ -74,7 +75,7 @@ class UsePage(QWidget):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             names.addWidget(label)
         head.addLayout(names, 1)
-        for widget in (self.threshold, self.again, self.back, self.score, self.save):
+        for widget in (self.threshold, self.own_threshold, self.again, self.back, self.score, self.save):
             head.addWidget(widget)
         bar = horizontal(spacing=6, margins=(10, 2, 8, 4))
         bar.addWidget(self.tabs)
@@ -103,6 +104,7 @@ class UsePage(QWidget):
         self.tabs.currentChanged.connect(self._show_pane)
         for pane in self.panes:
             pane.displayed.connect(self._offer)
+        self.own_threshold.edited.connect(lambda changes: self._set_threshold(changes["threshold"]))
         self.rows.scored.connect(self._on_scored)
         self.rows.case_wanted.connect(self._try)
         self.rows.save.clicked.connect(self._save_rows)
@@ -143,12 +145,18 @@ class UsePage(QWidget):
     def _follow_study(self, before: StudyModel | None) -> None:
         wanted = self._of_study
         if self.model and wanted and before and wanted == before._replace(threshold=wanted.threshold):
-            self._wanted, self.model = wanted, self.model._replace(source=wanted)
+            self._wanted = wanted
+            self._set_threshold(wanted.threshold)
+        else:
+            self._open(wanted)
+
+    def _set_threshold(self, threshold: float | None) -> None:
+        if self.model:
+            self.model = self.model._replace(source=self.model.source._replace(threshold=threshold))
             for pane in self.panes:
                 pane.set_threshold(self.model)
             self.pane.refresh()
-        else:
-            self._open(wanted)
+            self._offer()
 
     def open_model(self, path: Path) -> None:
         self._open(path)
@@ -278,6 +286,8 @@ class UsePage(QWidget):
         self.score.setEnabled(model is not None or is_coming)
         self.save.setVisible(not self.file)
         self.threshold.setVisible(bool(self._of_study and not self.file))
+        own = model.source.threshold if model and self.file else None
+        self.own_threshold.show_values({"threshold": own} if own else {}, {})
         self.save.setEnabled(model.can_be_saved if model else is_coming)
         self.back.setVisible(bool(self.file and self._of_study))
         self.validation.adapt.setEnabled(bool(model and model.can_be_saved))

@@ -194,9 +194,13 @@ class Controls(QWidget):
     def display(self, shown: ViewData) -> None:
         no_choice = {name for name, options in shown.options.items() if len(options) < 2}
         wanted = [name for name in shown.controls if name in self.fields and name not in no_choice]
+        self.show_values({name: getattr(shown.selection, name) for name in wanted}, shown.options)
+
+    def show_values(self, wanted: dict[str, Any], options: dict[str, list[Option]]) -> None:
+        """The other fields are hidden."""
         for name, field in self.fields.items():
             if name in wanted:
-                field.display(getattr(shown.selection, name), shown.options.get(name, []))
+                field.display(wanted[name], options.get(name, []))
             field.setVisible(name in wanted)
             self._labels[name].setVisible(name in wanted)
         self.setVisible(bool(wanted))

@@ -71,6 +71,7 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     user.window.use.threshold.fields["threshold"].percent.setValue(30)
     user.settle()
     write(user, user.window.use.save, tmp_path / "risk.petmodel")
+    assert user.window.preferences.recent[0] == str(tmp_path / "risk.petmodel")
     user.leave()
     for path in (study.path, tmp_path / "ours.csv"):
         path.unlink()
@@ -93,6 +94,12 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     np.testing.assert_allclose(scored["probability"], expected)
     assert (scored["decision"] == "yes").tolist() == (expected >= 0.3).tolist()
     np.testing.assert_allclose(scored.loc[:, "base":].sum(axis=1), expected)
+
+    use.own_threshold.fields["threshold"].cost.setValue(9)
+    user.settle()
+    write(user, use.rows.save, tmp_path / "bolder.csv")
+    assert (pd.read_csv(tmp_path / "bolder.csv")["decision"] == "yes").tolist() == (expected >= 0.1).tolist()
+    assert load_model(tmp_path / "risk.petmodel").threshold == 0.3
 
     assert "too high" in turn_to(user, use.validation).answer
     write(user, use.validation.adapt, tmp_path / "new.petmodel")

@@ -52,3 +52,9 @@ def test_one_model_and_threshold_hold_throughout(word):
     captions = [paragraph.text for paragraph in word.paragraphs if paragraph.style.name == "Caption"]
     assert not any("ShrunkTree" in caption for caption in captions)
     assert any("LogisticRegression at a threshold of 20.0%" in caption for caption in captions)
+
+
+def test_the_methods_say_who_chose(word):
+    assert "The authors chose which model to report. The authors set the threshold." in "".join(
+        paragraph.text for paragraph in word.paragraphs
+    )

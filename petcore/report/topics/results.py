@@ -47,6 +47,7 @@ def results(study: Study, selection: Selection) -> Exhibit:
         f"Scores: {averaged(part)}",
         (lead_sentence(part, "mse"), *part.notes),
         "The best in each column is marked, and so are those clearly behind it (at 5%, Holm-adjusted). The rest are "
-        "undecided, which does not make them equal. ∞ means that some true label was given probability 0.",
+        "undecided, which does not make them equal. Cross entropy is the log loss in bits; ∞ means that some true "
+        "label was given probability 0.",
         table=Table(table, headers | {"learner": "Model"}, hints, marks, minor=tuple(_COUNTS)),
     )

@@ -148,12 +148,12 @@ def _next_step(part: Scope, calibration: Calibration, *, is_useless: bool) -> st
         return "Check that the right outcome and columns are in use. More rows or other features may be needed."
     fault = calibration.verdict not in (WELL_CALIBRATED, CANNOT_TELL)
     if design.evidence == "splits":
-        mend = "Try it with recalibrate=sigmoid. " if fault else ""
+        mend = "Try a variant with recalibrate=sigmoid. " if fault else ""
         return (
             f"{mend}Training and test rows came from one table: for use elsewhere or later, test on another "
             "table, time or site."
         )
-    mend = "Update its intercept and slope before using it on rows like the test rows. " if fault else ""
+    mend = "For use on rows like the test rows, score some with the model, and then update it for them. " * fault
     return f"{mend}Check the subgroups, and choose a threshold by what mistakes cost."
 
 
