@@ -1,4 +1,6 @@
 # Builds dist/petlab, a folder that needs no Python: pyinstaller packaging/petlab.spec
+import re
+import subprocess
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +12,15 @@ here, icon = Path(SPECPATH), files("pet_resources") / "icon.svg"
 icon_png = Path(workpath, "petlab.png")
 icon_png.parent.mkdir(parents=True, exist_ok=True)
 QImage(str(icon)).save(str(icon_png))
+
+NEVER_IMPORTED = """dask distributed hypothesis mypy pytest statsmodels tkinter setuptools PIL._avif PIL._webp
+    pyarrow._azurefs pyarrow._flight pyarrow._gcsfs pyarrow._hdfs pyarrow._s3fs pyarrow._substrait pyarrow.flight
+    PySide6.QtNetwork PySide6.QtTest""".split()
+# What the libraries' own hooks collect regardless: Arrow's cloud clients and sources, and Qt's plug-ins for devices.
+NEVER_LOADED = re.compile(
+    r"arrow_(python_)?(flight|s3|gcs|azure)|pyarrow/(include|src|tests)/|\.(pxd|pxi|pyx|pyi|lib)$"
+    r"|PySide6/.*(translations/|egldeviceintegrations/|generic/|virtualkeyboard|qpdf|qeglfs|qlinuxfb|qvnc|qvkkhr)"
+)
 
 found = Analysis(
     [here / "frozen.py"],
@@ -23,7 +34,7 @@ found = Analysis(
         "matplotlib.backends.backend_svg",
     ],
     datas=collect_data_files("pet_resources") + copy_metadata("petlab", recursive=True),  # the licences too
-    excludes=["dask", "distributed", "hypothesis", "mypy", "pytest", "statsmodels", "tkinter"],
+    excludes=NEVER_IMPORTED,
     module_collection_mode={"petcore": "py"},  # numba caches only what it has the source of
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
@@ -32,9 +43,16 @@ looks = {"exclude_binaries": True, "icon": None if sys.platform == "linux" else 
 COLLECT(
     EXE(archive, found.scripts, name="petgui", console=False, **looks),
     EXE(archive, found.scripts, name="petcore", console=True, **looks),
-    found.binaries,
-    found.datas,
+    [entry for entry in found.binaries + found.datas if not NEVER_LOADED.search(Path(entry[0]).as_posix())],
     name="petlab",
 )
+bundle = Path(DISTPATH, "petlab")
 for source, name in ((icon, "petlab.svg"), (here / "petlab.desktop", "petlab.desktop"), (here.parent / "LICENSE", "LICENSE")):
-    Path(DISTPATH, "petlab", name).write_bytes(source.read_bytes())
+    (bundle / name).write_bytes(source.read_bytes())
+
+if sys.platform == "linux":
+    (bundle / "petgui").unlink()  # the two programs differ only in name here
+    (bundle / "petgui").hardlink_to(bundle / "petcore")
+    # The libraries that a wheel brings in its `.libs` have been patched, and stripping can break those.
+    libraries = [file for file in bundle.rglob("*.so*") if not (file.is_symlink() or file.parent.suffix == ".libs")]
+    subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
