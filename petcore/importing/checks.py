@@ -130,7 +130,7 @@ def _repeats(data: Dataset) -> Iterator[Notice]:
             f"{count(n_repeats, 'row')} {verb} an earlier row, so test rows will turn up in "
             "training. If they are copies, not separate cases, keep identical rows together."
         )
-        yield Notice("repeated-rows", text, "warning", (Fix("Keep together", {"group_identical": True}),))
+        yield Notice("repeated-rows", text, "warning", (Fix("Keep copies together", {"group_identical": True}),))
 
 
 def _groups(data: Dataset) -> Iterator[Notice]:

@@ -78,26 +78,32 @@ def write_scored(
     overwrite: bool,
     explain: bool = False,
     mark: bool = True,
+    flagged_only: bool = False,
     progress: Progress = silent,
 ) -> list[str]:
     """Write the rows as CSV, each cell as it was typed, and then the new columns.
 
-    Returns a sentence on what was written, then one for each new column whose name was taken.
+    `flagged_only` keeps the rows from the threshold up, the likeliest first. Returns a sentence on what was
+    written, then one for each new column whose name was taken.
     """
     model, table, probabilities = scored.model, scored.rows.table, scored.probabilities
-    added = {"probability": probabilities}
-    result = (
-        f"Wrote {notices.count(len(table), 'row')} to {out}, with {model.name}'s probability of {model.schema.event}."
-    )
+    chosen: slice | np.ndarray = slice(None)
+    flagged = []  # the cells of the chosen rows, if not all are
+    if flagged_only and model.threshold is not None:
+        chosen = np.argsort(-probabilities, kind="stable")[: np.count_nonzero(probabilities >= model.threshold)]
+        flagged = [cells.texts().take(chosen) for cells in table.columns.values()]
+    probabilities = probabilities[chosen]
+    added, n_rows = {"probability": probabilities}, len(probabilities)
+    result = f"Wrote {notices.count(n_rows, 'row')} to {out}, with {model.name}'s probability of {model.schema.event}."
     if model.threshold is not None:
         added["decision"] = decisions(model, probabilities)
         result += f" It is {model.threshold:g} or more in {np.count_nonzero(probabilities >= model.threshold):,}."
     if mark and any(len(drift.rows) for drift in scored.drift):
-        added["unusual"] = row_marks(scored.drift, len(table))
+        added["unusual"] = row_marks(scored.drift, len(table))[chosen]
         result += f" Marked as unusual: {np.count_nonzero(added['unusual']):,}."
     if explain:
-        contributions = model.explainer.contributions(scored.rows.data.values, progress)
-        added["base"] = np.full(len(table), model.explainer.base)
+        contributions = model.explainer.contributions(scored.rows.data.values[chosen], progress)
+        added["base"] = np.full(n_rows, model.explainer.base)
         added |= {f"from_{f.name}": part for f, part in zip(model.schema.features, contributions.T, strict=True)}
 
     names = {name: free_name(name, table.columns) for name in added}
@@ -106,10 +112,10 @@ def write_scored(
     with writing(out, overwrite=overwrite) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(spreadsheet_text, [*headings, *names.values()]))
-        for batch in batches(len(table), len(headings) + len(added), silent if explain else progress):
-            typed = [_as_text(cells.texts(batch)) for cells in table.columns.values()]
+        for batch in batches(n_rows, len(headings) + len(added), silent if explain else progress):
+            texts = [each[batch] for each in flagged] or [cells.texts(batch) for cells in table.columns.values()]
             new = [_as_text(pa.array(c[batch])) if c.dtype == object else c[batch].tolist() for c in added.values()]
-            writer.writerows(zip(*typed, *new, strict=True))
+            writer.writerows(zip(*map(_as_text, texts), *new, strict=True))
     renamed = [(name, free) for name, free in names.items() if name != free][:3]
     return [result, *(f"The file has a column '{name}' already, so the new one is '{free}'." for name, free in renamed)]
 

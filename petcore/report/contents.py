@@ -1,5 +1,6 @@
 """What a study's report says, and in what order."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -24,6 +25,7 @@ from petcore.study.final_model import final_model, held_out_importance
 from petcore.study.storage.reader import Study
 
 _FOR_THE_WINDOW = ("Next", "Mind the data")  # paragraphs of the answer that speak to the user, not to a reader
+_FLAG_HINT = re.compile(r" \(--.*\)(?=\.?$)")  # how the command line would change a guess
 _MOST_TERMS, _MOST_RULES = 100, 15
 _MARKS = "Bold: the best. Grey: clearly behind the best."
 
@@ -164,7 +166,8 @@ def _explanations(study: Study, dataset: str, variant: Variant) -> list[Block]:
 def _notes(study: Study, dataset: str) -> list[Block]:
     data = study.dataset(dataset)
     warnings = [notice.sentence for notice in cautions(data, study.plan) if notice.level == "warning"]
-    return [Paragraph(text, minor=True) for text in (data.origin.credit, *data.origin.notes, *warnings) if text]
+    notes = [_FLAG_HINT.sub("", note) for note in data.origin.notes]
+    return [Paragraph(text, minor=True) for text in (data.origin.credit, *notes, *warnings) if text]
 
 
 def _repeating(study: Study) -> list[Block]:

@@ -22,6 +22,10 @@ _INTERVALS = {
     "sites": "Measures were taken over the held-out rows of all sites, with jackknife intervals that treat each site "
     "as one cluster.",
 }
+_GROUPED_ROWS = (
+    "Intervals refer to these models on more groups like the test rows'. They come from a jackknife over whole groups, "
+    "as do those of paired differences."
+)
 # What a reviewer needs to know of the learners that are likeliest to be chosen.
 LEARNER_METHODS = {
     "PETBlend": "PETBlend is a stack of three models: a forest of 100 probability estimation trees, gradient-boosted "
@@ -113,9 +117,9 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
     if data.groups is not None:
         group = data.origin.choices.get("group")
         design.append(f"Rows with the same {group or 'values'} were one group, and stayed together.")
-        analysis += " For grouped rows, a jackknife over the groups took their place." * (
-            plan.design.evidence == "rows"
-        )
+        analysis = _GROUPED_ROWS if plan.design.evidence == "rows" else analysis
+    if plan.design.trains and plan.design.evidence == "rows" and plan.repeats > 1:
+        analysis += " Each figure is the mean over the repeats' fits, so the final model's own may differ slightly."
     if data.with_role("subgroup") or data.with_role("site"):
         analysis += (
             " Subgroups were compared by Cochran's Q. Three or more were pooled by random effects (Paule and Mandel's "

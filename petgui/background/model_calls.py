@@ -209,9 +209,13 @@ def score(source: ModelSource, wanted: FileVersion | Path, progress: Progress) -
     )
 
 
-def save_scored(source: ModelSource, file: FileVersion, explain: bool, out: Path, progress: Progress) -> str:
+def save_scored(
+    source: ModelSource, file: FileVersion, explain: bool, flagged_only: bool, out: Path, progress: Progress
+) -> str:
     scored = _scored_rows(source, file, progress)
-    return " ".join(write_scored(scored, out, overwrite=True, explain=explain, progress=progress))
+    return " ".join(
+        write_scored(scored, out, overwrite=True, explain=explain, flagged_only=flagged_only, progress=progress)
+    )
 
 
 @contextmanager

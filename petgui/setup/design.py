@@ -132,7 +132,7 @@ class DesignForm(Form):
         self.rows.setRowVisible(self.file, kind is External)
         harder = [f"the latest rows by {name}" for name in likely.get("time", ())[:1]]
         harder += [f"each {name} in turn" for name in likely.get("site", ())[:1]]
-        advice = f"For a model to be used later or elsewhere, test on {', or on '.join(harder)}."
+        advice = f"For a model to be used later or elsewhere, test on {', '.join(harder)}, or another table."
         self.hint.setText(advice if harder and kind.evidence == "splits" else _KINDS[kind][1])
 
     def design(self) -> Design:

@@ -33,6 +33,8 @@ class RowsPane(Pane):
         self.notes.setObjectName("warnings")
         self.notes.setAccessibleName("Warnings about the new rows")
         self.explain = QCheckBox("With reasons", toolTip="Add a column for what each feature adds. This takes longer.")  # type: ignore[call-overload]
+        self.flagged = QCheckBox("Flagged only")
+        self.flagged.setToolTip("Save only the rows from the threshold up, the likeliest first: the list to act on.")
         self.save = push_button("Save Rows…", tip="Write the rows again as CSV, each with its probability.")
         self.try_it = push_button("Try This Row", self._try_current, "Open it in the form, to change its values.")
         self.table.setAccessibleName("Scored rows")
@@ -45,7 +47,7 @@ class RowsPane(Pane):
         for widget in (self.summary, self.notes, self.table):
             column.addWidget(widget)
         self.columns.insertWidget(0, self._side, 1)
-        for tool in (self.try_it, self.explain, self.save):
+        for tool in (self.try_it, self.flagged, self.explain, self.save):
             self.tool_row.addWidget(tool)
         self._show_rows(None)
 
@@ -86,6 +88,7 @@ class RowsPane(Pane):
         self.rows, self._is_stale = rows, False
         for widget in (self._side, self.try_it, self.explain, self.save):
             widget.setVisible(rows is not None)
+        self.flagged.setVisible(bool(rows and self.model and self.model.source.threshold is not None))
         if rows:
             self._file = rows.file
             self.summary.setText(rows.summary + (_HAS_OUTCOMES if rows.has_outcomes else ""))

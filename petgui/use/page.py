@@ -96,7 +96,7 @@ class UsePage(QWidget):
         column.addLayout(foot)
         rows, validation = self.rows, self.validation
         order = [self.again, self.back, self.score, self.save, self.tabs, self.features.feature, self.case.reset]
-        order += [rows.try_it, rows.explain, rows.save, validation.adapt, validation.report, self.figure]
+        order += [rows.try_it, rows.flagged, rows.explain, rows.save, validation.adapt, validation.report, self.figure]
         for before, after in pairwise([*order, self.case.search, rows.notes, rows.table]):
             self.setTabOrder(before, after)
 
@@ -318,8 +318,10 @@ class UsePage(QWidget):
 
     def _save_rows(self) -> None:
         if rows := self.rows.rows:
-            stem, explain = f"{rows.file.path.stem} scored", self.rows.explain.isChecked()
-            self._write(calls.SAVE_SCORED, stem, "csv", rows.file, explain, has_progress=True)
+            options = self.rows.explain.isChecked(), self.rows.flagged.isChecked()
+            self._write(
+                calls.SAVE_SCORED, f"{rows.file.path.stem} scored", "csv", rows.file, *options, has_progress=True
+            )
 
     def _save_report(self) -> None:
         if rows := self.rows.rows:

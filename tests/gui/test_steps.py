@@ -41,7 +41,7 @@ def test_ones_own_table_is_shown_and_starts_from_the_best_learners(user, table):
     user.wait(lambda: "300 rows" in user.window.data.page.answer)
     plan = user.setup.draft().plan
     assert (set(plan.learners), plan.design.n_folds) == (set(PRESETS["best"].plan.learners), 5)
-    assert "the latest rows by admitted, or on each hospital in turn" in user.setup.design.hint.text()
+    assert "the latest rows by admitted, each hospital in turn, or another table" in user.setup.design.hint.text()
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,12 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
 
     use.own_threshold.fields["threshold"].cost.setValue(9)
     user.settle()
-    write(user, use.rows.save, tmp_path / "bolder.csv")
-    assert (pd.read_csv(tmp_path / "bolder.csv")["decision"] == "yes").tolist() == (expected >= 0.1).tolist()
+    use.rows.flagged.setChecked(True)
+    write(user, use.rows.save, tmp_path / "flagged.csv")
+    flagged, wanted = pd.read_csv(tmp_path / "flagged.csv"), scored[expected >= 0.1].assign(decision="yes")
+    wanted = wanted.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+    pd.testing.assert_frame_equal(flagged, wanted)
+    assert 0 < len(flagged) < len(scored)
     assert load_model(tmp_path / "risk.petmodel").threshold == 0.3
 
     assert "too high" in turn_to(user, use.validation).answer

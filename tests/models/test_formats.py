@@ -1,6 +1,6 @@
 """Models of every format open, and give the probabilities that they gave when they were saved.
 
-`python -m tests.models.test_formats` writes the fixtures of the present format. Once it is released, they never change.
+`python -m tests.models.test_formats` writes those of the present format that are missing. The rest never change.
 """
 
 import json
@@ -59,7 +59,11 @@ def write_fixtures(folder):
         rows[name] = rows[name].map("c{:.0f}".format, na_action="ignore")
     rows.loc[0, "x2"], rows.loc[1, "x3"] = "new", "c4"
     chequered = replace(train, labels=(train.values[:, 2:].sum(axis=1) % 2 == 1) ^ (train.values[:, 0] > 1.5))
+    if (folder / "rows.csv").exists():
+        rows = pd.read_csv(folder / "rows.csv", float_precision="round_trip")
     for name, learner in LEARNERS.items():
+        if (folder / f"{name}.petmodel").exists():
+            continue
         model = fit(learner, chequered if name == "blend" else train)  # so that its booster pairs two columns
         about = replace(
             model.card, record={"Accuracy": "It did well."}, importance=measure_importance(model.predictor, test)
@@ -67,7 +71,7 @@ def write_fixtures(folder):
         model = replace(model, card=about, threshold=0.25)
         if name == "regression":
             model = updated(model, test.labels.astype(float), model.predict(test), "elsewhere.csv")
-        model.save(folder / f"{name}.petmodel", overwrite=True)
+        model.save(folder / f"{name}.petmodel")
         rows[name] = model.predict(rows)
     rows.to_csv(folder / "rows.csv", index=False, lineterminator="\n")
 

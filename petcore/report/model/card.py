@@ -63,7 +63,7 @@ def card(model: Model) -> Exhibit:
         "Updated": " ".join(about.updates)
         + (" The figures above are from before that." if about.updates and about.record else ""),
         "Decision": decision,
-        "Read with": shlex.join(about.flags),
+        "Import choices": shlex.join(about.flags),
         "Made": f"On {about.day} by PET Lab {about.version}, with seed {about.seed}.",
     }
     answer = {lead: text for lead, text in answer.items() if text}

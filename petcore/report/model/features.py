@@ -47,7 +47,7 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     if clear:
         answer = f"{clear[0]} matters most" + (f", then {listing(clear[1:], 5)}." if clear[1:] else ".")
         if n_unclear := len(table) - len(clear):
-            answer += f" For {n_unclear:,} of the {len(table):,} features no gain is clear."
+            answer += f" For the other {n_unclear:,}, these rows cannot tell a small gain from none."
     caption = (
         f"Importance is measured on {importance.rows}. Lines are 95% intervals, and a point is open where its interval "
         "reaches 0. Features that carry the same information can each look unimportant."

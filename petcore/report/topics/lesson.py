@@ -19,6 +19,10 @@ from petcore.study.storage.reader import Study
 _PRUNED, _FULL, _SMOOTHED, _BAGGED = "C4.5P", "FullC4.5", "C4.4", "baggedC4.4"
 _NAMES = {_PRUNED: "Pruned", _FULL: "Unpruned", _SMOOTHED: "Smoothed", _BAGGED: "Bagged"}
 _FEWEST = 30  # held-out rows that a leaf needs to be drawn or quoted
+_ADULT = (
+    "Does a person in the US census of 1994 earn over $50,000? The tree learns from a few people, and is checked on "
+    "all the others, the held-out rows. (education-num is the level of schooling, and fnlwgt a survey weight.)"
+)
 _SCORES = "The Brier score is the mean squared error of the probabilities, and the AUC runs from 0.5 (chance) to 1."
 
 
@@ -28,9 +32,10 @@ def pruned(study: Study, selection: Selection) -> Exhibit:
     leaves = tree.leaves
     largest = leaves.loc[leaves["held_out_rows"].idxmax()]
     share = largest.held_out_rows / tree.table["held_out_rows"][0]
-    answer = {
+    answer = {"The data": _ADULT} if part.dataset == "adult" else {}
+    answer |= {
         "The idea": "A tree sorts rows into leaves, and each leaf claims the share of positives among its training "
-        "rows. Pruning cuts off every branch that does not change a yes/no answer.",
+        "rows. Pruning cuts off every branch that does not change a yes/no answer, or moves its largest part up.",
         "The cost": "A split into leaves of 5% and 40% is cut off too, since both mean no. So this tree puts "
         f"{percent(share, 0)} of the held-out rows in one leaf, and tells them all {percent(largest.estimate, 0)}. "
         f"{_worst_claim(tree)} {_scores(part, _PRUNED)}",
@@ -47,7 +52,8 @@ def unpruned(study: Study, selection: Selection) -> Exhibit:
     answer = {
         "The idea": f"Do not prune. The same rows now fill {len(leaves):,} leaves, so more rows can be told apart.",
         "The cost": f"The leaves are small, and {len(sure):,} of them claim to be certain: 0% or 100%. They are wrong "
-        f"about {counted(round(wrong), 'held-out row')}. {_worst_claim(tree)} {_scores(part, _FULL, _PRUNED)}",
+        f"about {wrong:,.0f} of their {counted(round(sure['held_out_rows'].sum()), 'held-out row')}. "
+        f"{_worst_claim(tree)} {_scores(part, _FULL, _PRUNED)}",
     }
     return _tree_exhibit("An unpruned tree is too sure", part, _FULL, tree, selection, answer)
 
@@ -81,7 +87,7 @@ def bagged(study: Study, selection: Selection) -> Exhibit:
         "Next": "PETBlend carries this further. To try it on a table of your own, choose File ▸ Open My Data.",
     }
     return Exhibit(
-        f"Bagging averages the luck away: {_BAGGED} on {part.where}",
+        f"Bagging averages the luck away: {part.where}",
         tuple(answer.values()),
         f"{_SCORES} Bars are means over the repeats. In the reliability diagram each dot is a twentieth of the "
         "held-out rows; a true claim lies on the diagonal.",
@@ -147,10 +153,10 @@ def _tree_exhibit(
     style, sizes = replace(part.styles[learner], marker="o", width=0), 0.6 + 2.4 * np.sqrt(rows / rows.max(initial=1))
     diagram = _diagram(Line(x, y, style, sizes=sizes, tips=tips, links=links))
     return Exhibit(
-        f"{title}: {learner} on {part.where}",
+        f"{title}: {part.where}",
         tuple(answer.values()),
         f"{boxes_caption(part.schema.event)}{way} In the reliability diagram each dot is a leaf, sized by its held-out "
-        f"rows; a true claim lies on the diagonal. {_SCORES}",
+        f"rows; a true claim lies on the diagonal. {_SCORES} This learner is called {learner}.",
         Chart([drawing, diagram], 2, column_widths=(2, 1)),
         Table(tree.table, HEADERS),
         leads=tuple(answer),
@@ -161,7 +167,7 @@ def _reliability(part: Scope, learner: str, repeat: int) -> Panel:
     repeats = part.counts(learner)
     bins = reliability_bins([repeats[min(repeat, len(repeats)) - 1]], "count", 20)
     x, y = bins["mean_probability"].to_numpy(), bins["observed_share"].to_numpy()
-    tips = tuple(f"Says {percent(claim, 0)}, held out {percent(share, 0)}" for claim, share in zip(x, y, strict=True))
+    tips = tuple(f"Says {percent(claim, 0)}, came true {percent(share, 0)}" for claim, share in zip(x, y, strict=True))
     return _diagram(Line(x, y, replace(part.styles[learner], marker="o", dashes=()), tips=tips))
 
 

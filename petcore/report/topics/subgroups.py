@@ -111,7 +111,7 @@ def _pooled(column: str, sites: list[Subgroup]) -> tuple[list[_Row], str]:
         f"{_WORDS[m]} {fixed(each.new_site.low, 2)} to {fixed(each.new_site.high, 2)}" for m, each in pooled.items()
     ]
     n_sites = max(each.n_sites for each in pooled.values())
-    return rows, f"From {n_sites} of them, a new {column} should have: {listing(ranges)}."
+    return rows, f"Judging by {n_sites} of them, the range to expect at a new {column} is: {listing(ranges)}."
 
 
 def _forest(measure: Measure, rows: list[_Row]) -> Panel:

@@ -36,8 +36,8 @@ class CheckedTree(NamedTuple):
 
     def facts(self, between: str = "\n") -> list[str]:
         return [
-            f"says {percent(node.estimate, 0)} ({amount(node.positives)} of {amount(node.positives + node.negatives)})"
-            + ("" if np.isnan(share) else f"{between}held out {percent(share, 0)}")
+            f"says {percent(node.estimate, 0)} ({_basis(node)})"
+            + ("" if np.isnan(share) else f"{between}came true {percent(share, 0)}")
             for node, share in zip(self.nodes, self.table["held_out_share"], strict=True)
         ]
 
@@ -49,6 +49,11 @@ class CheckedTree(NamedTuple):
             path.append(self.nodes[above].test)
             above = self.nodes[above].parent
         return top, f" Shown: the rows with {'; '.join(reversed(path))}." if path else ""
+
+
+def _basis(node: OutlineNode) -> str:
+    n_rows = node.positives + node.negatives
+    return f"{amount(node.positives)} of {amount(n_rows)}" if n_rows else "no rows"
 
 
 def checked_tree(part: Scope, learner: str, repeat: int) -> CheckedTree:
@@ -70,8 +75,8 @@ def checked_tree(part: Scope, learner: str, repeat: int) -> CheckedTree:
 
 def boxes_caption(event: str) -> str:
     return (
-        f"Each box gives the probability of {event} that it claims, the training rows behind that, and the share "
-        "among held-out rows. Click a box marked ▸ to see below it."
+        f"Each box gives the probability of {event} that it claims, the training rows behind that, and how often it "
+        "came true in held-out rows. Orange leaves say yes, and blue ones no. Click a box marked ▸ to see below it."
     )
 
 

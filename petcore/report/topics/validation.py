@@ -36,7 +36,7 @@ def reviewers_table(study: Study, selection: Selection) -> Exhibit:
         "Tested on": tested_sentence(part, learner),
         "Accuracy": accuracy_sentence(learner, own[AUC], own[BRIER]),
         "Calibration": calibration_sentence(learner, judge_calibration(evidence, learner)),
-        "Precision": _precision(part, learner, own),
+        "Sample size": _precision(part, learner, own),
         "Undefined": _undefined(found, measures),
         "Note": " ".join(part.notes),
     }
