@@ -1,20 +1,22 @@
 """PETBlend beside default CatBoost and other peers, on the tables of tables.toml and on one thread.
 
-The peers take most of an hour, so their predictions and CPU times are kept in build/benchmarks, or in $PEER_CACHE.
+The peers take about an hour, so their predictions are kept in build/benchmarks, or in $PEER_CACHE, and a broken run
+goes on from there. Times are never kept.
 """
 
 import os
-import pickle
 import time
+from itertools import product
 from pathlib import Path
+from statistics import geometric_mean, median
 
 import numpy as np
 import pandas as pd
 
 import petcore
 from petcore.learners.builtin import peers
-from tests.benchmarks.common import KEPT
-from tests.benchmarks.tables import splits
+from tests.benchmarks.common import KEPT, print_header, print_row
+from tests.benchmarks.tables import TABLES, TRAIN_PERCENTS, load, splits
 
 CACHE = Path(os.environ.get("PEER_CACHE", KEPT / "peers"))
 
@@ -27,6 +29,8 @@ def explainable_booster():
 
 
 PEERS = {"CatBoost": peers.catboost, "LightGBM": peers.lightgbm, "XGBoost": peers.xgboost, "EBM": explainable_booster}
+LEARNERS = ("PETBlend", "PETBoost", "PETForest", *PEERS, "LogisticRegression")
+METRICS = ["mse", "cross_entropy_clipped", "calibration"]
 
 
 def as_frame(data):
@@ -48,13 +52,65 @@ def fit_and_predict(learner, train, test):
     return petcore.fit(learner, train).predict(test), time.process_time() - start
 
 
-def results(learner, data, train_percent):
-    """Those of `fit_and_predict`, for each split."""
-    path = CACHE / f"{learner}-{data.name}-{train_percent}-{data.fingerprint[:8]}.pickle"
+def predictions(learner, data, train_percent):
+    """For each split."""
+    path = CACHE / f"{learner}-{data.name}-{train_percent}-{data.fingerprint[:8]}.npz"
     if path.exists():
-        return pickle.loads(path.read_bytes())
-    found = [fit_and_predict(learner, *split) for split in splits(data, train_percent)]
+        return list(np.load(path).values())
+    found = [fit_and_predict(learner, *split)[0] for split in splits(data, train_percent)]
     if learner in PEERS:
         CACHE.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(found))
+        np.savez(CACHE / "unfinished.npz", *found)
+        (CACHE / "unfinished.npz").replace(path)
     return found
+
+
+def measure(data):
+    for percent, learner in product(TRAIN_PERCENTS, LEARNERS):
+        for (_, test), said in zip(splits(data, percent), predictions(learner, data, percent), strict=True):
+            yield {"learner": learner, "table": data.name, "percent": percent, **petcore.score(test.labels, said)}
+
+
+def summarise(title, ratios):
+    """A case is a table at one size."""
+    names = ("MSE", "Median case", "Worst table", "Worst case", "Cases won", "Log loss", "Calibration")
+    print_header(f"{title}, as a ratio to CatBoost", *names)
+    for learner in LEARNERS:
+        own = ratios.loc[learner]
+        mse, log_loss, calibration = (f"{geometric_mean(own[metric]):.3f}" for metric in METRICS)
+        worst, won = own.mse.groupby("table").agg(geometric_mean).max(), f"{(own.mse < 1).sum()} of {len(own)}"
+        spread = (f"{ratio:.3f}" for ratio in (own.mse.median(), worst, own.mse.max()))
+        print_row(learner, mse, *spread, won, log_loss, calibration)
+
+
+def compare_scores(tables):
+    scores = pd.DataFrame(row for data in tables for row in measure(data))
+    means = scores.groupby(["learner", "table", "percent"])[METRICS].mean()
+    ratios = means / means.loc["CatBoost"].reindex(means.index.droplevel("learner")).to_numpy()
+    print_header("MSE as a ratio to CatBoost's, at 20% and 80%", "Rows", "Columns", *LEARNERS)
+    for data in tables:
+        cells = (", ".join(f"{ratio:.3f}" for ratio in ratios.mse[learner, data.name]) for learner in LEARNERS)
+        print_row(data.name, f"{len(data):,}", f"{len(data.features):,}", *cells)
+    aside = ratios.index.isin([name for name, table in TABLES.items() if table.get("set_aside")], level="table")
+    summarise("Tuning tables", ratios[~aside])
+    summarise("Tables set aside", ratios[aside])
+
+
+def compare_times(tables):
+    print_header("CPU seconds to fit and predict", "PETBlend", "CatBoost", "Times as fast")
+    times = []
+    for data, percent in product(tables, TRAIN_PERCENTS):
+        split = next(splits(data, percent))
+        ours, theirs = (fit_and_predict(learner, *split)[1] for learner in ("PETBlend", "CatBoost"))
+        times.append((ours, theirs))
+        print_row(f"{data.name}, {percent}%", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}")
+    for label, summary in (("least", min), ("median", median), ("geometric mean", geometric_mean)):
+        print_row(f"**{label}**", "", "", f"**{summary(theirs / ours for ours, theirs in times):.1f}**")
+    ours, theirs = np.sum(times, axis=0)
+    print_row("**in all**", f"{ours:.1f}", f"{theirs:.1f}", f"**{theirs / ours:.1f}**")
+
+
+def main():
+    tables = [load(name) for name in TABLES]
+    compare_scores(tables)
+    compare_times(tables[::4])
