@@ -71,29 +71,31 @@ def measure(data):
             yield {"learner": learner, "table": data.name, "percent": percent, **petcore.score(test.labels, said)}
 
 
-def summarise(title, ratios):
-    """A case is a table at one size."""
+def summarise(title, means):
+    """A case is a table at one size. Calibration can be 0, so it is a ratio of means and not a mean of ratios."""
     names = ("MSE", "Median case", "Worst table", "Worst case", "Cases won", "Log loss", "Calibration")
     print_header(f"{title}, as a ratio to CatBoost", *names)
     for learner in LEARNERS:
-        own = ratios.loc[learner]
-        mse, log_loss, calibration = (f"{geometric_mean(own[metric]):.3f}" for metric in METRICS)
-        worst, won = own.mse.groupby("table").agg(geometric_mean).max(), f"{(own.mse < 1).sum()} of {len(own)}"
-        spread = (f"{ratio:.3f}" for ratio in (own.mse.median(), worst, own.mse.max()))
-        print_row(learner, mse, *spread, won, log_loss, calibration)
+        own = means.loc[learner]
+        theirs = means.loc["CatBoost"].loc[own.index]
+        mse, log_loss = own.mse / theirs.mse, own.cross_entropy_clipped / theirs.cross_entropy_clipped
+        first = (geometric_mean(mse), mse.median(), mse.groupby("table").agg(geometric_mean).max(), mse.max())
+        last = (geometric_mean(log_loss), own.calibration.mean() / theirs.calibration.mean())
+        won = f"{(mse < 1).sum()} of {len(mse)}"
+        print_row(learner, *(f"{ratio:.3f}" for ratio in first), won, *(f"{ratio:.3f}" for ratio in last))
 
 
 def compare_scores(tables):
     scores = pd.DataFrame(row for data in tables for row in measure(data))
     means = scores.groupby(["learner", "table", "percent"])[METRICS].mean()
-    ratios = means / means.loc["CatBoost"].reindex(means.index.droplevel("learner")).to_numpy()
+    ratios = means.mse.unstack("learner").div(means.mse["CatBoost"], axis=0)
     print_header("MSE as a ratio to CatBoost's, at 20% and 80%", "Rows", "Columns", *LEARNERS)
     for data in tables:
-        cells = (", ".join(f"{ratio:.3f}" for ratio in ratios.mse[learner, data.name]) for learner in LEARNERS)
+        cells = (", ".join(f"{ratio:.3f}" for ratio in ratios[learner][data.name].dropna()) for learner in LEARNERS)
         print_row(data.name, f"{len(data):,}", f"{len(data.features):,}", *cells)
-    aside = ratios.index.isin([name for name, table in TABLES.items() if table.get("set_aside")], level="table")
-    summarise("Tuning tables", ratios[~aside])
-    summarise("Tables set aside", ratios[aside])
+    aside = means.index.isin([name for name, table in TABLES.items() if table.get("set_aside")], level="table")
+    summarise("Tuning tables", means[~aside])
+    summarise("Tables set aside", means[aside])
 
 
 def compare_times(tables):
