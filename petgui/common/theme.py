@@ -39,6 +39,8 @@ QTabBar#topics::tab { padding: 2px 10px; margin-right: 3px; border: 1px solid tr
 QTabBar#topics::tab:selected { background: palette(base); border-color: palette(highlight); }
 QTabBar#steps::tab:hover, QTabBar#topics::tab:hover:!selected { background: palette(midlight); }
 QTabBar#steps::tab:selected:focus, QTabBar#topics::tab:selected:focus { background: palette(mid); }
+QCommandLinkButton { border: 1px solid palette(mid); border-radius: 6px; background: palette(window); }
+QCommandLinkButton:hover, QCommandLinkButton:focus { border: 2px solid palette(highlight); }
 QWidget#paper { background: palette(base); }
 QTableView#results { gridline-color: palette(midlight); border: 1px solid palette(mid); }
 QTableView#results QHeaderView { background: palette(window); }
