@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -135,7 +136,8 @@ def open_writer(path: Path, request: Request) -> Iterator[Writer]:
         if path.is_file() and not (os.access(path, os.W_OK) and takes_files(path.parent)):
             raise PetError(f"{path} is read-only. It can be viewed and exported; copy it elsewhere to continue it.")
         check_writable(path, overwrite=True)
-        Path(f"{path}-journal").exists()  # raises where the name leaves SQLite no room for its journal's
+        # Eight more letters, as in "-journal": this raises where the name leaves SQLite no room for its journal's.
+        tempfile.NamedTemporaryFile(dir=path.parent, prefix=path.name).close()
         with scratch_file(path.parent) as trial:
             require_locks(trial)
     with sole_writer(path):
