@@ -6,6 +6,7 @@ scikit-learn gets float32 arrays with categories as codes. Times are medians of 
 
 import math
 from statistics import geometric_mean
+from unittest.mock import patch
 
 import numpy as np
 from sklearn import metrics
@@ -116,6 +117,7 @@ def compare_metrics():
         print_row(label, f"{1000 * ours:.2f}", f"{theirs / ours:.0f}×")
 
 
+@patch("petcore.models.batches.all_cores", lambda: 1)
 def main():
     compare_learners("The paper's sets", paper_sets())
     compare_learners("Sets not tuned on", untuned_sets())

@@ -69,7 +69,8 @@ def test_leaks_shared_out_by_weight_equal_the_twin(seed):
 
 @pytest.mark.parametrize("learner", ["RDTF[trees=5]", "CFT.LC.UP"])
 @pytest.mark.parametrize("seed", [3, 4, 5])
-def test_a_row_gets_the_same_bits_whatever_rows_are_beside_it(learner, seed):
+def test_a_row_gets_the_same_bits_whatever_rows_are_beside_it(learner, seed, monkeypatch):
+    monkeypatch.setattr("petcore.learners.builtin.tree_predictors._WALKS_FOR_A_THREAD", 1)
     train, test = parts(seed, 1500)
     model, some = petcore.fit(learner, train), np.arange(1499, 0, -37)
     together = model.predict(test)

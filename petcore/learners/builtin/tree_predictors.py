@@ -1,6 +1,6 @@
 """The two ways of reading grown trees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from petcore.trees.all_leaves import all_leaves
 from petcore.trees.growing import TreeBatch
 from petcore.trees.nodes import count_leaves
 from petcore.trees.prediction import add_predictions
+
+_WALKS_FOR_A_THREAD = 100_000  # of a row down a tree; fewer are done sooner than a thread starts
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Trees(Predictor):
             for batch, estimates in zip(self.batches, self.estimates, strict=True):
                 add_predictions(batch, estimates, values[part], totals[part], execution.cancel)
 
+        if execution.threads > 1:
+            threads = min(execution.threads, 1 + len(values) * self.n_trees // _WALKS_FOR_A_THREAD)
+            execution = replace(execution, threads=threads)
         execution.map_ranges(add, len(values))
         return totals / self.n_trees
 
