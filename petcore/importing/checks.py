@@ -127,8 +127,8 @@ def _repeats(data: Dataset) -> Iterator[Notice]:
     if n_repeats:
         verb = "repeats" if n_repeats == 1 else "repeat"
         text = (
-            f"{count(n_repeats, 'row')} {verb} an earlier row, so test rows will turn up in "
-            "training. If they are copies, not separate cases, keep identical rows together."
+            f"{count(n_repeats, 'row')} {verb} an earlier row in every feature and the outcome, so test rows will "
+            "turn up in training. If they are copies, not separate cases, keep identical rows together."
         )
         yield Notice("repeated-rows", text, "warning", (Fix("Keep copies together", {"group_identical": True}),))
 

@@ -17,6 +17,7 @@ from petcore.importing.external import read_outcomes
 from petcore.importing.labels import fold
 from petcore.importing.new_rows import NewRows
 from petcore.models.batches import Progress, batches, predict_values, silent
+from petcore.models.cell_text import cell_text
 from petcore.models.drift import Drift, drift_sentences, find_drift, row_marks
 from petcore.models.model import Model
 
@@ -97,12 +98,14 @@ def write_scored(
     result = f"Wrote {notices.count(n_rows, 'row')} to {out}, with {model.name}'s probability of {model.schema.event}."
     if model.threshold is not None:
         added["decision"] = decisions(model, probabilities)
-        result += f" It is {model.threshold:g} or more in {np.count_nonzero(probabilities >= model.threshold):,}."
+        result += f" Flagged, at {model.threshold:.3g} or more: {np.count_nonzero(probabilities >= model.threshold):,}."
     if mark and any(len(drift.rows) for drift in scored.drift):
         added["unusual"] = row_marks(scored.drift, len(table))[chosen]
         result += f" Marked as unusual: {np.count_nonzero(added['unusual']):,}."
     if explain:
         contributions = model.explainer.contributions(scored.rows.data.values[chosen], progress)
+        if flagged:
+            added["reasons"] = _raising_most(model, scored.rows.data.values[chosen], contributions)
         added["base"] = np.full(n_rows, model.explainer.base)
         added |= {f"from_{f.name}": part for f, part in zip(model.schema.features, contributions.T, strict=True)}
 
@@ -118,6 +121,15 @@ def write_scored(
             writer.writerows(zip(*map(_as_text, texts), *new, strict=True))
     renamed = [(name, free) for name, free in names.items() if name != free][:3]
     return [result, *(f"The file has a column '{name}' already, so the new one is '{free}'." for name, free in renamed)]
+
+
+def _raising_most(model: Model, values: np.ndarray, contributions: np.ndarray) -> np.ndarray:
+    """For each row, up to three features and their values, in words."""
+    features, texts = model.schema.features, []
+    for row, parts in zip(values, contributions, strict=True):
+        columns = [at for at in np.argsort(-parts, kind="stable")[:3] if parts[at] > 0]
+        texts.append("; ".join(f"{features[at].name} = {cell_text(features[at], row[at])}" for at in columns))
+    return np.array(texts, object)
 
 
 def _as_text(cells: pa.Array) -> list[str]:

@@ -51,7 +51,8 @@ def _choices(study: Study, asked: Selection) -> str:
     if asked.learner is not None:
         model = "The authors chose which model to report."
     has_threshold = asked.threshold is not None or asked.false_positive_cost != asked.false_negative_cost
-    threshold = "The authors set the threshold." if has_threshold else "No threshold was set, so it is the base rate."
+    threshold = "No threshold was set, so it is the base rate of the first table, rounded."
+    threshold = "The authors set the threshold." if has_threshold else threshold
     return f"{model} {threshold}" if study.plan.learners[1:] else threshold
 
 
@@ -80,6 +81,7 @@ def _on_one(study: Study, dataset: str, selection: Selection, choices: str) -> I
         "Would more rows help?": [*_paragraphs(curve), *_figure(curve)] if curve.chart else [],
         "Subgroups in numbers": _table(subgroups, "With 95% intervals."),
         "Every model on every metric": _table(topic("results")),
+        "The other learners": _other_learners(study, selection.learner),
         "How the table was read": _notes(study, dataset),
         "Repeating the study": _repeating(study),
     }
@@ -139,16 +141,24 @@ def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
     if stored.variant is None:
         return [Paragraph(f"{learner} is a classifier that was passed from Python: {stored.definition}.")]
     spec = stored.variant.spec
-    in_use = {name: value for name, value in stored.variant.settings.items() if value != "none"}
-    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
-    text = LEARNER_METHODS.get(spec.name, f"{learner}: {spec.description}")
-    text += f" Its settings are {listing(settings, 99)}." if settings else ""
     return [
-        Paragraph(text),
+        Paragraph(_description(stored.variant)),
         *(_explanations(study, dataset, stored.variant) if stored.runs_by_name and spec.source == "built-in" else []),
         Paragraph("This trains it on every row of the table, and saves it as a file that scores new rows:"),
         Code(training_command(study, dataset, stored.variant.name)),
     ]
+
+
+def _other_learners(study: Study, chosen: str | None) -> list[Block]:
+    variants = [study.learners[name].variant for name in study.plan.learners if name != chosen]
+    return [Paragraph(_description(variant), minor=True) for variant in variants if variant]
+
+
+def _description(variant: Variant) -> str:
+    in_use = {name: value for name, value in variant.settings.items() if value != "none"}
+    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
+    text = LEARNER_METHODS.get(variant.spec.name, f"{variant.name}: {variant.spec.description}")
+    return f"{text} Its settings are {listing(settings, 99)}." if settings else text
 
 
 def _explanations(study: Study, dataset: str, variant: Variant) -> list[Block]:

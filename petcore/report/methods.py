@@ -37,7 +37,7 @@ LEARNER_METHODS = {
     "cross-validation within the training rows.",
     "ShrunkTree": "ShrunkTree is one unpruned C4.5 tree with hierarchical shrinkage (Agarwal et al., 2022), which "
     "draws each node's estimate towards those of its ancestors.",
-    "LogisticRegression": "The model is scikit-learn's logistic regression, with its default ridge penalty (C = 1), "
+    "LogisticRegression": "LogisticRegression is scikit-learn's, with its default ridge penalty (C = 1), "
     "on standardised numbers and one-hot categories. A missing number gets the training median and an indicator.",
 }
 # TRIPOD+AI (Collins et al., BMJ 2024), by the numbers of its checklist.
@@ -116,7 +116,9 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
     design.append(plan.design.describe(data))
     if data.groups is not None:
         group = data.origin.choices.get("group")
-        design.append(f"Rows with the same {group or 'values'} were one group, and stayed together.")
+        design.append(
+            f"Rows with the same {group or 'values'} stayed together, in {len(np.unique(data.groups)):,} groups."
+        )
         analysis = _GROUPED_ROWS if plan.design.evidence == "rows" else analysis
     if plan.design.trains and plan.design.evidence == "rows" and plan.repeats > 1:
         analysis += " Each figure is the mean over the repeats' fits, so the final model's own may differ slightly."

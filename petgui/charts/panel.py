@@ -29,7 +29,9 @@ class _Ruler(pg.AxisItem):
 
 def left_margin(panel: Panel, font: QFont, most: float) -> float:
     """The room that the y axis needs, with names no wider than `most`."""
-    metrics, names = QFontMetricsF(font), ["0.000"] if panel.y.ticks is None else panel.y.ticks.values()
+    low, high = sorted(panel.y.limits)
+    decimals = max(3, math.ceil(-math.log10((high - low) / 8 or 1)))  # as many as the closest ticks need
+    metrics, names = QFontMetricsF(font), [f"{low:.{decimals}f}"] if panel.y.ticks is None else panel.y.ticks.values()
     widest = min(max(map(metrics.horizontalAdvance, names), default=0), most)
     return widest + 2 * _GAP + (metrics.height() + 2) * bool(panel.y.label)
 

@@ -93,6 +93,7 @@ def add_menus(window: "Window") -> None:
         action.setCheckable(True)
         action.setChecked(theme == window.preferences.theme)
 
+    _add(help_menu, "Take the &Lesson", "", partial(window.run_preset, "lesson"))
     for label, keys, text in (("&Mouse and Keyboard", "F1", _TIPS), ("&About PET Lab", "", _ABOUT)):
         _add(help_menu, label, keys, lambda text=text: message_box(window, QMessageBox.Icon.NoIcon, text).open())  # type: ignore[misc]
 

@@ -68,8 +68,8 @@ class Window(QMainWindow):
         self.setCentralWidget(QWidget())
         column = vertical(self.centralWidget(), spacing=0)
         column.addWidget(self.steps)
-        column.addWidget(self.banner)
         column.addWidget(self.centre, 1)
+        column.addWidget(self.banner)  # below, so that no button moves when it appears
         self.setStatusBar(self.status)
         if not self.restoreGeometry(QByteArray.fromHex(self.preferences.geometry.encode())):
             self.resize((self.screen().availableSize() - QSize(4, 32)).boundedTo(QSize(1500, 920)))
@@ -100,6 +100,7 @@ class Window(QMainWindow):
         self.welcome.study_wanted.connect(self.open_file)
         self.views.displayed.connect(self._warm_viewer)
         self.views.export.clicked.connect(lambda: self.export())
+        self.views.elsewhere.clicked.connect(self._choose_design)
         self.use.saved.connect(self._announce_file)
         self.use.changed.connect(self._on_model_changed)
         self.jobs.idle.connect(lambda: self._closing and self.close())
@@ -169,6 +170,11 @@ class Window(QMainWindow):
             self._show(self.data, step)
         elif self.steps.allows(step):
             self.views.go_to_step(step)
+
+    def _choose_design(self) -> None:
+        self.go_to_step("Data")
+        self.setup.design.kinds.setFocus()
+        self.setup.design.kinds.showPopup()
 
     def _show_views(self) -> None:
         self._show(self.views, self.views.topic.step)

@@ -55,6 +55,7 @@ class Views(QWidget):
         self.shared, self.controls = Controls(SHARED), Controls(OF_ONE_VIEW)  # the window finds the first its place
         self.numbers = QPushButton("Numbers", checkable=True, toolTip="Show the table behind the chart.")  # type: ignore[call-overload]
         self.export = push_button("Export…", tip="Save this figure or table, or everything.")
+        self.elsewhere = push_button("Test Elsewhere…", tip="Test on another table, time or site, as a new study.")
         self.topics.chosen.connect(lambda name: self._follow({"topic": name}))
         for signal in (self.shared.edited, self.controls.edited, use.threshold.edited, self.page.chart.followed):
             signal.connect(self._follow)
@@ -67,7 +68,7 @@ class Views(QWidget):
         head = horizontal(self._head, spacing=6, margins=(10, 4, 8, 5))
         head.addWidget(self.topics)
         head.addStretch(1)
-        for widget in (self.controls, self.numbers, self.export):
+        for widget in (self.elsewhere, self.controls, self.numbers, self.export):
             head.addWidget(widget)
         self._pages.addWidget(self.page)
         self._pages.addWidget(self.use)
@@ -117,6 +118,8 @@ class Views(QWidget):
         self.topics.show_topics(self.topics_of(topic.step), topic)
         self._pages.setCurrentWidget(self.use if topic is USE else self.page)
         self._head.setVisible(topic is not USE)
+        is_internal = self._plan.design.evidence == "splits" and len(self._plan.datasets) == 1
+        self.elsewhere.setVisible(is_internal and name in ("summary", "validation"))
         self._ask_now()
         self.moved.emit()
 

@@ -71,6 +71,13 @@ def test_each_design_gives_the_command_lines_numbers(user, table, tmp_path, labe
     assert any(name.startswith("age: up to") for name in user.views.shown.table["subgroup"].cells)
 
 
+def test_an_internal_validation_offers_the_harder_tests(user, tmp_path):
+    user.open(run_study("liver", tmp_path / "s.petlab", learners="C4.4", repeats=2).path, "validation")
+    user.click(user.views.elsewhere)
+    assert user.window.steps.step == "Data" and user.setup.design.kinds.view().isVisible()
+    user.setup.design.kinds.hidePopup()
+
+
 def test_from_a_test_table_to_the_report(user, table, save, tmp_path):
     elsewhere = clinic(200, seed=1)
     bring(user, table)

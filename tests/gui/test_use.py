@@ -101,6 +101,7 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     write(user, use.rows.save, tmp_path / "flagged.csv")
     flagged, wanted = pd.read_csv(tmp_path / "flagged.csv"), scored[expected >= 0.1].assign(decision="yes")
     wanted = wanted.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+    assert flagged.pop("reasons")[0].startswith(f"age = {new['age'][expected.argmax()]}")
     pd.testing.assert_frame_equal(flagged, wanted)
     assert 0 < len(flagged) < len(scored)
     assert load_model(tmp_path / "risk.petmodel").threshold == 0.3

@@ -33,7 +33,7 @@ def scoring_sentence(scored: Scored, source: str, n_listed: int) -> str:
         f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {percent(probabilities.mean())}."
     )
     if threshold is not None:
-        text += f" It is {percent(threshold)} or more in {np.count_nonzero(probabilities >= threshold):,}."
+        text += f" Flagged, at {percent(threshold)} or more: {np.count_nonzero(probabilities >= threshold):,}."
     if n_listed < len(probabilities):
         text += f" The {n_listed:,} highest are listed; saving writes them all."
     return text

@@ -99,12 +99,16 @@ def riley_sentence(part: Scope) -> str:
     tested = 0.5 - np.sqrt(max(0.25 - np.nanmean((trained["refinement"] + trained["resolution"])[0, :, -1]), 0))
     gain = entropy([tested, 1 - tested]) - np.log(2) * np.nanmin(mean(trained["cross_entropy_clipped"][0, :, -1]))
     reached = (1 - np.exp(-2 * gain)) / max(largest_r_squared(tested), 1e-12)
-    basis = "that the best learner reached" if reached > 0.02 else "assumed, since the learners found next to none"
+    basis = (
+        "that the best learner reached on the test rows"
+        if reached > 0.02
+        else "assumed, since the learners found next to none"
+    )
     nagelkerke = min(reached, 0.9) if reached > 0.02 else 0.15
     least = riley_rows(k, share, nagelkerke * largest_r_squared(share)).least
     return (
         f"By Riley's criteria a regression with these {counted(k, 'parameter')} needs at least {least:,} rows (at the "
-        f"R² of {nagelkerke:.2f} {basis}), and the table has {len(own):,}. Trees usually need more."
+        f"Nagelkerke R² of {nagelkerke:.2f} {basis}), and the table has {len(own):,}. Trees usually need more."
     )
 
 

@@ -35,9 +35,10 @@ def pruned(study: Study, selection: Selection) -> Exhibit:
     answer = {"The data": _ADULT} if part.dataset == "adult" else {}
     answer |= {
         "The idea": "A tree sorts rows into leaves, and each leaf claims the share of positives among its training "
-        "rows. Pruning cuts off every branch that does not change a yes/no answer, or moves its largest part up.",
-        "The cost": "A split into leaves of 5% and 40% is cut off too, since both mean no. So this tree puts "
+        "rows. Pruning removes every test that does not improve a yes/no answer.",
+        "The cost": "A split into leaves of, say, 5% and 40% would go too, since both mean no. So this tree puts "
         f"{percent(share, 0)} of the held-out rows in one leaf, and tells them all {percent(largest.estimate, 0)}. "
+        "Even if that is right on average, some of them are far likelier than others. "
         f"{_worst_claim(tree)} {_scores(part, _PRUNED)}",
     }
     return _tree_exhibit("A pruned tree cannot tell rows apart", part, _PRUNED, tree, selection, answer)
@@ -50,7 +51,8 @@ def unpruned(study: Study, selection: Selection) -> Exhibit:
     sure = leaves[leaves["estimate"].isin((0, 1))]
     wrong = (sure["held_out_rows"] * (sure["held_out_share"] - sure["estimate"]).abs()).sum()
     answer = {
-        "The idea": f"Do not prune. The same rows now fill {len(leaves):,} leaves, so more rows can be told apart.",
+        "The idea": f"Do not prune. The same rows now fill {len(leaves):,} leaves, which could tell more "
+        "rows apart. Each is a dot on the right; the drawing shows only the top of the tree.",
         "The cost": f"The leaves are small, and {len(sure):,} of them claim to be certain: 0% or 100%. They are wrong "
         f"about {wrong:,.0f} of their {counted(round(sure['held_out_rows'].sum()), 'held-out row')}. "
         f"{_worst_claim(tree)} {_scores(part, _FULL, _PRUNED)}",

@@ -70,7 +70,9 @@ def _undecided(part: Scope, metric: str, leader: str, names: list[str]) -> str:
         return f"Against {who} there are too few results to tell."
     if max(high.max(), -low.min()) < 5e-5:
         return f"{who} {'give' if names[1:] else 'gives'} the same score, to four decimals."
-    text = f"The data cannot settle it against {who}, which could be {possible_gap(low.min(), high.max())}."
+    text = (
+        f"On that score the data cannot settle it against {who}, which could be {possible_gap(low.min(), high.max())}."
+    )
     if max(high.max(), -low.min()) < _SMALL * room(metric, grid.overall(metric)[grid.learners.index(leader)]):
         return f"{text} That is too little to matter."
     return f"{text} {_what_would_settle(part, names[0], behind[0], high[0] - behind[0])}"

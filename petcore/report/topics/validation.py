@@ -99,7 +99,8 @@ def _precision(part: Scope, learner: str, estimates: dict[Measure, Interval]) ->
         if not needs and all(estimates[measure].error > 0 for measure in USEFUL_WIDTHS):
             return "There are enough test rows: the intervals are within the widths that Riley et al. (2021) aim at."
     wants = [f"{float(f'{rows:.2g}'):,.0f} for {_AIMS[measure]}" for measure, rows in needs.items()]
-    return f"A validation needs about this many rows like these: {listing(wants)}." if wants else ""
+    what = "Testing the final model on new rows" if design.evidence == "splits" else "A validation"
+    return f"{what} needs about this many rows like these: {listing(wants)}." if wants else ""
 
 
 def _undefined(found: Mapping[str, Mapping[str, Interval]], measures: Mapping[str, Measure]) -> str:
