@@ -38,6 +38,16 @@ def test_every_reference_value_from_the_command_line(stroke, tmp_path, capsys):
     assert main(["validate", str(stroke / "validation.csv"), *options]) == 2  # nothing is replaced unasked
 
 
+def test_a_large_table_of_nothing_but_a_score_and_an_outcome(tmp_path):
+    random = np.random.default_rng(0)
+    risks = random.random(6000)
+    died = random.random(6000) < risks
+    pd.DataFrame({"risk": risks, "died": died * 1}).to_csv(tmp_path / "rows.csv", index=False)
+    assert main(["validate", str(tmp_path / "rows.csv"), "--scores", "risk", "--out", str(tmp_path / "out")]) == 0
+    found = pd.read_csv(tmp_path / "out" / "validation.csv", index_col="measure")
+    assert found.estimate["mse"] == pytest.approx(np.mean((risks - died) ** 2), rel=1e-5)
+
+
 def test_rileys_sample_sizes(stroke):
     for case in pd.read_csv(stroke / "sample-size.csv").itertuples():
         rows = riley_rows(case.parameters, case.prevalence, case.cox_snell_r2)

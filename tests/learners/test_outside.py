@@ -98,7 +98,7 @@ def test_a_study_keeps_the_scores_and_nothing_of_the_object(tmp_path):
 def test_a_study_is_continued_without_the_object_and_then_with_it(tmp_path):
     path = tmp_path / "s.petlab"
     run(path, ["C4.4", ("bayes", GaussianNB())])
-    assert run(path, None, repeats=3).scores().spec.value_counts().to_dict() == {"C4.4": 3, "bayes": 2}
+    assert run(path, None, repeats=3).scores().learner.value_counts().to_dict() == {"C4.4": 3, "bayes": 2}
     with pytest.raises(petcore.PetError, match="another classifier named 'bayes'"):
         run(path, {"bayes": GaussianNB(var_smoothing=0.1)})
     at_once = run(tmp_path / "whole.petlab", ["C4.4", ("bayes", GaussianNB())], repeats=3)
@@ -109,7 +109,7 @@ def test_a_study_is_continued_without_the_object_and_then_with_it(tmp_path):
 def test_a_broken_classifier_fails_alone(tmp_path, says):
     with pytest.warns(UserWarning, match="2 fits failed.*mine"):
         study = run(tmp_path / "s.petlab", [("mine", Broken(says)), "C4.4"])
-    assert study.scores().spec.tolist() == ["C4.4"] * 2
+    assert study.scores().learner.tolist() == ["C4.4"] * 2
 
 
 @pytest.mark.parametrize(

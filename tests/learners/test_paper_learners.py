@@ -118,7 +118,7 @@ def test_a_model_can_be_pickled():
         (lambda data: petcore.fit("RDTF", data, seed=0.5), "whole number"),
         (lambda data: petcore.fit("RDTF[trees=0]", data), "from 1 to"),
         (lambda data: petcore.fit("C4.4", data).predict(data.values), "not a ndarray"),
-        (lambda data: petcore.fit("C4.4", data).predict(dataset([0], [0], [2])), "columns and categories"),
+        (lambda data: petcore.fit("C4.4", dataset(np.eye(2), [0, 1])).predict(data), "lacks the column"),
         (lambda data: petcore.fit("C4.4", replace(data, values=data.values + 3)), "does not declare"),
         (lambda data: petcore.fit("C4.4", replace(data, values=data.values[:2])), "one row per label"),
         (lambda data: petcore.fit("C4.4", replace(data, labels=data.labels + 1)), "0 or 1"),

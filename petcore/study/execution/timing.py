@@ -52,7 +52,7 @@ def _guess(task: Task, data: Dataset) -> float:
 
 def _needs_trial(data: Dataset) -> bool:
     """Size alone misleads where CFT's rows × leaves takes over, or where missing values multiply rows."""
-    if len(data) < 5000:
+    if len(data) < 5000 or not data.values.size:  # scores alone are judged without features
         return False
     return data.values.size > 1e6 or data.n_categories.max() > 1000 or np.isnan(data.values[::7]).mean() > 0.15
 
