@@ -18,6 +18,7 @@ from petcore.study.records import FitKey
 from petcore.study.storage.reader import Study
 
 _pooled_scores: WeakKeyDictionary[Study, dict[tuple, dict[str, float]]] = WeakKeyDictionary()
+_last_rows: WeakKeyDictionary[Study, tuple[tuple, FixedRows]] = WeakKeyDictionary()
 
 
 def whole(study: Study) -> Grid:
@@ -53,7 +54,12 @@ def evidence_of(study: Study, grid: Grid) -> Evidence:
     """For a grid of one data set. With splits it must have one size; fixed rows take the mean over its sizes."""
     (dataset,), size = grid.datasets, grid.train_percents[-1]
     if study.plan.design.evidence != "splits":
-        return _fixed_rows(study, dataset, grid.learners, grid.train_percents)
+        # One topic after another asks for the same rows, and they remember what was measured on them.
+        key = study.plan_checksum, study.n_finished, dataset, grid.learners, grid.train_percents
+        last = _last_rows.get(study)
+        if last is None or last[0] != key:
+            last = _last_rows[study] = key, _fixed_rows(study, dataset, grid.learners, grid.train_percents)
+        return last[1]
 
     def counts_of(learner: str) -> dict[tuple[int, int], Counts]:
         splits = [(key.repeat, key.fold) for key in study.keys(dataset, learner, size)]
