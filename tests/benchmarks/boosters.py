@@ -67,6 +67,8 @@ def predictions(learner, data, train_percent):
 
 def measure(data):
     for percent, learner in product(TRAIN_PERCENTS, LEARNERS):
+        if learner == "EBM" and (len(data) > 6000 or len(data.features) > 400):  # many minutes a fit
+            continue
         for (_, test), said in zip(splits(data, percent), predictions(learner, data, percent), strict=True):
             yield {"learner": learner, "table": data.name, "percent": percent, **petcore.score(test.labels, said)}
 
