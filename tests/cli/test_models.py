@@ -35,7 +35,7 @@ def test_a_model_scores_without_its_table(petcore, tmp_path):
     pd.read_csv("table.csv")[["seen", "ward", "age"]].to_csv("new.csv", index=False)
     (tmp_path / "table.csv").unlink()
     assert petcore("predict m.petmodel new.csv --explain --out scored.csv") == (0, "")
-    scored = pd.read_csv("scored.csv")
+    scored = pd.read_csv("scored.csv", engine="pyarrow")  # which reads every digit
     assert list(scored)[3:] == ["probability", "decision", "base", "from_age", "from_ward", "from_seen"]
     assert scored["probability"].tolist() == expected.tolist()
     assert scored["decision"].tolist() == np.where(expected >= 0.6, "no", "yes").tolist()

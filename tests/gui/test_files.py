@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -52,12 +52,13 @@ def test_a_study_is_discarded_only_after_asking(user):
     assert not path.exists()
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # Qt 6.11 has only the form that 6.12 deprecates
 def test_a_dropped_study_opens_and_a_bad_file_leaves_it_open(user, finished, save):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(finished.path)])
     for kind in (QDragEnterEvent, QDropEvent):
         how = Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        QApplication.sendEvent(user.window, kind(QPointF(600, 300), *how))
+        QApplication.sendEvent(user.window, kind(QPoint(600, 300), *how))
     user.wait(lambda: user.views.shown)
     user.window.open_file(save("<b>words", "<b>.petlab" if os.name == "posix" else "b.petlab"))
     assert user.dialog(QMessageBox).textFormat() == Qt.TextFormat.PlainText

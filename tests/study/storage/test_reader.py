@@ -76,7 +76,7 @@ def test_a_copy_is_whole_and_replaces_nothing_unasked(original, out):
 @pytest.mark.filterwarnings("ignore:.*keep their fits")  # a learner's revision may have risen since
 def test_a_study_in_format_1_opens_whole_and_continues(out):
     study = open_study(shutil.copy(FIXTURES / "format-1.petlab", out))
-    recorded = pd.read_csv(FIXTURES / "format-1.csv")
+    recorded = pd.read_csv(FIXTURES / "format-1.csv", engine="pyarrow")  # which reads every digit
     pd.testing.assert_frame_equal(study.scores()[recorded.columns], recorded, check_exact=True)
     assert (study.plan.seed, study.plan.design.test_percent, study.plan.n_fits) == (5, 25.0, len(recorded))
     assert [(len(data), data.groups is None) for data in map(study.dataset, study.plan.datasets)] == [
