@@ -60,7 +60,7 @@ def write_fixtures(folder):
     rows.loc[0, "x2"], rows.loc[1, "x3"] = "new", "c4"
     chequered = replace(train, labels=(train.values[:, 2:].sum(axis=1) % 2 == 1) ^ (train.values[:, 0] > 1.5))
     if (folder / "rows.csv").exists():
-        rows = pd.read_csv(folder / "rows.csv", float_precision="round_trip")
+        rows = pd.read_csv(folder / "rows.csv", engine="pyarrow")  # which reads every digit
     for name, learner in LEARNERS.items():
         if (folder / f"{name}.petmodel").exists():
             continue
