@@ -25,7 +25,7 @@ __all__ = [
 _FUNCTIONS = (
     LazyFunction("petcore.analysis.validation", "validate"),
     LazyFunction("petcore.importing.loading", "load_dataset"),
-    LazyFunction("petcore.metrics.registry", "score"),
+    LazyFunction("petcore.evaluation.registry", "score"),
     LazyFunction("petcore.models.model", "fit"),
     LazyFunction("petcore.models.model_file", "load_model"),
     LazyFunction("petcore.report.analyse", "analyse"),
@@ -35,8 +35,8 @@ _FUNCTIONS = (
 
 if TYPE_CHECKING:
     from petcore.analysis.validation import validate
+    from petcore.evaluation.registry import score
     from petcore.importing.loading import load_dataset
-    from petcore.metrics.registry import score
     from petcore.models.model import fit
     from petcore.models.model_file import load_model
     from petcore.report.analyse import analyse

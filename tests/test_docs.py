@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from petcore.cli import main
+from petcore.evaluation.registry import METRICS
 from petcore.learners.registry import BUILT_IN
 from petcore.learners.settings import SETTINGS
-from petcore.metrics.registry import METRICS
 from petcore.report.topics.registry import TOPICS
 
 ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from petcore.analysis.grid import Grid, loss, mean
-from petcore.metrics.registry import PAPER_METRICS
+from petcore.evaluation.registry import PAPER_METRICS
 
 
 def across_learners(grid: Grid) -> np.ndarray:

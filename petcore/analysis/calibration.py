@@ -12,7 +12,7 @@ from petcore.analysis.inference import Interval, Z
 from petcore.analysis.logistic_fit import fit_logistic, separates
 from petcore.analysis.measures import CONSTANT, INTERCEPT, SLOPE, calibration_line, clipped, clipping_bound
 from petcore.analysis.reliability import merge_close, quantiles, rows_per_repeat
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 
 WELL_CALIBRATED, CANNOT_TELL = "well calibrated", "cannot tell"
 

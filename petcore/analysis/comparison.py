@@ -10,7 +10,7 @@ from petcore.analysis.evidence import FixedRows
 from petcore.analysis.grid import Grid, loss, mean, room
 from petcore.analysis.inference import ALPHA, NEGLIGIBLE, Estimate, corrected_mean, datasets_needed, holm, signed_rank
 from petcore.analysis.measures import BY_METRIC, SKILL
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 
 
 def against_leader(grid: Grid, metric: str, rows: FixedRows | None = None) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 
 # Closer together near 0, where the curves bend most.
 STEPS = np.unique(np.concatenate([np.linspace(0, 0.05, 41), np.linspace(0, 1, 161)]).round(9))

@@ -12,8 +12,8 @@ from petcore.analysis.grid import mean
 from petcore.analysis.inference import ALPHA, Interval, Z, corrected_mean
 from petcore.analysis.measures import CONSTANT, Measure, Measured
 from petcore.analysis.reliability import merge_close, wilson
-from petcore.metrics.counts import Counts, count
-from petcore.metrics.predictions import Predictions
+from petcore.evaluation.counts import Counts, count
+from petcore.evaluation.predictions import Predictions
 
 
 class Evidence(ABC):

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from petcore.analysis.grid import Grid, loss, mean, room, spread
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 
 COVERAGE = 0.9
 REACH = 10  # a target that needs more than this many times the rows is not within reach

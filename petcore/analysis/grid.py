@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 
 
 class LogisticFit(NamedTuple):

@@ -14,7 +14,7 @@ from scipy import special
 
 from petcore.analysis.inference import Bounds
 from petcore.analysis.logistic_fit import fit_logistic, separates
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 
 ByRow = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from labels and probabilities to a number for each row
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from petcore.analysis.measures import ByRow, Measure, Measured
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 
 
 class _Share(NamedTuple):

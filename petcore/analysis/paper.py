@@ -9,7 +9,7 @@ import pandas as pd
 from petcore.analysis.agreement import across_learners
 from petcore.analysis.grid import Grid, loss, mean
 from petcore.analysis.inference import ALPHA, datasets_needed, holm, signed_rank
-from petcore.metrics.registry import METRICS, PAPER_METRICS
+from petcore.evaluation.registry import METRICS, PAPER_METRICS
 
 ALIKE = 0.8  # the rank correlation above which two metrics "rank alike"; the paper names none
 

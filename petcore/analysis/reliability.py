@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import optimize, special
 
 from petcore.analysis.inference import ALPHA, Estimate, Z, corrected_mean
-from petcore.metrics.binning import Bins, bin_counts, default_bins
-from petcore.metrics.counts import Counts, pool
+from petcore.evaluation.binning import Bins, bin_counts, default_bins
+from petcore.evaluation.counts import Counts, pool
 
 RESAMPLES = 400
 _LOGIT_EDGES = np.concatenate([[0, 1e-300], special.expit(np.arange(-21, 21, 0.01)), [1]])

@@ -9,10 +9,10 @@ import pandas as pd
 
 from petcore.analysis.evidence import Evidence, FixedRows, Splits
 from petcore.analysis.grid import Grid
-from petcore.metrics.counts import Counts, pool
-from petcore.metrics.losses import predicted_positives
-from petcore.metrics.predictions import Predictions
-from petcore.metrics.registry import score_counts
+from petcore.evaluation.counts import Counts, pool
+from petcore.evaluation.losses import predicted_positives
+from petcore.evaluation.predictions import Predictions
+from petcore.evaluation.registry import score_counts
 from petcore.study.held_out import held_out
 from petcore.study.records import FitKey
 from petcore.study.storage.reader import Study

@@ -7,7 +7,7 @@ import numpy as np
 
 from petcore.analysis.measures import calibration_line, clipping_bound
 from petcore.errors import PetError
-from petcore.metrics.counts import count
+from petcore.evaluation.counts import count
 from petcore.models.model import Model
 from petcore.models.updated import Updated
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table as Layout
 from rich.text import Text
 
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table
 from petcore.report.topics.registry import show

@@ -10,8 +10,8 @@ import pandas as pd
 
 from petcore.analysis.validation import check_thresholds
 from petcore.errors import PetError, unknown
-from petcore.metrics.binning import BINNINGS
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.binning import BINNINGS
+from petcore.evaluation.registry import METRICS
 from petcore.report.exhibit import ALL_SIZES, Selection, Topic
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import MOST_BINS

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.errors import unknown
-from petcore.metrics.predictions import Predictions
+from petcore.evaluation.predictions import Predictions
 from petcore.study.records import FitKey
 from petcore.study.refit import refit
 from petcore.study.storage.reader import Study

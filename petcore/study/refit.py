@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from petcore.errors import PetError
+from petcore.evaluation.losses import mse
+from petcore.evaluation.predictions import Predictions
 from petcore.learners.spec import Ability
 from petcore.learners.training import Execution
-from petcore.metrics.losses import mse
-from petcore.metrics.predictions import Predictions
 from petcore.models.model import Model, train
 from petcore.study.execution.tasks import Task, prepare
 from petcore.study.records import FitKey

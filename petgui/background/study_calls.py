@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from petcore.data.dataset import Dataset
+from petcore.evaluation.binning import BINNINGS
+from petcore.evaluation.registry import METRICS
 from petcore.files import writing
-from petcore.metrics.binning import BINNINGS
-from petcore.metrics.registry import METRICS
 from petcore.report.characteristics import overview
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table, Topic
 from petcore.report.export import tables

@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 from petcore.analysis.calibration import judge_calibration
 from petcore.analysis.evidence import Splits
 from petcore.analysis.measures import INTERCEPT, calibration_line
-from petcore.metrics.counts import count
+from petcore.evaluation.counts import count
 
 
 def predictions(n, seed, slope=1.0, intercept=0.0, centre=0.0, spread=1.5):

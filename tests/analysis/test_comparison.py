@@ -8,7 +8,7 @@ from statsmodels.stats.multitest import multipletests
 from petcore.analysis.agreement import metric_agreement
 from petcore.analysis.comparison import Ranking, across_datasets, against_leader, contenders, skill
 from petcore.analysis.inference import corrected_mean, holm, signed_rank
-from petcore.metrics.registry import PAPER_METRICS
+from petcore.evaluation.registry import PAPER_METRICS
 
 
 def test_holm_equals_statsmodels_and_passes_over_nan():

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_auc_score
 
 from petcore.analysis import decisions
-from petcore.metrics.counts import count
+from petcore.evaluation.counts import count
 
 
 def predictions(seed, decimals=1):

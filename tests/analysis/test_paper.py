@@ -5,7 +5,7 @@ import pytest
 from petcore.analysis.grid import Grid
 from petcore.analysis.noise import noise_effect
 from petcore.analysis.paper import GROUPS, claims, published_figures, weigh
-from petcore.metrics.registry import METRICS, PAPER_METRICS
+from petcore.evaluation.registry import METRICS, PAPER_METRICS
 
 LEARNERS = GROUPS["single trees"] + GROUPS["ensembles"]
 AGREES = np.arange(1.0, 11)

@@ -7,7 +7,7 @@ from sklearn.metrics import brier_score_loss
 from statsmodels.stats.proportion import proportion_confint
 
 from petcore.analysis import reliability
-from petcore.metrics.counts import count
+from petcore.evaluation.counts import count
 
 
 def predictions(n, seed, sharpening=1.0):

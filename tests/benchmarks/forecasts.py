@@ -8,7 +8,7 @@ import pandas as pd
 from petcore.analysis.forecast import Declined, forecast
 from petcore.analysis.grid import mean
 from petcore.data.catalogue import CATALOGUE
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 from petcore.report.topics.scope import whole
 from petcore.study.storage.reader import open_study
 from tests.benchmarks.common import paper_study

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from petcore.data.catalogue import load_bundled
-from petcore.metrics.binning import BINNINGS
-from petcore.metrics.registry import METRICS, PAPER_METRICS
+from petcore.evaluation.binning import BINNINGS
+from petcore.evaluation.registry import METRICS, PAPER_METRICS
 from petcore.report.chart import Box, Label, Line
 from petcore.report.exhibit import Selection
 from petcore.report.topics.registry import TOPICS, show

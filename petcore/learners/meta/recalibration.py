@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from petcore.evaluation.counts import count
 from petcore.learners.logistic import expit, fit_logistic
 from petcore.learners.meta.out_of_fold import predict_out_of_fold
 from petcore.learners.training import Execution, Predictor, Training
-from petcore.metrics.counts import count
 
 _PULL = 4.0  # the precision of a normal prior on a sigmoid's weights
 _LEAST_SLOPE = 0.05

@@ -12,8 +12,8 @@ from petcore.analysis.reliability import reliability_bins
 from petcore.analysis.study_evidence import counts_by_repeat, whole
 from petcore.analysis.validation import THRESHOLDS, validation_table
 from petcore.errors import PetError, unknown
+from petcore.evaluation.registry import METRICS
 from petcore.files import writing
-from petcore.metrics.registry import METRICS
 from petcore.report.contents import report
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table
 from petcore.report.export.figures import Width, check_size, render

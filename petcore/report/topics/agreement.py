@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.agreement import metric_agreement
-from petcore.metrics.registry import METRICS, PAPER_METRICS
+from petcore.evaluation.registry import METRICS, PAPER_METRICS
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import in_sentence, name_axis

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 from petcore.report.chart import GUIDE, Axis, Line, Link, Style
 
 UNIT = (-0.02, 1.02)  # 0 to 1, with room for markers at the ends

@@ -8,7 +8,7 @@ import pandas as pd
 
 from petcore.analysis.curves import learning_curves
 from petcore.analysis.grid import mean
-from petcore.metrics.registry import METRICS, PAPER_METRICS
+from petcore.evaluation.registry import METRICS, PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Chart, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table

@@ -10,7 +10,7 @@ import pandas as pd
 from petcore.analysis import decisions
 from petcore.analysis.measures import AUC
 from petcore.analysis.reliability import base_rate
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 from petcore.report.cells import format_cell, with_interval
 from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table

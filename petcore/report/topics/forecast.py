@@ -11,7 +11,7 @@ from petcore.analysis.grid import loss, mean, room
 from petcore.analysis.sample_size import largest_r_squared, n_parameters, riley_rows
 from petcore.analysis.study_evidence import whole
 from petcore.data.extras import own_table
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table

@@ -12,8 +12,8 @@ from petcore.analysis.paper import claims, published_figures
 from petcore.analysis.study_evidence import whole
 from petcore.data.catalogue import CATALOGUE
 from petcore.data.synthetic import noise_percent
+from petcore.evaluation.registry import PAPER_METRICS
 from petcore.learners.registry import PAPER_LEARNERS
-from petcore.metrics.registry import PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import Axis, Chart, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table

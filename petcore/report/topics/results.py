@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.comparison import contenders
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.registry import METRICS
 from petcore.report.exhibit import Exhibit, Mark, Selection, Table
 from petcore.report.topics.scope import averaged, scope
 from petcore.report.topics.standing import lead_sentence, untestable

@@ -11,9 +11,9 @@ from petcore.analysis.study_evidence import counts_by_repeat, evidence_of, whole
 from petcore.data.extras import own_table
 from petcore.data.schema import Schema
 from petcore.designs.external import External
-from petcore.metrics.binning import BINNINGS
-from petcore.metrics.counts import Counts
-from petcore.metrics.registry import METRICS
+from petcore.evaluation.binning import BINNINGS
+from petcore.evaluation.counts import Counts
+from petcore.evaluation.registry import METRICS
 from petcore.report.chart import Style
 from petcore.report.exhibit import ALL_SIZES, Selection, Topic
 from petcore.report.style import learner_style, receding, standing_out

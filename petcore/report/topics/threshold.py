@@ -5,7 +5,7 @@ import numpy as np
 from petcore.analysis.inference import Interval
 from petcore.analysis.net_benefit import net_benefit, share_curve, shares_at
 from petcore.analysis.reliability import base_rate
-from petcore.metrics.counts import pool
+from petcore.evaluation.counts import pool
 from petcore.report.cells import percent
 from petcore.report.chart import INK, NEGATIVE, POSITIVE, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection

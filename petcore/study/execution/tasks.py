@@ -10,11 +10,11 @@ import numpy as np
 from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.errors import Cancelled
+from petcore.evaluation.losses import predicted_positives
+from petcore.evaluation.predictions import Predictions
+from petcore.evaluation.registry import METRICS
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import Variant
-from petcore.metrics.losses import predicted_positives
-from petcore.metrics.predictions import Predictions
-from petcore.metrics.registry import METRICS
 from petcore.models.model import train
 from petcore.study.records import FitKey, FitResult
 from petcore.study.storage.format2 import DECIMALS, STORED_METRICS

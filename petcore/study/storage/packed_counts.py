@@ -9,7 +9,7 @@ from petcore.data.packing import inflate
 from petcore.study.storage.format2 import DECIMALS
 
 if TYPE_CHECKING:
-    from petcore.metrics.counts import Counts
+    from petcore.evaluation.counts import Counts
 
 
 def pack_counts(counts: "Counts") -> bytes:
@@ -29,7 +29,7 @@ def deflate(planes: bytes) -> bytes:
 
 def unpack_counts(blob: bytes, n_test: int) -> "Counts":
     """Raises ValueError unless the blob holds distinct probabilities and counts for `n_test` rows."""
-    from petcore.metrics.counts import Counts
+    from petcore.evaluation.counts import Counts
 
     planes = np.frombuffer(inflate(blob, 12 * n_test), np.uint8).reshape(3, 4, -1)
     table = np.stack([planes[:, byte] for byte in range(4)], axis=2).view("<u4")[..., 0]

@@ -8,8 +8,8 @@ from petcore.data.packing import inflate
 from petcore.study.storage.packed_counts import deflate
 
 if TYPE_CHECKING:
-    from petcore.metrics.counts import Counts
-    from petcore.metrics.predictions import Predictions
+    from petcore.evaluation.counts import Counts
+    from petcore.evaluation.predictions import Predictions
 
 
 def pack_predictions(predictions: "Predictions", counts: "Counts", n_rows: int) -> bytes:
@@ -22,7 +22,7 @@ def pack_predictions(predictions: "Predictions", counts: "Counts", n_rows: int) 
 
 def unpack_predictions(blob: bytes, counts: "Counts", labels: np.ndarray) -> "Predictions":
     """`labels` are the data set's. Raises ValueError unless the rows add up to the counts."""
-    from petcore.metrics.predictions import Predictions
+    from petcore.evaluation.predictions import Predictions
 
     n_test, n_bytes = int(counts.positives.sum() + counts.negatives.sum()), (len(labels) + 7) // 8
     raw = np.frombuffer(inflate(blob, n_bytes + 4 * n_test), np.uint8)

@@ -24,8 +24,8 @@ from petcore.study.storage.packed_predictions import unpack_predictions
 if TYPE_CHECKING:
     import pandas as pd
 
-    from petcore.metrics.counts import Counts
-    from petcore.metrics.predictions import Predictions
+    from petcore.evaluation.counts import Counts
+    from petcore.evaluation.predictions import Predictions
 
 _N_TEST = format2.FIT_COLUMNS.index("n_test")
 
@@ -152,7 +152,7 @@ class Study:
 
     def _score_later_metrics(self) -> dict[str, list[float]]:
         """Metrics that are newer than the format have no column in the file, and come from the counts."""
-        from petcore.metrics.registry import METRICS
+        from petcore.evaluation.registry import METRICS
 
         for name in [name for name in METRICS if name not in format2.STORED_METRICS]:
             values = self._later_metrics.setdefault(name, [])

@@ -10,12 +10,12 @@ from pandas.testing import assert_frame_equal
 from sklearn.dummy import DummyClassifier
 
 from petcore import PetError, load_dataset, open_study, run_study, score
+from petcore.evaluation.registry import METRICS, Metric
 from petcore.lazy import LazyFunction
 from petcore.learners.registry import BUILT_IN
 from petcore.learners.spec import LearnerSpec
 from petcore.learners.training import Predictor, new_cancel_flag
 from petcore.learners.variants import parse_variant
-from petcore.metrics.registry import METRICS, Metric
 from petcore.study.execution import runner, tasks
 from petcore.study.execution.runner import on_threads, run
 from petcore.study.plan import Request

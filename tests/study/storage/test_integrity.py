@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from petcore import PetError, open_study
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 from petcore.study.storage import format2
 from petcore.study.storage.packed_counts import pack_counts
 

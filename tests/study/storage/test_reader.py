@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from petcore import PetError, load_dataset, open_study, run_study, score
-from petcore.metrics.counts import count
-from petcore.metrics.registry import score_counts
+from petcore.evaluation.counts import count
+from petcore.evaluation.registry import score_counts
 from petcore.study.records import FitKey
 from petcore.study.refit import refit
 from petcore.study.storage.packed_counts import pack_counts, unpack_counts

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from petcore.errors import PetError, unknown
-from petcore.metrics.counts import Counts
+from petcore.evaluation.counts import Counts
 
 
 class Bins(NamedTuple):

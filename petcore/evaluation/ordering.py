@@ -1,7 +1,7 @@
 """Metrics of how well probabilities put the rows in order."""
 
+from petcore.evaluation.counts import Counts
 from petcore.jit import inlined, kernel
-from petcore.metrics.counts import Counts
 
 
 @inlined

@@ -2,8 +2,8 @@
 
 import math
 
+from petcore.evaluation.counts import Counts
 from petcore.jit import inlined, kernel
-from petcore.metrics.counts import Counts
 
 
 @inlined

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import petcore
-from petcore.metrics.counts import count, pool
+from petcore.evaluation.counts import count, pool
 
 probabilities = st.sampled_from([0.0, -0.0, 0.25, 0.5, 1.0]) | st.floats(0, 1)
 predictions = st.lists(st.tuples(st.integers(0, 1), probabilities), min_size=1, max_size=60).map(

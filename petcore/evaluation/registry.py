@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from petcore.metrics import decomposition, losses, ordering
-from petcore.metrics.counts import Counts, count
+from petcore.evaluation import decomposition, losses, ordering
+from petcore.evaluation.counts import Counts, count
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from petcore.metrics.counts import Counts, count
+from petcore.evaluation.counts import Counts, count
 
 
 class Predictions(NamedTuple):

@@ -4,8 +4,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.isotonic import IsotonicRegression
 
 import petcore
-from petcore.metrics.binning import BINNINGS, bin_counts
-from petcore.metrics.counts import count
+from petcore.evaluation.binning import BINNINGS, bin_counts
+from petcore.evaluation.counts import count
 
 RANDOM = np.random.default_rng(0)
 P = RANDOM.beta(0.6, 0.9, 500).round(3)
