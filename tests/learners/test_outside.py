@@ -53,7 +53,7 @@ def predictions(estimator, data=DATA):
         AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=5),
         HistGradientBoostingClassifier(max_iter=5),
         make_pipeline(StandardScaler(), "passthrough", LogisticRegression()),
-        GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {"logisticregression__C": [1]}, cv=2),
+        GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {"logisticregression__tol": [1e-4]}, cv=2),
         PETClassifier(trees=5),
     ],
     ids=lambda estimator: type(estimator).__name__,

@@ -17,6 +17,7 @@ from petcore.learners.training import Training
 _GAP_SLOT = N_SLOTS - 1
 _MOST_WITH_ERRORS = 300  # terms; their covariance costs rows × terms²
 _BLOCK = 8192
+_RIDGE = 1.0  # scikit-learn's default penalty, which it calls C until 1.9 and alpha from 1.10
 
 
 @dataclass
@@ -150,7 +151,7 @@ def _covariance(pipeline: Any, cells: np.ndarray) -> np.ndarray | None:
     n_terms = regression.coef_.shape[1]
     if n_terms > _MOST_WITH_ERRORS:
         return None
-    curvature = np.diag([*[1 / regression.C] * n_terms, 1e-9])  # the intercept has no penalty
+    curvature = np.diag([*[_RIDGE] * n_terms, 1e-9])  # the intercept has no penalty
     for start in range(0, len(cells), _BLOCK):
         terms = pipeline[0].transform(cells[start : start + _BLOCK].astype(np.float64))
         p = regression.predict_proba(terms)[:, 1]
