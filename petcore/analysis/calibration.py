@@ -9,8 +9,16 @@ from scipy import special
 
 from petcore.analysis.evidence import Evidence
 from petcore.analysis.inference import Interval, Z
-from petcore.analysis.logistic_fit import fit_logistic, separates
-from petcore.analysis.measures import CONSTANT, INTERCEPT, SLOPE, calibration_line, clipped, clipping_bound
+from petcore.analysis.measures import (
+    CONSTANT,
+    INTERCEPT,
+    SLOPE,
+    calibration_line,
+    clipped,
+    clipping_bound,
+    fit_to_counts,
+    separates,
+)
 from petcore.analysis.reliability import merge_close, quantiles, rows_per_repeat
 from petcore.evaluation.counts import Counts
 
@@ -87,7 +95,8 @@ def smooth_curve(repeats: Sequence[Counts], widen: float = 1.0) -> pd.DataFrame 
     rows = pooled.positives + pooled.negatives
     prior = 0.1 * len(repeats) * rows / rows.sum()
     padded = Counts(pooled.probabilities, pooled.positives + prior, pooled.negatives + prior)
-    weights, covariance = fit_logistic(_spline(special.logit(pooled.probabilities), knots), 0.0, padded)
+    fit = fit_to_counts(_spline(special.logit(pooled.probabilities), knots), padded)
+    weights, covariance = fit.coefficients, fit.covariance
 
     first, last = quantiles(pooled, (0.005, 0.995))
     by_logit = np.linspace(special.logit(first), special.logit(last), 40)

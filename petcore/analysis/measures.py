@@ -13,8 +13,8 @@ import numpy as np
 from scipy import special
 
 from petcore.analysis.inference import Bounds
-from petcore.analysis.logistic_fit import fit_logistic, separates
 from petcore.evaluation.counts import Counts
+from petcore.logistic.fit import LogisticFit, fit_logistic
 
 ByRow = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from labels and probabilities to a number for each row
 
@@ -101,6 +101,18 @@ def _auc(counts: Counts) -> Measured:
     return Measured(auc, np.sqrt(variance), influence)
 
 
+def separates(counts: Counts) -> bool:
+    """Whether some threshold has no positive row on one side and no negative on the other."""
+    yes, no = counts.probabilities[counts.positives > 0], counts.probabilities[counts.negatives > 0]
+    return not (len(yes) and len(no)) or yes.min() >= no.max() or no.min() >= yes.max()
+
+
+def fit_to_counts(terms: np.ndarray, counts: Counts, offset: np.ndarray | float = 0.0) -> LogisticFit:
+    """`terms` is (n_terms, n_probabilities)."""
+    rows = counts.positives + counts.negatives
+    return fit_logistic(terms.T, counts.positives / np.where(rows, rows, 1), rows, offset=offset)
+
+
 def _why_no_line(counts: Counts) -> str:
     if not all(_sizes(counts)):
         return _ONE_CLASS
@@ -111,7 +123,8 @@ def _intercept(counts: Counts) -> Measured:
     if cause := _why_no_line(counts):
         return Measured(np.nan, cause=cause)
     logits = special.logit(counts.probabilities)
-    (value,), ((variance,),) = fit_logistic(np.ones((1, len(logits))), logits, counts)
+    fit = fit_to_counts(np.ones((1, len(logits))), counts, offset=logits)
+    value, variance = fit.coefficients[0], fit.covariance[0, 0]
     return Measured(value, np.sqrt(variance), lambda y, p: variance * (y - special.expit(value + special.logit(p))))
 
 
@@ -124,7 +137,8 @@ def calibration_line(counts: Counts) -> tuple[float, Measured]:
         return np.nan, Measured(np.nan, cause=cause)
     logits = special.logit(counts.probabilities)
     centre = logits.mean()
-    (level, slope), covariance = fit_logistic(np.stack([np.ones(len(logits)), logits - centre]), 0.0, counts)
+    fit = fit_to_counts(np.stack([np.ones(len(logits)), logits - centre]), counts)
+    (level, slope), covariance = fit.coefficients, fit.covariance
 
     def influence(y: np.ndarray, p: np.ndarray) -> np.ndarray:
         x = special.logit(p) - centre

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from petcore.learners.training import Execution, Predictor
+from petcore.logistic.log_odds import logit, sigmoid
 
 
 @dataclass(frozen=True)
@@ -21,4 +22,4 @@ class Updated(Predictor):
 
     def mapping(self, probabilities: np.ndarray) -> np.ndarray:
         p = probabilities.clip(self.bound, 1 - self.bound)
-        return np.exp(-np.logaddexp(0, -self.intercept - self.slope * np.log(p / (1 - p))))
+        return sigmoid(self.intercept + self.slope * logit(p))

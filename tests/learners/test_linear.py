@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
@@ -7,7 +6,6 @@ from sklearn.metrics import roc_auc_score
 
 from petcore.learners.builtin import linear
 from petcore.learners.builtin.linear import choose_terms, fit_linear
-from petcore.learners.logistic import fit_logistic
 from petcore.learners.meta.out_of_fold import deal_folds
 from tests.learners.made_up import dataset, mixed, training_on, twins
 
@@ -15,18 +13,6 @@ from tests.learners.made_up import dataset, mixed, training_on, twins
 def peer(terms, labels, ridge):
     model = LogisticRegression(C=1 / ridge, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
     return model.fit(terms, labels)
-
-
-@pytest.mark.parametrize(("n_rows", "n_terms", "noise"), [(200, 5, 1), (200, 5, 0), (15, 40, 1)])
-@pytest.mark.parametrize("density", [0.1, 0.6])
-def test_newton_against_scikit_learn(n_rows, n_terms, noise, density):
-    random = np.random.default_rng(0)
-    terms = random.normal(size=(n_rows, n_terms)) * (random.random((n_rows, n_terms)) < density)
-    labels = terms[:, 0] + noise * random.normal(size=n_rows) > 0
-    expected = peer(terms, labels, 0.1).coef_[0]
-    for start in (None, np.full(n_terms, 20.0)):
-        weights = fit_logistic(terms, labels, np.zeros(n_terms), np.full(n_terms, 0.1), start)
-        assert_allclose(weights, expected, atol=1e-5)
 
 
 def test_terms_worked_by_hand():

@@ -7,6 +7,7 @@ import numpy as np
 from petcore.errors import Cancelled
 from petcore.jit import kernel
 from petcore.learners.training import Execution, Predictor
+from petcore.logistic.log_odds import sigmoid
 
 N_SLOTS = 256
 BINARY_NODE = np.dtype(
@@ -40,7 +41,7 @@ class BinaryTrees(Predictor):
         _add_leaves(self.nodes, self.roots, self.subsets, cells, sums, execution.cancel)
         if execution.cancel[0]:
             raise Cancelled
-        return sums / len(self.roots) if self.first_logit is None else np.exp(-np.logaddexp(0, -sums))
+        return sums / len(self.roots) if self.first_logit is None else sigmoid(sums)
 
 
 def single_leaf(probability: float) -> BinaryTrees:

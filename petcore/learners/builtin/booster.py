@@ -9,9 +9,9 @@ from petcore.boosting.binning import Coder, bin_rows
 from petcore.boosting.grower import Binned, Grower
 from petcore.boosting.leaves import LEAF, sum_trees
 from petcore.boosting.splitting import Rule
-from petcore.learners.logistic import expit
 from petcore.learners.meta.out_of_fold import FOLDS, deal_folds
 from petcore.learners.training import Execution, Predictor, Training, derive_seed
+from petcore.logistic.log_odds import quick_sigmoid
 
 _STEP = 10  # trees between two looks at the held-out rows
 _ENOUGH_HELD_OUT = 8000  # rows; a large table needs no more folds than hold these
@@ -41,7 +41,7 @@ class Booster(Predictor):
         return self.intercept + np.concatenate(execution.map_ranges(add_up, len(values), 2**16))
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
-        return expit(self.logits(values, execution))
+        return quick_sigmoid(self.logits(values, execution))
 
 
 def fit_pet_boost(training: Training, trees: int) -> Booster:

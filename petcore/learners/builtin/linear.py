@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from petcore.errors import Cancelled
-from petcore.learners.logistic import fit_logistic, weighted_sums
 from petcore.learners.meta.out_of_fold import FOLDS, deal_folds
 from petcore.learners.meta.unseen import is_among
 from petcore.learners.training import Training, derive_seed
+from petcore.logistic.fit import ROUGH, fit_logistic, weighted_sums
 from petcore.trees.randomness import permutation
 
 _RIDGE, _INTERCEPT_RIDGE = 0.1, 0.004
@@ -115,15 +115,16 @@ def _fit_linear(training: Training) -> tuple[Linear, np.ndarray] | None:
     sample = permutation(len(labels), derive_seed(training.seed, "linear"))[:_MOST_ROWS]
     terms = choose_terms(values[sample], training.data.n_categories)
     table = terms.of(values[sample])
-    prior, pull = np.zeros(table.shape[1]), np.full(table.shape[1], _RIDGE)
-    pull[0] = _INTERCEPT_RIDGE
+    precision = np.full(table.shape[1], _RIDGE)
+    precision[0] = _INTERCEPT_RIDGE
 
-    weights, total, held_out = prior, prior.copy(), np.empty(len(labels))
+    weights, total, held_out = np.zeros(len(precision)), np.zeros(len(precision)), np.empty(len(labels))
     for fold in range(FOLDS):
         if training.execution.cancel[0]:
             raise Cancelled
         rest = folds[sample] != fold
-        weights = fit_logistic(table[rest], labels[sample][rest], prior, pull, start=weights)
+        fitted = fit_logistic(table[rest], labels[sample][rest], precision=precision, start=weights, tolerance=ROUGH)
+        weights = fitted.coefficients
         held_out[folds == fold] = Linear(terms, weights).logits(values[folds == fold])
         total += weights
     return Linear(terms, total / FOLDS), held_out

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from petcore.learners.training import Execution, Predictor
+from petcore.logistic.log_odds import sigmoid
 
 
 class NumberTerm(NamedTuple):
@@ -41,4 +42,4 @@ class LogOdds(Predictor):
             logits += np.where(np.isnan(cells), number.gap, number.slope * (cells - number.median))
         for column, category in self.categories.items():
             logits += np.nan_to_num(category.logits)[np.nan_to_num(values[:, column], nan=-1).astype(int)]
-        return np.exp(-np.logaddexp(0, -logits))
+        return sigmoid(logits)

@@ -10,9 +10,9 @@ from petcore.learners.builtin.linear import Linear, fit_linear
 from petcore.learners.builtin.shortlists import shortlist
 from petcore.learners.builtin.single_trees import NO_LIMIT
 from petcore.learners.builtin.tree_predictors import Trees
-from petcore.learners.logistic import expit
-from petcore.learners.meta.recalibration import fit_slopes, logit
+from petcore.learners.meta.recalibration import bounded_logit, fit_slopes
 from petcore.learners.training import Execution, Predictor, Training, derive_seed
+from petcore.logistic.log_odds import quick_sigmoid
 from petcore.trees.prediction import add_predictions
 from petcore.trees.randomness import draw_bags
 from petcore.trees.splitting import FOREST, Rule
@@ -35,19 +35,19 @@ class ForestWithLinear(Predictor):
         return self.forest.leaves()
 
     def logits(self, values: np.ndarray, execution: Execution) -> np.ndarray:
-        logits = self.weights[0] + self.weights[1] * logit(self.forest.predict(values, execution))
+        logits = self.weights[0] + self.weights[1] * bounded_logit(self.forest.predict(values, execution))
         if self.linear:
             logits += self.weights[2] * self.linear.logits(values)
         return logits
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
-        return expit(self.logits(values, execution))
+        return quick_sigmoid(self.logits(values, execution))
 
 
 def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | None, blend: str) -> ForestWithLinear:
     forest, out_of_bag = grow_forest(training, trees, min_cases, depth)
     judged = ~np.isnan(out_of_bag)
-    linear, logits, expected = None, [logit(out_of_bag[judged])], [_SLOPE_ALONE]
+    linear, logits, expected = None, [bounded_logit(out_of_bag[judged])], [_SLOPE_ALONE]
     if blend == "linear" and (fitted := fit_linear(training)):
         linear, held_out = fitted
         logits, expected = [*logits, held_out[judged]], _SLOPES_BLENDED

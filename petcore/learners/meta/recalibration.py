@@ -6,18 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from petcore.evaluation.counts import count
-from petcore.learners.logistic import expit, fit_logistic
 from petcore.learners.meta.out_of_fold import predict_out_of_fold
 from petcore.learners.training import Execution, Predictor, Training
+from petcore.logistic.fit import ROUGH, fit_logistic
+from petcore.logistic.log_odds import logit, quick_sigmoid
 
 _PULL = 4.0  # the precision of a normal prior on a sigmoid's weights
 _LEAST_SLOPE = 0.05
 _PINNED = 1e12  # a pull that nothing overcomes
 
 
-def logit(probabilities: np.ndarray) -> np.ndarray:
-    inside = 0.01 + 0.98 * probabilities  # trees say 0 and 1
-    return np.log(inside / (1 - inside))
+def bounded_logit(probabilities: np.ndarray) -> np.ndarray:
+    """The log odds of probabilities that are first drawn into 1% to 99%, since trees say 0 and 1."""
+    return logit(0.01 + 0.98 * probabilities)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Sigmoid:
     slope: float
 
     def __call__(self, probabilities: np.ndarray) -> np.ndarray:
-        return expit(self.intercept + self.slope * logit(probabilities))
+        return quick_sigmoid(self.intercept + self.slope * bounded_logit(probabilities))
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def fit_slopes(logits: list[np.ndarray], labels: np.ndarray, expected: list[floa
     terms = np.column_stack([np.ones(len(labels)), *logits])
     prior, pulls = np.array([0.0, *expected]), np.array([_PULL] + [pull] * len(logits))
     while True:
-        weights = fit_logistic(terms, labels, prior, pulls)
+        weights = fit_logistic(terms, labels, prior=prior, precision=pulls, tolerance=ROUGH).coefficients
         # Held-out scores of a useless learner run against the labels; following them would turn the ranking over.
         too_low = (weights < _LEAST_SLOPE) & (pulls < _PINNED)
         too_low[0] = False
@@ -53,7 +54,7 @@ def fit_slopes(logits: list[np.ndarray], labels: np.ndarray, expected: list[floa
 
 
 def fit_sigmoid(probabilities: np.ndarray, labels: np.ndarray) -> Sigmoid:
-    return Sigmoid(*fit_slopes([logit(probabilities)], labels, [1.0], _PULL))
+    return Sigmoid(*fit_slopes([bounded_logit(probabilities)], labels, [1.0], _PULL))
 
 
 def fit_isotonic(probabilities: np.ndarray, labels: np.ndarray) -> Isotonic:

@@ -1,0 +1,1 @@
+"""Log odds, and the logistic regression that the learners and the measures share."""
