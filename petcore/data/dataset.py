@@ -37,6 +37,9 @@ class Origin:
     credit: str = ""
     notes: tuple[str, ...] = ()  # caveats, and what the reader decided
     n_read: tuple[int, ...] = ()  # the rows of its table and of any test table, with an outcome or not
+    findings: tuple[str, ...] = ()  # what bears on a result. Unlike the notes they quote no cell, so they can be shared
+    left_out: dict[str, int] = field(default_factory=dict)  # rows, by a reason such as "Outcome not known", in order
+    without: tuple[str, ...] = ()  # in a second table: the features that it lacks, over which a model averages
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import json
 import zlib
 from dataclasses import asdict, dataclass
-from typing import Any, get_args
 
+import msgspec
 import numpy as np
 
 from petcore.data.dataset import Dataset, Origin, Role, SideColumn
@@ -41,25 +41,18 @@ class Description:
     def from_json(cls, text: str) -> "Description":
         """Raises ValueError, KeyError or TypeError on text that `to_json` did not write."""
         raw = json.loads(text)
-        source, choices, credit, notes = (raw["origin"][key] for key in ("source", "choices", "credit", "notes"))
-        origin = Origin(
-            str(source), dict(choices), str(credit), _texts(notes), tuple(map(int, raw["origin"].get("n_read", ())))
-        )
+        origin = msgspec.convert(raw["origin"], Origin)
         schema = Schema.from_json({"spellings": origin.choices} | raw)  # format 1 has them only among the choices
         n_rows, n_positive = int(raw["n_rows"]), int(raw["n_positive"])
-        extras = tuple(map(_extra, raw.get("extras", ())))
+        extras = tuple(
+            (msgspec.convert(each, Feature), msgspec.convert(each["role"], Role)) for each in raw.get("extras", ())
+        )
         n_tables = 1 + any(role == "test" for _, role in extras)
         n_cells = n_rows * (len(schema.features) + len(extras))
         if not 0 <= n_positive <= n_rows <= n_tables * MAX_ROWS or n_cells > 2 * n_tables * MAX_CELLS:
             raise ValueError("a data set's size is out of range")
         sizes = (n_rows, n_positive, bool(raw["grouped"]))
         return cls(str(raw["name"]), schema, origin, *sizes, extras, str(raw.get("extras_fingerprint", "")))
-
-
-def _extra(raw: Any) -> tuple[Feature, Role]:
-    if raw["role"] not in get_args(Role) or raw["kind"] not in ("numeric", "nominal", "date"):
-        raise ValueError("a column's role or kind is unknown")
-    return Feature(str(raw["name"]), raw["kind"], _texts(raw["categories"])), raw["role"]
 
 
 def pack(data: Dataset) -> bytes:
@@ -114,7 +107,3 @@ def inflate(blob: bytes, limit: int) -> bytes:
     if len(raw) > limit or not stream.eof:
         raise ValueError("a compressed block has the wrong length")
     return raw
-
-
-def _texts(items: Any) -> tuple[str, ...]:
-    return tuple(str(item) for item in items)

@@ -1,16 +1,22 @@
 """What a table's columns are: all that is needed to read more rows like its own."""
 
 import math
+import re
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+import msgspec
 import numpy as np
 
 UNSEEN = -1  # the code of a category that the training table does not have
 PERCENT, TIME = "%", "time"  # units: the values are fractions; the values are days, so 06:00 is 0.25
 _DECIMAL_MARKS, _DATE_ORDERS = (".", ","), ("dmy", "mdy", "ymd")
+
+# What a column is to a study. A site or a time is a feature too, unless a design splits by it.
+Role = Literal["feature", "outcome", "person", "follow-up", "weight", "site", "time", "score", "set aside"]
 
 
 @dataclass(frozen=True)
@@ -25,8 +31,17 @@ class Feature:
     spelling: str = field(default="", compare=False)  # its decimal mark or date order, where that mattered
     codes: tuple[str, ...] = field(default=(), compare=False)  # the file's code for each category, if it has codes
     missing: tuple[str, ...] = field(default=(), compare=False)  # the codes that the file declares missing
-    stray_words: tuple[str, ...] = field(default=(), compare=False)  # other cells that were counted as missing
-    magnitudes: tuple[float, ...] = field(default=(), compare=False)  # the least and greatest size, zero apart
+    missing_ranges: tuple[tuple[float, float], ...] = field(default=(), compare=False)  # likewise, from and to
+    stray_hashes: tuple[int, ...] = field(default=(), compare=False)  # of other cells that were counted as missing
+    magnitudes: tuple[float, ...] = field(default=(), compare=False)  # about the least and greatest size, zero apart
+
+    def __post_init__(self) -> None:
+        if len(self.codes) not in (0, len(self.categories)) or (self.categories and self.kind != "nominal"):
+            raise ValueError("a column's categories do not fit its kind or its codes")
+        if len(self.magnitudes) not in (0, 2) or not all(0 < size < math.inf for size in self.magnitudes):
+            raise ValueError("a column's magnitudes are out of range")
+        if self.spelling not in ("", *_DECIMAL_MARKS, *_DATE_ORDERS):
+            raise ValueError("a column's spelling is unknown")
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,10 @@ class Spellings:
     exact_labels: bool = False
     decimal: str | None = None
     date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, *_DECIMAL_MARKS) or self.date_order not in (None, *_DATE_ORDERS):
+            raise ValueError("a column's spelling is unknown")
 
     @classmethod
     def of(cls, choices: Mapping[str, Any]) -> "Spellings":
@@ -54,6 +73,28 @@ class OutcomeNames:
 
 
 @dataclass(frozen=True)
+class YesNo:
+    """How a table's column becomes an outcome of two classes."""
+
+    column: Feature  # its categories are all the labels that it had, or the two sides of the threshold
+    positives: tuple[str, ...]
+    unknown: tuple[str, ...] = ()  # the labels that mean "not known"; their rows are left out
+    threshold: float | None = None  # for a column of numbers
+    rest_unlisted: bool = False  # an earlier release did not record which labels made up the negative class
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The steps from a table to its features and outcome. Every later table goes through the same steps."""
+
+    outcome: YesNo | None = None  # None where the two classes are the column's only labels
+    where: tuple[str, ...] = ()  # conditions that a row must meet
+    derived: tuple[tuple[str, str], ...] = ()  # each new column's name and expression, in order
+    sources: tuple[Feature, ...] = ()  # the table's own columns that those expressions read
+    roles: dict[str, Role] = field(default_factory=dict)  # of the columns that are more than a feature, or less
+
+
+@dataclass(frozen=True)
 class Schema:
     features: tuple[Feature, ...]
     target: str  # the outcome's column
@@ -61,7 +102,7 @@ class Schema:
     negative: str
     spellings: Spellings = Spellings()
     names: OutcomeNames = OutcomeNames()
-    codes: tuple[str, ...] = field(default=(), compare=False)  # the file's for the negative and the positive class
+    recipe: Recipe = field(default_factory=Recipe, compare=False)
 
     @property
     def event(self) -> str:
@@ -82,11 +123,9 @@ class Schema:
         return self.names.negative or self.negative
 
     @property
-    def outcome(self) -> Feature:
-        """The outcome as a column, whose categories are the negative and the positive class."""
-        return Feature(
-            self.target, "nominal", (self.negative, self.positive), codes=self.codes if self.codes[1:] else ()
-        )
+    def outcome(self) -> YesNo:
+        plain = YesNo(Feature(self.target, "nominal", (self.negative, self.positive)), (self.positive,))
+        return self.recipe.outcome or plain
 
     @cached_property
     def n_categories(self) -> np.ndarray:
@@ -100,77 +139,32 @@ class Schema:
         return {name: value for name, value in self.__dict__.items() if name != "n_categories"}
 
     def to_json(self) -> dict[str, Any]:
-        """Plain dicts and lists, without the fields that are at their defaults."""
-        return {
-            "features": [_to_json(feature) | {"categories": list(feature.categories)} for feature in self.features],
-            "target": self.target,
-            "positive": self.positive,
-            "negative": self.negative,
-            "spellings": _to_json(self.spellings),
-            "names": _to_json(self.names),
-        } | ({"codes": list(self.codes)} if self.codes else {})
+        """Plain dicts and lists. A feature's empty fields are left out, since a table may have thousands."""
+        plain = msgspec.json.decode(msgspec.json.encode(self))
+        return plain | {"features": [{key: v for key, v in each.items() if v} for each in plain["features"]]}
 
     @classmethod
     def from_json(cls, raw: Any) -> "Schema":
         """Raises ValueError unless `raw` is what some release's `to_json` gives. Other keys are passed over."""
         try:
-            spellings, names = raw.get("spellings", {}), raw.get("names", {})
-            return cls(
-                tuple(_feature(feature) for feature in raw["features"]),
-                _text(raw["target"]),
-                _text(raw["positive"]),
-                _text(raw["negative"]),
-                Spellings(
-                    _texts(spellings.get("missing", [])),
-                    _one_of(spellings.get("exact_labels", False), False, True),
-                    _one_of(spellings.get("decimal"), None, *_DECIMAL_MARKS),
-                    _one_of(spellings.get("date_order"), None, *_DATE_ORDERS),
-                ),
-                OutcomeNames(*(_text(names.get(key, "")) for key in ("event", "positive", "negative"))),
-                _texts(raw.get("codes", []))[:2],
-            )
-        except (AttributeError, KeyError, TypeError, OverflowError) as error:
+            return msgspec.convert(raw if "recipe" in raw else _upgraded(raw), cls)
+        except (ValueError, AttributeError, KeyError, TypeError) as error:
             raise ValueError("the description of the columns is malformed") from error
 
 
-def _to_json(record: Any) -> dict[str, Any]:
-    values = {f.name: getattr(record, f.name) for f in fields(record) if getattr(record, f.name) != f.default}
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in values.items()}
+def word_hash(word: str) -> int:
+    """Enough to know a word again, and too little to recover it: countless texts share each value."""
+    return zlib.crc32(word.encode()) & 0xFFFFF
 
 
-def _feature(raw: Any) -> Feature:
-    feature = Feature(
-        _text(raw["name"]),
-        _one_of(raw["kind"], "numeric", "nominal", "date"),
-        _texts(raw["categories"]),
-        label=_text(raw.get("label", "")),
-        unit=_text(raw.get("unit", "")),
-        spelling=_one_of(raw.get("spelling", ""), "", *_DECIMAL_MARKS, *_DATE_ORDERS),
-        codes=_texts(raw.get("codes", [])),
-        missing=_texts(raw.get("missing", [])),
-        stray_words=_texts(raw.get("stray_words", [])),
-        magnitudes=tuple(float(size) for size in raw.get("magnitudes", [])),
-    )
-    if len(feature.codes) not in (0, len(feature.categories)) or (feature.categories and feature.kind != "nominal"):
-        raise ValueError("a column's categories do not fit its kind or its codes")
-    if len(feature.magnitudes) not in (0, 2) or not all(0 < size < math.inf for size in feature.magnitudes):
-        raise ValueError("a column's magnitudes are out of range")
-    return feature
-
-
-def _one_of(value: Any, *allowed: Any) -> Any:
-    if value not in allowed:
-        raise ValueError("a column's kind or spelling is unknown")
-    return value
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise TypeError("not a text")
-    return value
-
-
-def _texts(items: Any) -> tuple[str, ...]:
-    if not isinstance(items, list):
-        raise TypeError("not a list")
-    return tuple(map(_text, items))
+def _upgraded(raw: dict[str, Any]) -> dict[str, Any]:
+    """Releases 1 and 2 kept stray words as text, and the outcome's rule only in the names of its classes."""
+    positive, negative = raw["positive"], raw["negative"]
+    column = {"name": raw["target"], "kind": "nominal", "categories": [negative, positive]}
+    outcome = {"column": column | {"codes": raw.get("codes", [])}, "positives": [positive]}
+    low, high = sorted((positive, negative))
+    if (cut := re.fullmatch(r"<= (-?[\d.]+(?:e[-+]\d+)?)", low)) and high == f"> {cut[1]}":
+        outcome["threshold"] = float(cut[1])
+    outcome["rest_unlisted"] = negative == f"not {positive}"
+    features = [each | {"stray_hashes": list(map(word_hash, each.get("stray_words", ())))} for each in raw["features"]]
+    return raw | {"features": features, "recipe": {"outcome": outcome}}

@@ -99,7 +99,7 @@ def read_outcomes(rows: NewRows) -> np.ndarray | None:
 
 def _classes(column: Column, present: np.ndarray, schema: Schema) -> np.ndarray:
     against_rest = schema.negative == f"not {schema.positive}"
-    labels, found = [*column.categories, "nan"], [*known_labels(column, schema.outcome, exact=False), None]
+    labels, found = [*column.categories, "nan"], [*known_labels(column, schema.outcome.column, exact=False), None]
     gaps = [side is None and fold(label) in MISSING_WORDS for label, side in zip(labels, found, strict=True)]
     others = [labels[code] for code in present if found[code] is None and not gaps[code]]
     if others and not (against_rest and schema.positive in found):

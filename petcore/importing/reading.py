@@ -10,7 +10,7 @@ import numpy as np
 from petcore.data import groups
 from petcore.data.dataset import Dataset, Origin, SideColumn, loses_digits, row_blocks
 from petcore.data.limits import MAX_CATEGORIES
-from petcore.data.schema import TIME, Feature, Schema, Spellings
+from petcore.data.schema import TIME, Feature, Recipe, Schema, Spellings, YesNo, word_hash
 from petcore.errors import PetError
 from petcore.importing.choices import KINDS, Choices
 from petcore.importing.findings import ColumnFacts, Findings, Role
@@ -136,7 +136,8 @@ class Reading:
         target, classes = self._columns[self._target], (outcome.negative, outcome.positive)
         code_of = dict(zip(target.categories, target.codes, strict=False))
         codes = tuple(code_of[label] for label in classes) if code_of.keys() >= set(classes) else ()
-        schema = Schema(tuple(features), self._target, outcome.positive, outcome.negative, spellings, names, codes)
+        rule = YesNo(Feature(self._target, "nominal", classes, codes=codes), classes[1:])
+        schema = Schema(tuple(features), self._target, *classes[::-1], spellings, names, Recipe(rule))
         return Dataset(name, schema, values, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
 
     def _kept_rows(self, column: Column) -> Column:
@@ -163,7 +164,7 @@ class Reading:
             spelling=spelling,
             codes=column.codes,
             missing=cells.missing if isinstance(cells, TypedCells) else (),
-            stray_words=column.stray_words,
+            stray_hashes=tuple(map(word_hash, column.stray_words)),
             magnitudes=magnitudes(np.append(sample, column.ends)) if column.kind == "numeric" else (),
         )
 

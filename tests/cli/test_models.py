@@ -5,7 +5,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+import statsmodels.api as sm
 
 from petcore import fit, load_dataset, load_model, run_study
 from petcore.cli import main
@@ -99,7 +99,7 @@ def test_the_offers_for_rows_with_outcomes_work(petcore):
 
     scored = pd.read_csv("scored.csv")
     logits = np.log(scored[["probability"]] / (1 - scored[["probability"]]))
-    expected = LogisticRegression(C=1e9, tol=1e-10).fit(logits, scored["died"]).predict_proba(logits)[:, 1]
+    expected = sm.Logit(scored["died"], sm.add_constant(logits)).fit(disp=False).predict()
     new = load_model("m-updated.petmodel")
     np.testing.assert_allclose(new.predict(scored), expected, atol=1e-5)
     assert "600 rows of there.csv" in new.card.updates[0]

@@ -4,20 +4,26 @@ import pytest
 
 from petcore import load_dataset
 from petcore.data.packing import Description
-from petcore.data.schema import Feature, OutcomeNames, Schema, Spellings
+from petcore.data.schema import Feature, OutcomeNames, Recipe, Schema, Spellings, YesNo
 
 FULL = Schema(
     (
         Feature("ef", "numeric", label="Ejection", unit="%", spelling=",", missing=("999",), magnitudes=(0.1, 0.7)),
         Feature("sex", "nominal", ("male", "female"), codes=("1", "2")),
-        Feature("seen", "date", spelling="dmy", stray_words=("never",)),
+        Feature("seen", "date", spelling="dmy", stray_hashes=(7,), missing_ranges=((97.0, 99.0),)),
     ),
     "died_14d",
     "1",
     "0",
     Spellings(("-99",), True, ",", "dmy"),
     OutcomeNames("death within 14 days", "died", "survived"),
-    ("2", "1"),
+    Recipe(
+        YesNo(Feature("died_14d", "nominal", ("0", "1"), codes=("2", "1")), ("1",), ("9",)),
+        ("age >= 18",),
+        (("ef", "stroke / volume"),),
+        (Feature("stroke", "numeric"), Feature("volume", "numeric")),
+        {"pid": "person"},
+    ),
 )
 
 
@@ -27,7 +33,7 @@ def test_every_field_comes_back_from_json():
 
 def test_the_first_releases_description_keeps_its_spellings():
     old = json.loads(Description.of(load_dataset("liver")).to_json())
-    del old["spellings"], old["names"]
+    old = {key: value for key, value in old.items() if key not in ("spellings", "names", "recipe")}
     old["origin"]["choices"] = {"missing": ["-99"], "decimal": ",", "target": "selector"}
     assert Description.from_json(json.dumps(old)).schema.spellings == Spellings(("-99",), decimal=",")
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from petcore.data.schema import PERCENT, TIME
+from petcore.data.schema import PERCENT, TIME, word_hash
 from petcore.importing.guessing.bulk import plain_numbers
 from petcore.importing.guessing.conventions import Conventions, settle
 from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, read_dates
@@ -310,7 +310,9 @@ class _TextReader:
 
     def _excused(self) -> np.ndarray:
         """The texts that counted as missing in training."""
-        return _among(self.texts, self.conventions.trained.stray_words if self.conventions.trained else ())
+        hashes = self.conventions.trained.stray_hashes if self.conventions.trained else ()
+        words = self.texts.filter(~matches(self.texts, PLAIN)).unique().to_pylist() if hashes else ()
+        return _among(self.texts, [word for word in words if word_hash(word) in hashes])
 
     def _measured(
         self, kind: Kind, choice: str, readings: dict[str, np.ndarray], doubtful: np.ndarray | np.bool_ = np.False_
