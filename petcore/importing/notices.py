@@ -29,6 +29,7 @@ class Notice:
     flag: str = ""  # the way out on the command line, where no fix spells it out
     columns: tuple[str, ...] = ()  # what the text is about
     advice: str = ""  # follows the text: what was done about it
+    public: str = ""  # the text without the cells that it quotes, for a report or a model's card
 
     @property
     def sentence(self) -> str:
