@@ -14,8 +14,10 @@ from petcore.errors import PetError
 from petcore.files import check_writable, spreadsheet_text, writing
 from petcore.importing import notices
 from petcore.importing.external import read_outcomes
-from petcore.importing.labels import fold
+from petcore.importing.guessing.numbers import read_numbers
+from petcore.importing.labels import Lookup, fold
 from petcore.importing.new_rows import NewRows
+from petcore.importing.raw_table import RawTable
 from petcore.models.batches import Progress, batches, predict_values, silent
 from petcore.models.cell_text import cell_text
 from petcore.models.drift import Drift, drift_sentences, find_drift, row_marks
@@ -82,7 +84,7 @@ def write_scored(
     flagged_only: bool = False,
     progress: Progress = silent,
 ) -> list[str]:
-    """Write the rows as CSV, each cell as it was typed, and then the new columns.
+    """Write the rows as CSV in their file's conventions, each cell as it was typed, and then the new columns.
 
     `flagged_only` keeps the rows from the threshold up, the likeliest first. Returns a sentence on what was
     written, then one for each new column whose name was taken.
@@ -112,15 +114,36 @@ def write_scored(
     names = {name: free_name(name, table.columns) for name in added}
     has_header = table.layout.get("header") != 0
     headings = [cells.heading if has_header else name for name, cells in table.columns.items()]
-    with writing(out, overwrite=overwrite) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
+    separator, decimal, encoding = _conventions(table, model)
+    with writing(out, overwrite=overwrite) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
         writer.writerow(map(spreadsheet_text, [*headings, *names.values()]))
         for batch in batches(n_rows, len(headings) + len(added), silent if explain else progress):
             texts = [each[batch] for each in flagged] or [cells.texts(batch) for cells in table.columns.values()]
-            new = [_as_text(pa.array(c[batch])) if c.dtype == object else c[batch].tolist() for c in added.values()]
+            new = [_new_cells(column[batch], decimal) for column in added.values()]
             writer.writerows(zip(*map(_as_text, texts), *new, strict=True))
     renamed = [(name, free) for name, free in names.items() if name != free][:3]
     return [result, *(f"The file has a column '{name}' already, so the new one is '{free}'." for name, free in renamed)]
+
+
+def _conventions(table: RawTable, model: Model) -> tuple[str, str, str]:
+    """The separator, decimal mark and encoding under which the program that wrote the rows opens them again."""
+    if "separator" not in table.layout:
+        return ",", ".", "utf-8"
+    separator, names = str(table.layout["separator"]).replace(" ", ","), Lookup(table.columns)
+    numeric = [name for f in model.schema.features if f.kind == "numeric" and (name := names.get(f.name))]
+    cells = pa.chunked_array([table.columns[name].texts(slice(1000)) for name in numeric], pa.string())
+    readings = read_numbers(pc.utf8_trim_whitespace(cells.combine_chunks())).readings
+    points, commas = (np.count_nonzero(~np.isnan(readings[mark])) for mark in ".,")
+    decimal = "," if commas > points or (commas == points and separator == ";") else "."
+    # Without a byte-order mark, Excel takes UTF-8 for the local code page.
+    return separator, decimal, "utf-8" if table.layout["encoding"] == "utf-8" else "utf-8-sig"
+
+
+def _new_cells(values: np.ndarray, decimal: str) -> list[str]:
+    if values.dtype == object:
+        return _as_text(pa.array(values))
+    return [str(number).replace(".", decimal) for number in values.tolist()]
 
 
 def _raising_most(model: Model, values: np.ndarray, contributions: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 import csv
+import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from petcore import fit, load_dataset
@@ -13,11 +15,11 @@ from tests.importing.sample import CLEAN, HEADER, as_text, rows
 def predict(save, tmp_path, capsys):
     """Gives the exit status, the rows written, and stderr."""
 
-    def run(new_rows, *options):
+    def run(new_rows, *options, separator=","):
         out = tmp_path / "scored.csv"
         files = [save(CLEAN), save(new_rows, "new.csv"), "--out", out]
         status = main(["predict", *map(str, files), "--learner", "RDTF", *options])
-        written = list(csv.reader(out.read_text("utf-8").splitlines())) if out.exists() else None
+        written = list(csv.reader(out.read_text("utf-8").splitlines(), delimiter=separator)) if out.exists() else None
         return status, written, capsys.readouterr().err
 
     return run
@@ -27,11 +29,34 @@ def test_columns_are_matched_by_name_and_come_back_as_typed(predict, save):
     typed = [
         [f"00{number}", *row[3::-1]] for number, row in enumerate(rows(lambda day: f"{day:%d %b %Y}", decimal=","))
     ]
-    status, written, _ = predict(as_text([["ticket", "seen", "WARD", "dose", "age"], *typed], delimiter=";"))
+    new_rows = as_text([["ticket", "seen", "WARD", "dose", "age"], *typed], delimiter=";")
+    status, written, _ = predict(new_rows, separator=";")
     assert (status, written[0]) == (0, ["ticket", "seen", "WARD", "dose", "age", "probability"])
     assert [row[:-1] for row in written[1:]] == typed
     data = load_dataset(save(CLEAN))
-    assert [float(row[-1]) for row in written[1:]] == fit("RDTF", data).predict(data).tolist()
+    assert [float(row[-1].replace(",", ".")) for row in written[1:]] == fit("RDTF", data).predict(data).tolist()
+
+
+@pytest.mark.parametrize(
+    ("separator", "decimal", "encoding", "has_mark"),
+    [
+        (";", ",", "utf-8-sig", True),
+        (";", ".", "utf-8", False),
+        (",", ",", "utf-8", False),
+        ("\t", ".", "utf-16", True),
+    ],
+)
+def test_a_scored_file_follows_the_conventions_of_its_input(predict, separator, decimal, encoding, has_mark):
+    new_rows = as_text([HEADER, *rows(decimal=decimal)], delimiter=separator).encode(encoding)
+    _, (names, *written), _ = predict(new_rows, separator=separator)
+    assert names == ["\ufeffage" if has_mark else "age", *HEADER[1:], "probability"]
+    assert all(row[-1][1] == decimal for row in written)
+
+
+def test_long_whole_numbers_keep_their_digits(predict):
+    frame = pd.DataFrame(rows()[:2], columns=HEADER).assign(patient=[12345678901.0, 9007199254740991.0])
+    frame.to_stata(file := io.BytesIO(), write_index=False)
+    assert [row[5] for row in predict(file.getvalue())[1]] == ["patient", "12345678901", "9007199254740991"]
 
 
 def test_one_row_with_an_unseen_category(predict, save):

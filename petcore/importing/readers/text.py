@@ -57,7 +57,7 @@ def as_utf8(stream: BinaryIO, encoding: str | None) -> tuple[BinaryIO, str]:
         stream.seek(start)
         if all(map(_is_utf8, blocks(stream, _BLOCK_BYTES // 16))):
             stream.seek(start)
-            return stream, "utf-8"
+            return stream, "utf-8-sig" if start else "utf-8"
     stream.seek(0)
     text, used = decode(stream.read(), encoding)
     return io.BytesIO(text.encode()), used
@@ -66,15 +66,18 @@ def as_utf8(stream: BinaryIO, encoding: str | None) -> tuple[BinaryIO, str]:
 def decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with every line ending in a line feed, and its encoding."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    readings = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=math.inf)
-    # Not its own `best`, which finds sound UTF-8 with many a − or ≥ too odd, and garbles it as cp1252.
-    best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    # The first that fits is wanted. With more text to judge by, it takes UTF-8 with many a − or ≥ for cp1252.
+    best = charset_normalizer.from_bytes(
+        raw, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
     if best is None:
         raise PetError(
             f"This is not a table: it is binary, or text in another encoding than {encoding or 'the usual ones'}. "
             "Save it as CSV in UTF-8, or name its encoding (--encoding)."
         )
-    return with_line_feeds(str(best)), codecs.lookup(best.encoding).name
+    return with_line_feeds(str(best)), "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else codecs.lookup(
+        best.encoding
+    ).name
 
 
 def with_line_feeds(text: str) -> str:
