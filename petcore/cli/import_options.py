@@ -47,6 +47,7 @@ def add_layout_options(parser: argparse.ArgumentParser) -> Any:
     add("--separator", metavar="CHARACTER", help=f"one character, or {', '.join(SEPARATORS)}")
     add("--header", metavar="LINE", type=int, help="the line that names the columns, or 0 for none")
     add("--encoding", metavar="NAME", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    add("--all-rows", action="store_true", help="keep a workbook's hidden rows, and a survey's previews and spam")
     return add
 
 

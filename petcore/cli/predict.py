@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from petcore.importing.new_rows import NewRows
     from petcore.models.model import Model
 
-_OF_ONE_FILE = ("sheet", "separator", "header", "encoding", "decimal", "date_order", "missing")
+_OF_ONE_FILE = ("sheet", "separator", "header", "encoding", "decimal", "date_order", "missing", "all_rows")
 _LOG_EVERY = 5.0  # seconds between lines, where stderr is no terminal
 
 

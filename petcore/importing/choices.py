@@ -12,7 +12,7 @@ from petcore.errors import PetError, unknown
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 KINDS = ("numeric", "nominal", "date")  # each is also the choice that lists the columns to read so
-LAYOUT = ("sheet", "separator", "header", "encoding", "skip_test_file")  # these decide what the table's cells are
+LAYOUT = ("sheet", "separator", "header", "encoding", "skip_test_file", "all_rows")  # these decide the table's cells
 NAMES = ("event", "positive_name", "negative_name")  # these change only what the outcome is called
 _ABOUT_COLUMNS = ("target", "positive", "threshold", *NAMES, "group", *KINDS, "ignore", "use")
 
@@ -43,6 +43,7 @@ class Choices:
     header: int | None = None  # the line that names the columns, from 1; 0 for none
     encoding: str | None = None
     skip_test_file: bool = False
+    all_rows: bool = False  # also those that are hidden, or marked as no real response
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Choices":

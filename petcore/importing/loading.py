@@ -50,6 +50,7 @@ def load_dataset(
     header: int | None = None,
     encoding: str | None = None,
     skip_test_file: bool = False,
+    all_rows: bool = False,
     name: str | None = None,
 ) -> Dataset:
     """Load a bundled set by name, a file by path, or a pandas DataFrame.
@@ -69,6 +70,7 @@ def load_dataset(
     decimal, date_order: '.' or ','; 'dmy', 'mdy' or 'ymd'. For columns whose own cells leave it open.
     sheet, separator, header, encoding: the layout. `header` is a line number from 1, or 0 for none.
     skip_test_file: do not join a C4.5 .test file to its .data file.
+    all_rows: keep the rows that a workbook hides, or that Qualtrics marks as previews, tests or spam.
     name: what to call the data set, by default the file's stem.
 
     >>> load_dataset("sonar", positive="mine")

@@ -41,6 +41,7 @@ class TypedCells(_Described):
     categories: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()  # the file's code for each category, if they are value labels
     missing: tuple[str, ...] = ()  # the codes that the file declares missing, which are NaN already
+    missing_ranges: tuple[tuple[float, float], ...] = ()  # likewise, each with both its ends
     unit: str = ""
 
     def texts(self, rows: slice = slice(None)) -> pa.Array:
@@ -49,7 +50,7 @@ class TypedCells(_Described):
         if self.unit == TIME:
             texts = pa.array([None if days != days else clock(days) for days in values.tolist()], pa.string())
         elif self.kind == "numeric":
-            texts = pa.array(values, mask=missing).cast(pa.string())
+            texts = _spelled(pa.array(values, mask=missing))
         elif self.kind == "date":
             seconds = pa.array(np.round(np.nan_to_num(values).astype(float) * 86400).astype(np.int64), mask=missing)
             texts = pc.replace_substring(seconds.cast(pa.timestamp("s")).cast(pa.string()), " 00:00:00", "")
@@ -69,9 +70,9 @@ class LongCells(_Described):
     is_text: np.ndarray
 
     def texts(self, rows: slice = slice(None)) -> pa.Array:
-        texts = pc.replace_substring(self.numbers[rows].cast(pa.string()), ".", self.mark).fill_null("")
+        texts = pc.replace_substring(_spelled(self.numbers[rows].combine_chunks()), ".", self.mark).fill_null("")
         places = (np.cumsum(self.is_text[: rows.stop]) - 1)[rows][self.is_text[rows]]
-        return pc.replace_with_mask(texts.combine_chunks(), self.is_text[rows], self.text.texts().take(places))
+        return pc.replace_with_mask(texts, self.is_text[rows], self.text.texts().take(places))
 
 
 Cells = TextCells | TypedCells | LongCells
@@ -85,6 +86,8 @@ class RawTable:
     line_word: str = "line"  # or "row"
     declared: bool = False  # the source states each column's type, so no number or category is set aside
     target: str | None = None  # the outcome, where the format names one
+    weight: str | None = None  # the column by which the file says that its rows are weighted
+    left_out: dict[str, int] = field(default_factory=dict)  # how many rows the file marks as no cases, by reason
     sheets: tuple[str, ...] = ()
     layout: dict[str, str | int] = field(default_factory=dict)  # the sheet, separator, header and encoding used
 
@@ -120,6 +123,12 @@ def take(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
     starts = np.cumsum([0, *map(len, cells.chunks)])
     parts = zip(cells.chunks, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
     return pa.chunked_array([chunk.take(some - start) for chunk, some, start in parts if len(some)])
+
+
+def _spelled(numbers: pa.Array) -> pa.Array:
+    """Whole numbers keep their digits, where Arrow would write 1.2345678901e+10."""
+    is_whole = pc.and_(pc.equal(numbers, pc.floor(numbers)), pc.less(pc.abs(numbers), 1e18))
+    return pc.if_else(is_whole, numbers.cast(pa.int64(), safe=False).cast(pa.string()), numbers.cast(pa.string()))
 
 
 def clock(days: float) -> str:

@@ -22,6 +22,7 @@ _TICKS = {
     "group_identical": "Keep identical rows on one side of every split",
     "exact_labels": "Keep 'Yes' and 'yes' apart",
     "skip_test_file": "Leave out the .test file",
+    "all_rows": "Keep hidden rows, previews and spam",
 }
 
 
@@ -76,8 +77,9 @@ class OptionsForm(QWidget):
         for key in ("sheet", "separator", "header"):
             self._left.setRowVisible(self.lists[key], not findings or key in used)
         self._left.setRowVisible(self.lists["encoding"], "sheet" not in used)
-        joined = any(notice.name == "test-file" for notice in findings.notices) if findings else False
-        self._right.setRowVisible(self.ticks["skip_test_file"], joined or choices.skip_test_file)
+        said = {notice.name for notice in findings.notices} if findings else {"marked-rows"}
+        self._right.setRowVisible(self.ticks["skip_test_file"], "test-file" in said or choices.skip_test_file)
+        self._right.setRowVisible(self.ticks["all_rows"], "marked-rows" in said or choices.all_rows)
 
     def _list(self, key: str, items: dict[str, str], *, typed: bool = False) -> QComboBox:
         box = QComboBox(editable=typed)

@@ -14,7 +14,7 @@ Y = RANDOM.random(500) < P**1.5
 
 def test_equal_width_equals_scikit_learns_curve():
     bins = bin_counts(count(Y, P), "width", 7)
-    share, mean = calibration_curve(Y, P, n_bins=7)
+    share, mean = calibration_curve(Y, P, n_bins=7, strategy="uniform")
     assert bins.positives / bins.rows == pytest.approx(share)
     assert bins.mean_probability == pytest.approx(mean)
 

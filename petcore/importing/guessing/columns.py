@@ -46,6 +46,7 @@ class Column:
     unit: str = ""
     codes: tuple[str, ...] = ()  # the file's code for each category, if they are value labels
     stray_words: tuple[str, ...] = ()  # the cells that were counted as missing with a warning
+    missing_ranges: tuple[tuple[float, float], ...] = ()  # that the file declares, each with both its ends
 
     @cached_property
     def n_missing(self) -> int:
