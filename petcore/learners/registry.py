@@ -150,11 +150,11 @@ _LATER = (
     ),
     LearnerSpec(
         name="LogisticRegression",
-        family="scikit-learn",
-        description="A linear model on scaled and one-hot columns.",
-        fit=LazyFunction("petcore.learners.builtin.sklearn_adapters", "fit_logistic_regression"),
+        family="Regression",
+        description="A linear model of the log odds, with an odds ratio for each term.",
+        fit=LazyFunction("petcore.learners.builtin.logistic_regression", "fit_logistic_regression"),
         abilities=Ability.REFIT | Ability.READABLE,
-        revision="2",
+        revision="3",
     ),
 )
 BUILT_IN = {spec.name: spec for spec in _PAPER + _LATER}

@@ -10,17 +10,20 @@ from petcore.logistic.log_odds import quick_sigmoid
 
 ROUGH = 1e-3  # a tolerance that is enough for predicting: a step this small leaves an error of about its square
 _MOST_STEPS, _LONGEST_STEP = 100, 1024
+_MOST_SOLVED = 300  # terms, since an exact step costs rows × terms²
 _DAMPING = 1e-13  # of a term's sum of squares; it keeps steps finite where terms repeat each other
 
 
 @dataclass(frozen=True)
 class LogisticFit:
     coefficients: np.ndarray  # (n_terms,)
-    curvature: np.ndarray  # of the loss, with the prior's; only the lower triangle is filled
+    curvature: np.ndarray | None  # the lower triangle of the loss's, with the prior's; None if the terms are too many
 
     @cached_property
     def covariance(self) -> np.ndarray:
         """Wald's, for independent rows whose weights are counts."""
+        if self.curvature is None:
+            raise ValueError(f"A fit of over {_MOST_SOLVED} terms has no covariance.")
         return np.linalg.inv(self.curvature + np.tril(self.curvature, -1).T)
 
 
@@ -71,11 +74,15 @@ def fit_logistic(
     present = np.empty(n_terms, np.uint32)
     for _ in range(_MOST_STEPS):
         predicted = quick_sigmoid(logits)
-        step, curvature = precision * (coefficients - prior), np.diag(diagonal)
+        step, curvature = precision * (coefficients - prior), None
         misses, variances = weights * (predicted - labels), weights * predicted * (1 - predicted)
-        add_dense(terms[:n_dense], misses, variances, step, curvature)
-        add_sparse(terms[n_dense:], misses[n_dense:], variances[n_dense:], present, step, curvature)
-        solve(curvature.copy(), step)
+        if n_terms <= _MOST_SOLVED:
+            curvature = np.diag(diagonal)
+            add_dense(terms[:n_dense], misses, variances, step, curvature)
+            add_sparse(terms[n_dense:], misses[n_dense:], variances[n_dense:], present, step, curvature)
+            solve(curvature.copy(), step)
+        else:
+            step = _approximate_step(terms, variances, diagonal, step + np.einsum("rt,r->t", terms, misses))
         step /= 2 ** np.ceil(np.log2(max(1, np.abs(step).max() / _LONGEST_STEP)))
         while (size := np.abs(step).max()) > tolerance:
             trial = loss(coefficients - step)
@@ -87,3 +94,18 @@ def fit_logistic(
         if not size > tolerance:
             break
     return LogisticFit(coefficients, curvature)
+
+
+def _approximate_step(
+    terms: np.ndarray, variances: np.ndarray, diagonal: np.ndarray, gradient: np.ndarray
+) -> np.ndarray:
+    """Newton's step by conjugate gradients, which never form the curvature."""
+    from scipy.sparse import diags
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def times_curvature(vector: np.ndarray) -> np.ndarray:
+        return np.einsum("rt,r->t", terms, variances * np.einsum("rt,t->r", terms, vector)) + diagonal * vector
+
+    curvature = LinearOperator((len(gradient),) * 2, times_curvature, dtype=np.float64)
+    scales = diags(1 / (np.einsum("r,rt,rt->t", variances, terms, terms) + diagonal))
+    return cg(curvature, gradient, rtol=0.03, maxiter=200, M=scales)[0]

@@ -37,8 +37,9 @@ LEARNER_METHODS = {
     "cross-validation within the training rows.",
     "ShrunkTree": "ShrunkTree is one unpruned C4.5 tree with hierarchical shrinkage (Agarwal et al., 2022), which "
     "draws each node's estimate towards those of its ancestors.",
-    "LogisticRegression": "LogisticRegression is scikit-learn's, with its default ridge penalty (C = 1), "
-    "on standardised numbers and one-hot categories. A missing number gets the training median and an indicator.",
+    "LogisticRegression": "LogisticRegression has a term for each number and category, under a ridge penalty that "
+    "does not depend on a column's coding, and fades beyond five events for each parameter. A missing value gets the "
+    "training mean and an indicator. Indicators and categories that rest on few rows are penalised more.",
 }
 # TRIPOD+AI (Collins et al., BMJ 2024), by the numbers of its checklist.
 _OPEN_ITEMS = {

@@ -11,8 +11,9 @@ from tests.learners.made_up import dataset, mixed, training_on, twins
 
 
 def peer(terms, labels, ridge):
-    model = LogisticRegression(C=1 / ridge, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
-    return model.fit(terms, labels)
+    """The weights. scikit-learn's penalty is 1, so the terms are scaled to make it `ridge`."""
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    return model.fit(terms / ridge**0.5, labels).coef_[0] / ridge**0.5
 
 
 def test_terms_worked_by_hand():
@@ -29,9 +30,7 @@ def test_held_out_logits_against_scikit_learn():
     dummies = [data.values[:, column] == code for column in (2, 3) for code in range(5)]
     terms = np.column_stack([np.full(150, 5), ranks, *dummies])  # a constant of 5 has a 25th of the ridge
     folds = deal_folds(training_on(data))
-    said = np.array(
-        [peer(terms[folds != fold], data.labels[folds != fold], 0.1).decision_function(terms) for fold in range(5)]
-    )
+    said = np.array([terms @ peer(terms[folds != fold], data.labels[folds != fold], 0.1) for fold in range(5)])
     assert_allclose(held_out, said[folds, np.arange(150)], atol=1e-5)
     assert_allclose(model.logits(data.values), said.mean(axis=0), atol=1e-5)
 

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_info
 
@@ -37,19 +36,6 @@ def test_gradient_boosting_gets_native_categories_and_gaps():
         return pd.DataFrame(data.values[:, [2, 3, 0, 1]], columns=list("abcd")).astype(dict.fromkeys("ab", "category"))
 
     check("GradientBoosting[trees=20]", HistGradientBoostingClassifier(max_iter=20, random_state=SEED), frame)
-
-
-def test_logistic_regression_gets_filled_flagged_and_scaled_numbers():
-    def filled(data):
-        numbers = data.values[:, :2].astype(float)
-        return np.hstack(
-            [np.where(np.isnan(numbers), np.nanmedian(TRAIN.values[:, :2], 0), numbers), np.isnan(numbers)]
-        )
-
-    def encode(data):
-        return np.hstack([dummies(data), (filled(data) - filled(TRAIN).mean(0)) / filled(TRAIN).std(0)])
-
-    check("LogisticRegression", LogisticRegression(), encode, atol=1e-6)
 
 
 @pytest.mark.parametrize("name", YARDSTICKS)
@@ -97,5 +83,5 @@ def test_gradient_boosting_with_one_positive_among_many_rows():
 
 def test_thread_limits_are_put_back():
     before = threadpool_info()
-    petcore.fit("LogisticRegression", TRAIN)
+    petcore.fit("RandomForest[trees=5]", TRAIN)
     assert threadpool_info() == before

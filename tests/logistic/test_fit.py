@@ -14,9 +14,9 @@ def test_a_prior_against_scikit_learn(n_rows, n_terms, noise, density):
     random = np.random.default_rng(0)
     terms = random.normal(size=(n_rows, n_terms)) * (random.random((n_rows, n_terms)) < density)
     labels = terms[:, 0] + noise * random.normal(size=n_rows) > 0
-    peer = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky", tol=1e-10).fit(terms, labels)
+    peer = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-10).fit(terms, labels)
     for start in (None, np.full(n_terms, 20.0)):
-        assert_allclose(fit_logistic(terms, labels, precision=0.1, start=start).coefficients, peer.coef_[0], atol=1e-6)
+        assert_allclose(fit_logistic(terms, labels, precision=1.0, start=start).coefficients, peer.coef_[0], atol=1e-6)
 
 
 def test_weights_and_an_offset_against_statsmodels():

@@ -138,21 +138,6 @@ def test_the_effect_of_a_feature_is_its_partial_dependence():
     assert values.min() < 0.05 < 0.95 < values.max()
 
 
-def test_odds_ratios_are_those_of_plain_maximum_likelihood():
-    data = mixed(5000, gaps=0)
-    terms = formula(fit("LogisticRegression", data), 100).table.frame.set_index("term")
-    columns = np.column_stack(
-        [data.values[:, :2], data.values[:, 2:3] == np.arange(3), data.values[:, 3:] == np.arange(1, 4)]
-    )
-    slopes = LogisticRegression(C=1e6, tol=1e-8).fit(columns, data.labels).coef_[0]
-    (number,) = [term for term in terms.index if term.startswith("x0, per 1 ")]
-    assert terms["odds_ratio"][number] == pytest.approx(np.exp(slopes[0]), rel=0.02)
-    for term in (term for term in terms.index if term.startswith("x2 = c")):
-        code, against = int(term[6]), int(term[-1])
-        assert terms["odds_ratio"][term] == pytest.approx(np.exp(slopes[2 + code] - slopes[2 + against]), rel=0.03)
-    assert len(terms) == 2 + 2 + 3
-
-
 def test_each_row_meets_one_rule_which_gives_its_probability():
     data = mixed(150, gaps=0)
     model = fit("C4.4", data)

@@ -1,12 +1,22 @@
-"""A fitted logistic regression as plain data: what each value of each column adds to the log odds."""
+"""LogisticRegression, and its fit as plain data: what each value of each column adds to the log odds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from petcore.learners.training import Execution, Predictor
-from petcore.logistic.log_odds import sigmoid
+from petcore.data.coarse import coarse_quantiles
+from petcore.errors import Cancelled
+from petcore.learners.builtin.binary_trees import single_leaf
+from petcore.learners.builtin.regression_terms import ColumnTerms, column_terms
+from petcore.learners.meta.unseen import averaging_unseen
+from petcore.learners.training import Execution, Predictor, Training
+from petcore.logistic.clustered import clustered_covariance
+from petcore.logistic.fit import fit_logistic
+from petcore.logistic.log_odds import logit, sigmoid
+
+# The ridge is at full strength up to so many rows of the rarer class for each parameter, and fades with more.
+_FEW_EVENTS, _LEAST_STRENGTH = 5, 0.01
 
 
 class NumberTerm(NamedTuple):
@@ -34,6 +44,7 @@ class LogOdds(Predictor):
     intercept: float
     numbers: dict[int, NumberTerm]  # by column
     categories: dict[int, CategoryTerm]
+    n_groups: int = 0  # that the errors allow for; 0 if they take the rows as independent
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         logits = np.full(len(values), self.intercept)
@@ -43,3 +54,87 @@ class LogOdds(Predictor):
         for column, category in self.categories.items():
             logits += np.nan_to_num(category.logits)[np.nan_to_num(values[:, column], nan=-1).astype(int)]
         return sigmoid(logits)
+
+
+def regression_terms(training: Training) -> dict[int, ColumnTerms]:
+    """By column."""
+    data = training.data
+    return {
+        column: column_terms(data.values[training.rows, column], data.n_categories[column])
+        for column in training.columns.tolist()
+    }
+
+
+def fit_logistic_regression(training: Training) -> Predictor:
+    if training.execution.cancel[0]:
+        raise Cancelled
+    labels, columns = training.labels, regression_terms(training)
+    if np.ptp(labels) == 0 or not columns:
+        return single_leaf(labels.mean())
+    ends = np.cumsum([1, *(len(terms.ridge) for terms in columns.values())])
+    places = dict(zip(columns, map(slice, ends, ends[1:]), strict=True))
+    table, start = np.ones((len(labels), ends[-1])), np.zeros(ends[-1])
+    for column, terms in columns.items():
+        table[:, places[column]] = terms.of(training.data.values[training.rows, column])
+    start[0] = logit(labels.mean())
+    fit = fit_logistic(table, labels, precision=_precision(list(columns.values()), labels), start=start)
+
+    units = training.units()
+    n_groups = int(units.max() + 1) if units.max() + 1 < len(units) else 0
+    covariances = [] if fit.curvature is None else [fit.covariance]
+    if covariances and n_groups:
+        covariances.append(clustered_covariance(fit, table, labels, units))
+
+    intercept, numbers, categories = fit.coefficients[0], {}, {}
+    for column, terms in columns.items():
+        place = places[column]
+        effects = _Effects(terms, fit.coefficients[place], [each[place, place] for each in covariances])
+        if training.data.n_categories[column]:
+            categories[column], at_reference = _category_term(training, column, effects)
+        else:
+            numbers[column], at_reference = _number_term(training, column, effects)
+        intercept += at_reference
+    return averaging_unseen(LogOdds(float(intercept), numbers, categories, n_groups), training, knows_gaps=True)
+
+
+def _precision(columns: list[ColumnTerms], labels: np.ndarray) -> np.ndarray:
+    """Of the prior on each coefficient. The intercept comes first, and is free."""
+    n_events = min(np.count_nonzero(labels), np.count_nonzero(labels == 0))
+    n_parameters = sum(terms.n_parameters for terms in columns)
+    strength = np.clip((_FEW_EVENTS * n_parameters / n_events) ** 2, _LEAST_STRENGTH, 1)
+    return np.concatenate([[0], *(strength * terms.ridge + terms.caution for terms in columns)])
+
+
+@dataclass(frozen=True)
+class _Effects:
+    """One column's part of the fit."""
+
+    terms: ColumnTerms
+    coefficients: np.ndarray
+    covariances: list[np.ndarray]  # Wald's, and any for groups. The wider counts, since few groups can agree by chance
+
+    def against(self, reference: float, values: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """What the reference adds to the log odds; then what each value adds beyond that, with its standard error."""
+        terms = self.terms.of(np.append(reference, values))
+        contrasts = terms[1:] - terms[0]
+        variances = [np.einsum("vi,ij,vj->v", contrasts, each, contrasts) for each in self.covariances]
+        errors = np.sqrt(np.max(variances, axis=0).clip(0)) if variances else np.full(len(values), np.nan)
+        errors[np.isnan(values) & self.terms.has_few_gaps] = np.nan
+        return np.sum(terms[0] * self.coefficients), np.sum(contrasts * self.coefficients, axis=1), errors
+
+
+def _number_term(training: Training, column: int, effects: _Effects) -> tuple[NumberTerm, float]:
+    median = coarse_quantiles(training.data, training.rows, column, np.array([0.5])).item()
+    step = effects.terms.scale
+    at_median, (rise, gap), (error, gap_error) = effects.against(median, np.array([median + step, np.nan]))
+    return NumberTerm(median, *map(float, (rise / step, error / step, gap, gap_error))), at_median
+
+
+def _category_term(training: Training, column: int, effects: _Effects) -> tuple[CategoryTerm, float]:
+    cells, n_categories = training.data.values[training.rows, column], training.data.n_categories[column]
+    counts = np.bincount(cells[cells >= 0].astype(int), minlength=n_categories)
+    seen, reference = np.flatnonzero(counts), int(counts.argmax())
+    logits, errors = np.full((2, n_categories + 1), np.nan)
+    slots = np.append(seen, n_categories)
+    at_reference, logits[slots], errors[slots] = effects.against(reference, np.append(seen, np.nan))
+    return CategoryTerm(logits, errors, reference), at_reference

@@ -1,4 +1,4 @@
-"""scikit-learn classifiers as learners: our three yardsticks, plug-ins, and any that a user brings."""
+"""scikit-learn classifiers as learners: our two yardsticks, plug-ins, and any that a user brings."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -13,10 +13,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import KNNImputer, SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 from sklearn.utils import get_tags
 from threadpoolctl import ThreadpoolController
 
@@ -24,7 +23,7 @@ from petcore.data.schema import Feature
 from petcore.errors import Cancelled
 from petcore.lazy import LazyFunction
 from petcore.learners.builtin.binary_trees import single_leaf
-from petcore.learners.builtin.sklearn_copies import copy_booster, copy_forest, copy_regression
+from petcore.learners.builtin.sklearn_copies import copy_booster, copy_forest
 from petcore.learners.meta.unseen import averaging_unseen
 from petcore.learners.plugins import make_classifier
 from petcore.learners.training import Execution, Predictor, Training, derive_seed
@@ -153,11 +152,6 @@ def fit_gradient_boosting(training: Training, trees: int) -> Predictor:
     )
     columns = _columns(training, "passthrough", OrdinalEncoder(max_categories=250))
     return _fit(training, make_pipeline(columns, booster), copy=copy_booster)
-
-
-def fit_logistic_regression(training: Training) -> Predictor:
-    columns = _columns(training, make_pipeline(_imputer(), StandardScaler()))
-    return _fit(training, make_pipeline(columns, LogisticRegression(max_iter=2000)), copy=copy_regression)
 
 
 def fit_outside(training: Training, estimator: Any) -> Predictor:

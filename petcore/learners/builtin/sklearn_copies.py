@@ -1,23 +1,18 @@
-"""Copying what our three scikit-learn pipelines have learned into predictors of plain data.
+"""Copying what our two scikit-learn pipelines have learned into predictors of plain data.
 
 Each pipeline encodes the columns, the nominal ones first, and then fits a classifier.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from petcore.learners.builtin.binary_trees import BINARY_NODE, N_SLOTS, BinaryTrees
-from petcore.learners.builtin.logistic_regression import CategoryTerm, LogOdds, NumberTerm
 from petcore.learners.training import Training
 
 _GAP_SLOT = N_SLOTS - 1
-_MOST_WITH_ERRORS = 300  # terms; their covariance costs rows × terms²
-_BLOCK = 8192
-_RIDGE = 1.0  # scikit-learn's default penalty, which it calls C until 1.9 and alpha from 1.10
 
 
 @dataclass
@@ -110,51 +105,3 @@ def _joined(trees: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     for side in ("left", "right"):
         nodes[side] = np.where(nodes["feature"] < 0, 0, nodes[side] + np.repeat(roots, sizes))
     return nodes, roots
-
-
-def copy_regression(pipeline: Pipeline, training: Training) -> LogOdds:
-    encoding, values = _Encoding(pipeline, training), training.data.values[training.rows]
-    weights, intercept = pipeline[-1].coef_[0], float(pipeline[-1].intercept_[0])
-    covariance = _covariance(pipeline, values[:, training.columns])
-    variances = np.full(len(weights), np.nan) if covariance is None else np.diag(covariance)
-
-    categories, first = {}, 0
-    for (column, slots), seen, width in zip(
-        encoding.slots(one_hot=True).items(), encoding.seen, encoding.widths, strict=True
-    ):
-        codes, counts = np.unique(np.nan_to_num(values[:, column], nan=len(slots) - 1), return_counts=True)
-        reference = int(codes[counts.argmax()])
-        terms, usual = first + slots[seen].astype(int), first + int(slots[reference])
-        logits, errors = np.full(len(slots), np.nan), np.full(len(slots), np.nan)
-        logits[seen] = weights[terms] - weights[usual]
-        if covariance is not None:
-            errors[seen] = np.sqrt(np.maximum(variances[terms] + variances[usual] - 2 * covariance[terms, usual], 0))
-        categories[column] = CategoryTerm(logits, errors, reference)
-        intercept, first = intercept + weights[usual], first + width
-
-    numbers = {}
-    if encoding.numeric:
-        imputer, scaler = encoding.numbers
-        slopes, errors = weights[first:] / scaler.scale_, np.sqrt(variances[first:]) / scaler.scale_
-        flags = {place: len(encoding.numeric) + n for n, place in enumerate(imputer.indicator_.features_)}
-        medians = np.concatenate([imputer.statistics_, np.zeros(len(flags))])
-        intercept += np.sum(slopes * (medians - scaler.mean_))
-        for place, column in enumerate(encoding.numeric):
-            gap, gap_error = (slopes[flags[place]], errors[flags[place]]) if place in flags else (0.0, np.nan)
-            numbers[column] = NumberTerm(*map(float, (medians[place], slopes[place], errors[place], gap, gap_error)))
-    return LogOdds(float(intercept), numbers, categories)
-
-
-def _covariance(pipeline: Any, cells: np.ndarray) -> np.ndarray | None:
-    """Of the weights: the inverse curvature of the penalised log likelihood. None if the terms are too many."""
-    regression = pipeline[-1]
-    n_terms = regression.coef_.shape[1]
-    if n_terms > _MOST_WITH_ERRORS:
-        return None
-    curvature = np.diag([*[_RIDGE] * n_terms, 1e-9])  # the intercept has no penalty
-    for start in range(0, len(cells), _BLOCK):
-        terms = pipeline[0].transform(cells[start : start + _BLOCK].astype(np.float64))
-        p = regression.predict_proba(terms)[:, 1]
-        weighted = np.column_stack([terms, np.ones(len(terms))]) * np.sqrt(p * (1 - p))[:, None]
-        curvature += weighted.T @ weighted
-    return np.linalg.inv(curvature)[:-1, :-1]

@@ -51,7 +51,8 @@ class AveragingUnseen(Predictor):
         return probabilities
 
 
-def averaging_unseen(plain: Predictor, training: Training) -> Predictor:
+def averaging_unseen(plain: Predictor, training: Training, *, knows_gaps: bool = False) -> Predictor:
+    """With `knows_gaps`, a gap is left to `plain` even in a column that had none in training."""
     columns = {}
     for place, column in enumerate(column for column in training.columns if training.data.n_categories[column]):
         cells = training.data.values[training.rows, column]
@@ -60,5 +61,6 @@ def averaging_unseen(plain: Predictor, training: Training) -> Predictor:
         order = np.argsort(np.bincount(category, training.labels) / counts, kind="stable")
         picks = np.searchsorted(np.cumsum(counts[order]), (np.arange(STAND_INS) + 0.5) * len(cells) / STAND_INS)
         # Each column takes its turns in another order, or the riskiest categories would always meet.
-        columns[int(column)] = Categories(seen, seen[order[picks]][permutation(STAND_INS, place)])
+        stand_ins = seen[order[picks]][permutation(STAND_INS, place)]
+        columns[int(column)] = Categories(np.union1d(seen, np.float32("nan")) if knows_gaps else seen, stand_ins)
     return AveragingUnseen(plain, columns) if columns else plain

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from petcore.analysis.inference import Z
 from petcore.data.schema import PERCENT, TIME, Feature
 from petcore.learners.builtin.logistic_regression import LogOdds
 from petcore.learners.builtin.tree_predictors import AllLeaves
 from petcore.learners.meta.recalibration import Recalibrated
 from petcore.learners.spec import Ability
 from petcore.learners.variants import Variant
+from petcore.logistic.log_odds import sigmoid
 from petcore.models.cell_text import cell_text
 from petcore.models.model import Model
 from petcore.models.outline import is_single_tree, outline, rules
@@ -46,21 +47,27 @@ def _adjusted(model: Model) -> str:
 
 def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
     table = pd.DataFrame(_terms(model, regression), columns=["term", "log_odds", "error"])
+    quantile = stats.t.ppf(0.975, regression.n_groups - 1 if regression.n_groups else np.inf)
     for end, side in (("_low", -1), ("_high", 1)):
-        table[f"log_odds{end}"] = table["log_odds"] + side * Z * table["error"]
+        table[f"log_odds{end}"] = table["log_odds"] + side * quantile * table["error"]
     with np.errstate(over="ignore"):
         for end in ("", "_low", "_high"):
             table[f"odds_ratio{end}"] = np.exp(table[f"log_odds{end}"])
     answer = (
-        f"A row with each number at its median and each category at its commonest has log odds of "
-        f"{regression.intercept:.4f}, a probability of {percent(0.5 + np.tanh(regression.intercept / 2) / 2)}. Each "
+        f"A row with each number near its median and each category at its commonest has log odds of "
+        f"{regression.intercept:.4f}, a probability of {percent(float(sigmoid(regression.intercept)))}. Each "
         f"term multiplies the odds of {model.schema.event} by its ratio, with the other features held still."
     )
     if len(table) > most_rows:
         answer += f" The first {most_rows:,} of {len(table):,} terms are listed."
-    caption = (
-        "With 95% Wald intervals, which take the rows as independent. A light ridge penalty draws the ratios towards 1."
-    )
+    caption = "With 95% Wald intervals, which take the rows as independent."
+    if regression.n_groups:
+        caption = f"With 95% cluster-robust intervals, which allow for the {counted(regression.n_groups, 'group')}."
+    caption += " A penalty draws a ratio towards 1 where few rows bear on it."
+    if table["error"].isna().all():
+        caption = "There are no intervals, since the terms are too many or the groups too few."
+    elif table["error"].isna().any():
+        caption += " In a column with few gaps, a gap acts much as the mean does, and has no interval."
     shown = Table(
         table.head(most_rows),
         {"term": "Term", "odds_ratio": "Odds ratio", "log_odds": "Log odds"},
@@ -82,7 +89,7 @@ def _terms(model: Model, regression: LogOdds) -> Iterator[tuple[str, float, floa
         elif category := regression.categories.get(column):
             names = (*feature.categories, "missing")
             for code in np.flatnonzero(~np.isnan(category.logits)):
-                if code != category.reference:
+                if code != category.reference and (code < len(feature.categories) or model.profile.n_missing[column]):
                     term = f"{feature.name} = {names[code]}, against {names[category.reference]}"
                     yield term, category.logits[code], category.errors[code]
 
