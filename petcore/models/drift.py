@@ -112,7 +112,7 @@ def _numbers(
     rows = np.flatnonzero(beyond if is_many else (cells < np.float64(low)) | (cells > np.float64(high)))
     if len(rows):
         found, trained = _span(feature, cells[rows]), _span(feature, quantiles)
-        detail = f"it is out of range in {_part(rows, cells)} ({found}). In training it was {trained}."
+        detail = f"it is out of range in {_part(rows, cells)} ({found}). In training it lay within {trained}."
         yield Drift(feature.name, "out of range", detail, rows)
     if len(known) >= _LEAST_ROWS and len(rows) < _LEAST_SHIFT * len(known):
         distance = max(  # Kolmogorov and Smirnov's

@@ -29,8 +29,9 @@ class Explainer:
         if len(self.columns) > _MOST_FEATURES:
             raise PetError(f"Rows can be explained with up to {_MOST_FEATURES:,} features, not {len(self.columns):,}.")
         probabilities = predict_values(predictor, profile.reference)
-        most_typical = np.abs(probabilities.mean(axis=1) - base_rate).argmin()
-        self.reference, self._starts = profile.reference[most_typical], probabilities[most_typical]
+        n_sets = 2 ** max(0, MOST_EXACT - len(self.columns))  # each feature fewer halves the cost of a set
+        typical = np.argsort(np.abs(probabilities.mean(axis=1) - base_rate), kind="stable")[:n_sets]
+        self.reference, self._starts = np.concatenate(profile.reference[typical]), probabilities[typical].ravel()
         self.base = float(self._starts.mean())
 
     def contributions(self, values: np.ndarray, progress: Progress = silent) -> np.ndarray:

@@ -53,7 +53,7 @@ class Model:
 
     @cached_property
     def profile(self) -> Profile:
-        return self.trained_on if isinstance(self.trained_on, Profile) else self.trained_on.profile()
+        return self.trained_on if isinstance(self.trained_on, Profile) else self.trained_on.profile(self.predictor)
 
     @property
     def core(self) -> Predictor:
@@ -85,7 +85,7 @@ class Model:
     def importance(self, data: Dataset) -> "pd.DataFrame":
         """feature, importance, low, high: the rise in MSE when a feature is shuffled, with its 95% interval.
 
-        `data` should be rows that the model was not trained on.
+        `data` must be rows that the model was not trained on.
         """
         _require_dataset(data)
         positive, negative = self.schema.positive, self.schema.negative
@@ -96,6 +96,11 @@ class Model:
             )
         labels = data.labels if data.positive == positive else 1 - data.labels
         rows = Dataset(data.name, self.schema, self._values(data), labels, data.row_numbers, data.groups)
+        if self.profile.recognises(rows.values):
+            raise PetError(
+                f"{data.name} holds training rows of this model, on which even noise looks important. "
+                "Give other rows, or run a study, which measures importance on rows that it holds out."
+            )
         return measure_importance(self.predictor, rows).frame(self.schema)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:

@@ -1,29 +1,45 @@
-"""What a model keeps of its training rows: a summary of each column, and made-up rows to compare with."""
+"""What a model keeps of its training rows: a coarse summary of each column, and made-up rows to compare with."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from petcore.data.coarse import coarse_quantiles
 from petcore.data.dataset import Dataset
-from petcore.learners.training import derive_seed
-from petcore.trees.randomness import permutation
+from petcore.learners.training import Predictor
+from petcore.models.batches import predict_values
+from petcore.models.made_up_rows import coordinates, made_up_rows
+from petcore.models.row_marks import agree_beyond_chance, mark_rows
 
 N_QUANTILES = 101
 N_SETS, SET_SIZE = 8, 32
-_LEAST_CLASS = 20  # rows; made-up rows drawn from fewer would be too like real ones
+_MOST_CANDIDATES, _MOST_CELLS = 2048, 1_000_000  # of the made-up rows from which the sets are chosen
+_MOST_PREDICTED = 20_000  # training rows, for their mean probability
+_MOST_PAIRS = 60  # of columns, whose covariances a set must match
+_WEIGHT_OF_THE_MEAN = 30  # probability, against the other things that a set must match
 
 
 @dataclass(frozen=True)
 class Profile:
     n_rows: int
     n_missing: np.ndarray  # (n_features,) int64
-    quantiles: np.ndarray  # (n_features, N_QUANTILES) float32, least to greatest; NaN if nominal or empty
+    quantiles: np.ndarray  # (n_features, N_QUANTILES) float32, coarse and ascending; NaN if nominal or empty
     counts: dict[int, np.ndarray]  # by nominal column, int64: the rows of each category
     reference: np.ndarray  # (N_SETS, SET_SIZE, n_features) float32: sets of made-up rows, each like the table
+    marks: np.ndarray | None = None  # see `row_marks.py`; models of format 1 have none
+    chance_agreement: float = 0.5  # of other rows with the marks
 
     @property
     def reference_rows(self) -> np.ndarray:
         return self.reference.reshape(-1, self.reference.shape[-1])
+
+    def recognises(self, values: np.ndarray) -> bool:
+        """Whether many of these rows were trained on. Without marks, only the whole table is known, by its summary."""
+        if self.marks is not None:
+            return agree_beyond_chance(values, self.marks, self.chance_agreement)
+        numeric = np.flatnonzero(~np.isnan(self.quantiles[:, 0]))
+        ends = [extreme.reduce(values[:, numeric]) for extreme in (np.fmin, np.fmax)]
+        return len(values) == self.n_rows and np.array_equal(ends, self.quantiles[numeric][:, [0, -1]].T)
 
     def varies(self) -> np.ndarray:
         """For each feature, whether the training rows differ in it. No learner reads one in which they do not."""
@@ -47,35 +63,47 @@ class TrainingRows:
     data: Dataset
     rows: np.ndarray
 
-    def profile(self) -> Profile:
-        n_features, labels = len(self.data.features), self.data.labels[self.rows]
+    def profile(self, predictor: Predictor) -> Profile:
+        n_features = len(self.data.features)
         n_missing, counts = np.empty(n_features, np.int64), {}
         quantiles = np.full((n_features, N_QUANTILES), np.nan, np.float32)
-        reference = np.empty((N_SETS, SET_SIZE, n_features), np.float32)
-        strata = _strata(labels)
         for column, feature in enumerate(self.data.features):
             cells = self.data.values[self.rows, column]
-            known = cells[~np.isnan(cells)]
-            n_missing[column] = len(cells) - len(known)
+            n_missing[column] = np.count_nonzero(np.isnan(cells))
             if feature.kind == "nominal":
-                counts[column] = np.bincount(known[known >= 0].astype(np.int64), minlength=len(feature.categories))
-            elif len(known):
-                quantiles[column] = np.sort(known)[np.linspace(0, len(known) - 1, N_QUANTILES).round().astype(int)]
-            drawn = [_spread(cells[rows], size, derive_seed("reference", column, size)) for rows, size in strata]
-            reference[:, :, column] = np.hstack(drawn)
-        return Profile(len(labels), n_missing, quantiles, counts, reference)
+                counts[column] = np.bincount(cells[cells >= 0].astype(np.int64), minlength=len(feature.categories))
+            elif n_missing[column] < len(cells):
+                quantiles[column] = coarse_quantiles(self.data, self.rows, column, np.linspace(0, 1, N_QUANTILES))
+        reference = self._reference(predictor)
+        return Profile(len(self.rows), n_missing, quantiles, counts, reference, *mark_rows(self.data, self.rows))
+
+    def _reference(self, predictor: Predictor) -> np.ndarray:
+        """Sets of made-up rows. Each has the training rows' mean probability, means and covariances."""
+        random = np.random.RandomState(0)  # unlike the newer generators, it draws alike in every version of NumPy
+        n_candidates = int(np.clip(_MOST_CELLS // len(self.data.features), 2 * N_SETS * SET_SIZE, _MOST_CANDIDATES))
+        candidates = made_up_rows(self.data, self.rows, n_candidates, random)
+        mean_risk = predict_values(predictor, self.data.values[random.permutation(self.rows)[:_MOST_PREDICTED]]).mean()
+        risks = predict_values(predictor, candidates)
+        risks = (risks - mean_risk)[:, None] / max(risks.std(), 1e-9)
+        points = coordinates(candidates, self.data.n_categories)
+        pairs = np.transpose(np.triu_indices(points.shape[1]))
+        first, second = random.permutation(pairs)[:_MOST_PAIRS].T
+        traits = np.hstack([points, points[:, first] * points[:, second] / 2, points * risks / 3])
+        traits = np.hstack([traits - traits.mean(axis=0), _WEIGHT_OF_THE_MEAN * risks])
+        return candidates[_balanced_sets(traits, random)]
 
 
-def _strata(labels: np.ndarray) -> list[tuple[np.ndarray, int]]:
-    """Masks of rows, and how many of a set's rows stand for each. Parting the classes keeps risk factors together."""
-    positive = labels == 1
-    n_positive = round(SET_SIZE * float(positive.mean()))
-    if min(positive.sum(), (~positive).sum()) < _LEAST_CLASS or n_positive in (0, SET_SIZE):
-        return [(np.ones(len(labels), bool), SET_SIZE)]
-    return [(positive, n_positive), (~positive, SET_SIZE - n_positive)]
+def _balanced_sets(traits: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+    """(N_SETS, SET_SIZE): rows whose traits sum to about 0 in each set.
 
-
-def _spread(cells: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """(N_SETS, size): evenly spaced quantiles of the cells, gaps among them, in another order for each set."""
-    quantiles = np.sort(cells)[((np.arange(size) + 0.5) * len(cells) / size).astype(int)]
-    return quantiles[permutation(N_SETS * size, seed).reshape(N_SETS, size).argsort(axis=1)]
+    The sets are dealt at random. Then each member in turn gives way to the free row that best cancels the others.
+    """
+    sets = random.permutation(len(traits))[: N_SETS * SET_SIZE].reshape(N_SETS, SET_SIZE)
+    lengths, is_taken = np.square(traits).sum(axis=1), np.isin(np.arange(len(traits)), sets)
+    for members in sets:
+        for place in range(SET_SIZE):
+            is_taken[members[place]] = False
+            others = traits[members].sum(axis=0) - traits[members[place]]
+            members[place] = np.where(is_taken, np.inf, lengths + 2 * np.einsum("rt,t->r", traits, others)).argmin()
+            is_taken[members[place]] = True
+    return sets

@@ -214,6 +214,7 @@ def _number_term(term: NumberTerm, schema: Schema) -> None:
 
 def _log_odds(regression: LogOdds, schema: Schema) -> None:
     _within(regression.intercept)
+    _within(regression.n_groups, 0, 2**31)
     _columns(regression.numbers, schema, nominal=False)
     _columns(regression.categories, schema, nominal=True)
     for column, term in regression.categories.items():
@@ -261,6 +262,10 @@ def _profile(profile: Profile, schema: Schema) -> None:
     _array(profile.quantiles, np.float32, n_features, N_QUANTILES)
     _array(profile.reference, np.float32, N_SETS, SET_SIZE, n_features)
     _within(profile.reference, gaps=True)
+    if profile.marks is not None:
+        _array(profile.marks, np.bool_, None)
+        require(len(profile.marks), "its marks are missing")
+    _within(profile.chance_agreement, 0.5, 1)
     is_nominal = np.array([feature.kind == "nominal" for feature in schema.features])
     has_numbers = ~is_nominal & (profile.n_missing < profile.n_rows)
     _within(profile.quantiles[has_numbers])

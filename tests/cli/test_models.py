@@ -99,7 +99,7 @@ def test_the_offers_for_rows_with_outcomes_work(petcore):
 
     scored = pd.read_csv("scored.csv")
     logits = np.log(scored[["probability"]] / (1 - scored[["probability"]]))
-    expected = sm.Logit(scored["died"], sm.add_constant(logits)).fit(disp=False).predict()
+    expected = sm.Logit(scored["died"] == "yes", sm.add_constant(logits)).fit(disp=False).predict()
     new = load_model("m-updated.petmodel")
     np.testing.assert_allclose(new.predict(scored), expected, atol=1e-5)
     assert "600 rows of there.csv" in new.card.updates[0]

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from petcore import fit, load_dataset
+from petcore.learners.builtin.binary_trees import single_leaf
 from petcore.models.drift import find_drift, row_marks
 from petcore.models.profile import TrainingRows
 
@@ -63,5 +64,6 @@ def test_random_halves_of_real_tables_seldom_differ():
     for data in map(load_dataset, ("liver", "hepatitis", "house-votes", "ionosphere", "australian", "wdbc")):
         for seed in range(5):
             train, test = np.array_split(np.random.default_rng(seed).permutation(len(data)), 2)
-            alarms.append(bool(find_drift(data.schema, TrainingRows(data, train).profile(), data.values[test])))
+            profile = TrainingRows(data, train).profile(single_leaf(0.5))
+            alarms.append(bool(find_drift(data.schema, profile, data.values[test])))
     assert np.mean(alarms) <= 0.1

@@ -34,7 +34,7 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
     rest = [(counted(len(order) - n_drawn, "other feature"), float(contributions[order[n_drawn:]].sum()))]
 
     title = f"{percent(probability)} probability of {schema.event}"
-    answer = f"The base, its mean for made-up rows like the training ones, is {percent(base)}."
+    answer = f"The base, its mean for rows like the training ones, is {percent(base)}."
     for sign, verb in ((1, "Raising"), (-1, "Lowering")):
         if names := [name for name, size in named if sign * size >= _LEAST_NAMED * abs(named[0][1])][:3]:
             answer += f" {verb} it most: {listing(names)}."
