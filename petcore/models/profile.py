@@ -90,20 +90,24 @@ class TrainingRows:
         first, second = random.permutation(pairs)[:_MOST_PAIRS].T
         traits = np.hstack([points, points[:, first] * points[:, second] / 2, points * risks / 3])
         traits = np.hstack([traits - traits.mean(axis=0), _WEIGHT_OF_THE_MEAN * risks])
-        return candidates[_balanced_sets(traits, random)]
+        return candidates[_balanced_sets(traits, np.argsort(risks[:, 0], kind="stable"), random)]
 
 
-def _balanced_sets(traits: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+def _balanced_sets(traits: np.ndarray, by_risk: np.ndarray, random: np.random.RandomState) -> np.ndarray:
     """(N_SETS, SET_SIZE): rows whose traits sum to about 0 in each set.
 
-    The sets are dealt at random. Then each member in turn gives way to the free row that best cancels the others.
+    A set starts with a row from each band of risk. Each member in turn gives way to the free row that best cancels
+    the others: first from its own band, which keeps the spread of risk, and then from any, which settles the mean.
     """
-    sets = random.permutation(len(traits))[: N_SETS * SET_SIZE].reshape(N_SETS, SET_SIZE)
+    bands = np.array_split(by_risk, SET_SIZE)
+    sets = np.column_stack([random.permutation(band)[:N_SETS] for band in bands])
     lengths, is_taken = np.square(traits).sum(axis=1), np.isin(np.arange(len(traits)), sets)
     for members in sets:
-        for place in range(SET_SIZE):
+        for place, rivals in [*enumerate(bands), *enumerate([slice(None)] * SET_SIZE)]:
             is_taken[members[place]] = False
             others = traits[members].sum(axis=0) - traits[members[place]]
-            members[place] = np.where(is_taken, np.inf, lengths + 2 * np.einsum("rt,t->r", traits, others)).argmin()
+            misfits = np.full(len(traits), np.inf)
+            misfits[rivals] = lengths[rivals] + 2 * np.einsum("rt,t->r", traits[rivals], others)
+            members[place] = np.where(is_taken, np.inf, misfits).argmin()
             is_taken[members[place]] = True
     return sets
