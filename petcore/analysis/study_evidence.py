@@ -13,8 +13,6 @@ from petcore.evaluation.counts import Counts, pool
 from petcore.evaluation.losses import predicted_positives
 from petcore.evaluation.predictions import Predictions
 from petcore.evaluation.registry import score_counts
-from petcore.study.held_out import held_out
-from petcore.study.records import FitKey
 from petcore.study.storage.reader import Study
 
 _pooled_scores: WeakKeyDictionary[Study, dict[tuple, dict[str, float]]] = WeakKeyDictionary()
@@ -28,7 +26,10 @@ def whole(study: Study) -> Grid:
 
 
 def _pool_sites(study: Study) -> pd.DataFrame:
-    known, repeats = _pooled_scores.setdefault(study, {}), study.fits().groupby(list(FitKey._fields[:4]), sort=False)
+    known, repeats = (
+        _pooled_scores.setdefault(study, {}),
+        study.fits().groupby(["dataset", "learner", "train_percent", "repeat"], sort=False),
+    )
     table = repeats.mean()[repeats.size() == study.plan.design.n_folds].assign(fold=1)
     for cell in dict.fromkeys(key[:3] for key in table.index if key not in known):
         for repeat, counts in _by_repeat(study, *cell).items():
@@ -55,7 +56,7 @@ def evidence_of(study: Study, grid: Grid) -> Evidence:
     (dataset,), size = grid.datasets, grid.train_percents[-1]
     if study.plan.design.evidence != "splits":
         # One topic after another asks for the same rows, and they remember what was measured on them.
-        key = study.plan_checksum, study.n_finished, dataset, grid.learners, grid.train_percents
+        key = study.file.plan_checksum, study.n_finished, dataset, grid.learners, grid.train_percents
         last = _last_rows.get(study)
         if last is None or last[0] != key:
             last = _last_rows[study] = key, _fixed_rows(study, dataset, grid.learners, grid.train_percents)
@@ -66,18 +67,18 @@ def evidence_of(study: Study, grid: Grid) -> Evidence:
         return dict(zip(splits, study.counts(dataset, learner, size), strict=True))
 
     def predictions_of(learner: str) -> dict[tuple[int, int], Predictions]:
-        return {(key.repeat, key.fold): each for key, each in held_out(study, dataset, learner, size).items()}
+        return {(key.repeat, key.fold): each for key, each in study.held_out(dataset, learner, size).items()}
 
     return Splits(counts_of, predictions_of, grid.test_ratio)
 
 
 def _fixed_rows(study: Study, dataset: str, learners: Sequence[str], sizes: Sequence[float]) -> FixedRows:
-    data, n_folds = study.dataset(dataset), study.plan.design.n_folds
+    data, n_folds = study.tested(dataset), study.plan.design.n_folds
     rows, probabilities = np.empty(0, int), {}
     for learner in learners:
         columns = []
         for size in sizes[-1:] if study.learners[learner].is_score else sizes:
-            for _, fits in groupby(held_out(study, dataset, learner, size).items(), lambda fit: fit[0].repeat):
+            for _, fits in groupby(study.held_out(dataset, learner, size).items(), lambda fit: fit[0].repeat):
                 folds = [predictions for _, predictions in fits]
                 if len(folds) == n_folds:
                     rows = np.concatenate([fold.rows for fold in folds])

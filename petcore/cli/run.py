@@ -2,12 +2,17 @@
 
 import argparse
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError
 from petcore.files import user_path
 from petcore.learners.registry import all_learners
+from petcore.report.words import printable
+
+if TYPE_CHECKING:
+    from petcore.study.plan import Plan
+    from petcore.study.storage.reader import Study
 
 
 def add_parser(commands: Any) -> None:
@@ -20,21 +25,31 @@ def add_parser(commands: Any) -> None:
     )
     parser.add_argument("data", nargs="*", metavar="DATA", help="bundled names or files")
     parser.add_argument("--out", required=True, type=user_path, metavar="STUDY", help="the study file, NAME.petlab")
-    parser.add_argument("--preset", metavar="NAME", help="best, paper, quick, modern or noise; options override it")
     parser.add_argument(
-        "--learners", metavar="A,B", help="such as C4.4,RDTF[trees=100;depth=8] (default: the paper's 12)"
+        "--preset", metavar="NAME", help="best, paper, quick, modern, noise or class-share; options override it"
     )
+    parser.add_argument(
+        "--learners",
+        metavar="A,B",
+        help="such as C4.4,RDTF[trees=100;depth=8], or a sweep such as baggedC4.4[trees=1|5|25] (default: those of "
+        "the preset best for your own table, and the paper's 12 for a bundled one)",
+    )
+    parser.add_argument("--model", metavar="NAME", help="the learner to report (default: the best internally)")
     parser.add_argument(
         "--train-sizes",
         metavar="P,Q",
-        help="percentages of the rows (default: 10,20,40,60,80, and 100 if the design allows)",
+        help="percentages of the rows, fractions such as 0.3, or a split such as 70/30 (default: 10,20,40,60,80, and "
+        "100 if the design allows)",
+    )
+    parser.add_argument(
+        "--class-shares", metavar="P,Q", help="percentages of positives to train on, beside the natural share"
     )
     parser.add_argument(
         "--repeats", type=int, metavar="N", help="shuffles of each data set (default: 20 for random splits, else 5)"
     )
     parser.add_argument("--seed", type=int, metavar="N", help="(default: 0)")
-    add = parser.add_argument_group("how to test (by default, on random splits)").add_argument
-    add("--test", metavar="FILE", help="on this table, read as DATA was")
+    add = parser.add_argument_group("how to test (any of these together; by default, on random splits)").add_argument
+    add("--test", metavar="FILE", action="append", help="on this table, read as DATA was; may be repeated")
     add("--split-by-time", metavar="COLUMN", help="on the latest quarter of the rows, or on --test-size")
     add("--split-by-site", metavar="COLUMN", help="on each site in turn")
     add("--folds", type=int, metavar="K", help="on each of K folds in turn")
@@ -42,7 +57,6 @@ def add_parser(commands: Any) -> None:
     add("--subgroups", metavar="A,B", help="columns to break the results down by")
     add(
         "--test-size",
-        type=float,
         nargs="?",
         const=20.0,
         metavar="P",
@@ -58,49 +72,46 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from petcore.cli.progress import follow
     from petcore.cli.results import print_results
-    from petcore.study.cautions import cautions
-    from petcore.study.evaluation import Evaluation
-    from petcore.study.options import choose_workers, column_names, load_tables, make_request
+    from petcore.study.options import Options, choose_workers
+    from petcore.study.request import make_request
     from petcore.study.storage.writer import open_writer
 
-    scores = column_names(args.scores)
-    datasets, test = load_tables(args.data, _prepare_reading(args), test=args.test, scores=scores)
-    evaluation = Evaluation(
-        test=test,
-        split_by_time=args.split_by_time,
-        split_by_site=args.split_by_site,
-        folds=args.folds,
-        test_size=args.test_size,
-        scores=scores,
-        subgroups=column_names(args.subgroups),
-    )
-    request = make_request(
-        args.out,
-        datasets,
-        evaluation,
-        preset=args.preset,
-        learners=args.learners,
-        train_sizes=args.train_sizes,
-        repeats=args.repeats,
-        seed=args.seed,
-    )
+    options: Any = {name: getattr(args, name) for name in Options.__annotations__}
+    request = make_request(args.out, args.data, _prepare_reading(args), **options)
     open_workers = choose_workers(args.jobs, args.scheduler)
     with open_writer(args.out, request) as writer:
         study = writer.study
-        for note in writer.notes:
+        is_reading = args.data or args.preset or args.test
+        for note in (*writer.notes, *(_notes_on_tables(study, request.plan) if is_reading else ())):
             print(note, file=sys.stderr)
-        for data in (writer.datasets[given.name] for given in datasets):
-            warnings = [notice.message for notice in cautions(data, study.plan)]
-            for note in (*data.origin.notes, *warnings):
-                print(f"{data.name}: {note}", file=sys.stderr)
         n_failed = follow(writer, open_workers).failed
         study.refresh()
 
     if n_failed:
         print(f"{n_failed:,} fits failed, such as:", *study.failures()[:5], sep="\n  ", file=sys.stderr)
     if study.n_finished:
-        print_results(study)
+        for design in study.designs:
+            if study.designs[1:]:
+                print(f"\n== {_heading(study.under(design))} ==\n")
+            print_results(study.under(design))
     return 1 if n_failed else 0
+
+
+def _notes_on_tables(study: "Study", asked: "Plan") -> list[str]:
+    from petcore.study.cautions import cautions
+
+    notes = []
+    for name, design in dict.fromkeys(arm[:2] for arm in asked.arms):
+        view = study.under(design.name)
+        for table in (view.dataset(name), view.tested(name)):
+            notes += [f"{table.name}: {note}" for note in table.origin.notes]
+        notes += [f"{name}: {notice.message}" for notice in cautions(view, name)]
+    return list(dict.fromkeys(notes))
+
+
+def _heading(view: "Study") -> str:
+    design = view.plan.design
+    return printable(f"{'External' if design.test_table else 'Internal'} validation, on {design.tested_on}")
 
 
 def _prepare_reading(args: argparse.Namespace) -> dict[str, Any]:

@@ -41,10 +41,10 @@ def run(args: argparse.Namespace) -> None:
     from petcore.importing.scored_rows import read_scored
     from petcore.report.exhibit import Selection
     from petcore.study.api import validate_rows
-    from petcore.study.options import column_names
+    from petcore.study.options import listed_names
 
     thresholds = check_thresholds(args.thresholds)
-    data = read_scored(args.file, import_choices(args), column_names(args.scores), column_names(args.subgroups))
+    data = read_scored(args.file, import_choices(args), listed_names(args.scores), listed_names(args.subgroups))
     for note in data.origin.notes:
         print(f"{data.name}: {note}", file=sys.stderr)
     selection = Selection(threshold=thresholds[0] if args.thresholds else None)

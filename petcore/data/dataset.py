@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 
-# A "test" column is named after a test table, and is 1 in the rows that came from it. A "score" holds probabilities.
-Role = Literal["time", "site", "subgroup", "score", "test"]
+Role = Literal["time", "site", "subgroup", "score"]  # a score is another model's probabilities
 
 
 def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
@@ -36,7 +35,7 @@ class Origin:
     choices: dict[str, Any] = field(default_factory=dict)  # the keywords of `load_dataset` that read it again
     credit: str = ""
     notes: tuple[str, ...] = ()  # caveats, and what the reader decided
-    n_read: tuple[int, ...] = ()  # the rows of its table and of any test table, with an outcome or not
+    n_read: tuple[int, ...] = ()  # its one item counts the table's rows, with an outcome or not
     findings: tuple[str, ...] = ()  # what bears on a result. Unlike the notes they quote no cell, so they can be shared
     left_out: dict[str, int] = field(default_factory=dict)  # rows, by a reason such as "Outcome not known", in order
     without: tuple[str, ...] = ()  # in a second table: the features that it lacks, over which a model averages
@@ -156,12 +155,6 @@ class Dataset:
 
     def with_role(self, role: Role) -> dict[str, SideColumn]:
         return {column.name: column for column in self.extras if column.role == role}
-
-    @property
-    def from_test_table(self) -> np.ndarray:
-        """A mask of the rows that came from a test table."""
-        marks = [column.values == 1 for column in self.with_role("test").values()]
-        return marks[0] if marks else np.zeros(len(self), bool)
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """The given rows (positions or a mask), with the same features, categories and positive class."""

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Origin, Role, SideColumn
-from petcore.data.groups import numbered
-from petcore.data.schema import Feature
+from petcore.data.dataset import Dataset, Role, SideColumn
+from petcore.data.schema import UNSEEN, Feature
 from petcore.errors import PetError, unknown
 
 NO_VALUE = "(missing)"  # the subgroup of rows with a gap
@@ -16,28 +15,41 @@ MOST_SUBGROUPS = 1000
 _MOST_NUMBERS = 12  # a subgroup column with more distinct numbers is cut into quarters
 
 
+def names_in(data: Dataset) -> list[str]:
+    """Of every column but the outcome, in the order in which `find_column` looks."""
+    return [column.name for columns in (data.set_aside, data.features, data.extras) for column in columns]
+
+
+def _places(data: Dataset, name: str) -> list[int]:
+    names = names_in(data)
+    exact = [place for place, known in enumerate(names) if known == name]
+    return exact or [place for place, known in enumerate(names) if known.casefold() == str(name).strip().casefold()]
+
+
+def has_column(data: Dataset, name: str) -> bool:
+    return bool(_places(data, name))
+
+
 def find_column(data: Dataset, name: str) -> SideColumn:
-    """A feature or any other column of the table, by its name in any letter case."""
-    others = (*data.set_aside, *(column for column in data.extras if column.role != "test"))
-    # The others come first: a test table's features lack the categories that training never saw.
-    names = [column.name for column in others] + [feature.name for feature in data.features]
-    matches = [place for place, known in enumerate(names) if known == name]
-    matches += [place for place, known in enumerate(names) if known.casefold() == str(name).strip().casefold()]
-    if not matches:
+    """A feature or any other column of the table, by its name in any letter case.
+
+    What was set aside comes first: it has all its digits, and in a test table the categories that training never saw.
+    """
+    if not (places := _places(data, name)):
         if str(name).casefold() == data.target.casefold():
             raise PetError(f"{data.name}: '{name}' is the outcome, and can have no other role.")
-        error = unknown("column of numbers, dates or categories called", str(name), names)
+        error = unknown("column of numbers, dates or categories called", str(name), names_in(data))
         raise PetError(f"{data.name}: {error}")
-    if (place := matches[0]) < len(others):
-        return others[place]
-    return SideColumn(data.features[place - len(others)], data.values[:, place - len(others)].astype(float))
+    if 0 <= (index := places[0] - len(data.set_aside)) < len(data.features):
+        return SideColumn(data.features[index], data.values[:, index].astype(float))
+    return data.set_aside[places[0]] if index < 0 else data.extras[index - len(data.features)]
 
 
 def with_extra(data: Dataset, column: SideColumn) -> Dataset:
-    """The data with this column in its role. Only a subgroup may stay a feature too."""
+    """The data with this column in its role. A score is no longer a feature; a design drops its own time or site."""
     extras = [other for other in data.extras if (other.name, other.role) != (column.name, column.role)]
     data = replace(data, extras=(*extras, column))
-    return data if column.role == "subgroup" else without_features(data, [column.name])
+    return without_features(data, [column.name]) if column.role == "score" else data
 
 
 def without_features(data: Dataset, names: Sequence[str]) -> Dataset:
@@ -48,6 +60,11 @@ def without_features(data: Dataset, names: Sequence[str]) -> Dataset:
     dropped = tuple(find_column(data, feature.name) for feature in data.features if feature.name in names)
     schema = replace(data.schema, features=features)
     return replace(data, schema=schema, values=data.values[:, kept], set_aside=data.set_aside + dropped)
+
+
+def without_columns(data: Dataset, names: Sequence[str]) -> Dataset:
+    """As `without_features`, for names as a user types them. Those that the table lacks are passed over."""
+    return without_features(data, [find_column(data, name).name for name in names if has_column(data, name)])
 
 
 def in_role(data: Dataset, name: str, role: Role) -> SideColumn:
@@ -125,52 +142,16 @@ def as_subgroups(column: SideColumn) -> SideColumn:
 
 def spelled(feature: Feature, value: float) -> str:
     if feature.kind == "nominal":
-        return feature.categories[int(value)]
+        return "(not in training)" if value == UNSEEN else feature.categories[int(value)]
     if feature.kind == "date":
         return str(np.datetime64(round(value * 1440), "m")).removesuffix("T00:00").replace("T", " ")
     narrow = np.float32(value)
     return np.format_float_positional(narrow if narrow == value else value, trim="-")
 
 
-def joined_with_test(data: Dataset, test: Dataset) -> Dataset:
-    """The training rows, then those of a test table with the same features. Its extras are missing in the former."""
-    n_own = len(data)
-    mark = SideColumn(
-        Feature(test.origin.source or test.name, "numeric"), np.repeat([0.0, 1.0], [n_own, len(test)]), "test"
-    )
-    extras = [replace(column, values=np.append(np.full(n_own, np.nan), column.values)) for column in test.extras]
-    groups = None
-    if data.groups is not None or test.groups is not None:
-        own, other = (np.arange(len(part)) if part.groups is None else numbered(part.groups) for part in (data, test))
-        groups = np.append(own, n_own + other)
-    notes = dict.fromkeys([*data.origin.notes, *(f"{test.name}: {note}" for note in test.origin.notes)])
-    n_read = tuple((part.origin.n_read or (int(part.row_numbers.max()),))[0] for part in (data, test))
-    origin = replace(data.origin, notes=tuple(notes), n_read=n_read)
-    return Dataset(
-        name=data.name,
-        schema=data.schema,
-        values=np.concatenate([data.values, test.values]),
-        labels=np.append(data.labels, test.labels),
-        row_numbers=np.append(data.row_numbers, test.row_numbers),
-        groups=groups,
-        origin=origin,
-        extras=(mark, *extras),
-    )
-
-
-def own_table(data: Dataset) -> Dataset:
-    """The data before a study gave out roles: no test table's rows, and its extras set aside."""
-    if not data.extras:
-        return data
-    own = data.take(~data.from_test_table)
-    if own.groups is not None and len(np.unique(own.groups)) == len(own) < len(data):
-        own = replace(own, groups=None)  # only the test table had groups
-    columns = tuple(replace(c, role=None) for c in own.extras if c.role != "test" and not np.isnan(c.values).all())
-    return replace(own, set_aside=own.set_aside + columns, extras=())
-
-
-def external_table(data: Dataset) -> Dataset:
-    """The test table that `joined_with_test` joined on."""
-    test, (name,) = data.take(data.from_test_table), data.with_role("test")
-    extras = tuple(column for column in test.extras if column.role != "test")
-    return replace(test, name=name, origin=Origin(name, n_read=data.origin.n_read[1:]), extras=extras)
+def without_roles(data: Dataset) -> Dataset:
+    """A study's table with its extras merely set aside, so that another study can give out roles anew."""
+    features = {feature.name for feature in data.features}
+    columns = [column for column in data.extras if column.role != "subgroup" or column.name not in features]
+    columns.sort(key=lambda column: column.role == "subgroup")  # whose numbers may have been cut into quarters
+    return replace(data, set_aside=data.set_aside + tuple(replace(c, role=None) for c in columns), extras=())

@@ -31,6 +31,9 @@ class Description:
         extras = tuple((column.feature, column.role) for column in data.extras if column.role)
         return cls(data.name, data.schema, data.origin, *sizes, extras, data.extras_fingerprint if extras else "")
 
+    def with_role(self, role: Role) -> tuple[str, ...]:
+        return tuple(feature.name for feature, its_role in self.extras if its_role == role)
+
     def to_json(self) -> str:
         sizes = {"n_rows": self.n_rows, "n_positive": self.n_positive, "grouped": self.grouped}
         extras = [{"name": f.name, "kind": f.kind, "categories": f.categories, "role": role} for f, role in self.extras]
@@ -47,9 +50,8 @@ class Description:
         extras = tuple(
             (msgspec.convert(each, Feature), msgspec.convert(each["role"], Role)) for each in raw.get("extras", ())
         )
-        n_tables = 1 + any(role == "test" for _, role in extras)
         n_cells = n_rows * (len(schema.features) + len(extras))
-        if not 0 <= n_positive <= n_rows <= n_tables * MAX_ROWS or n_cells > 2 * n_tables * MAX_CELLS:
+        if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_cells > 2 * MAX_CELLS:
             raise ValueError("a data set's size is out of range")
         sizes = (n_rows, n_positive, bool(raw["grouped"]))
         return cls(str(raw["name"]), schema, origin, *sizes, extras, str(raw.get("extras_fingerprint", "")))

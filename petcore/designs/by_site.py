@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
+from petcore.data.dataset import Dataset, Role
 from petcore.designs.held_out import HeldOut, check_learnable
 from petcore.designs.sampling import Units, deal
 from petcore.errors import PetError
@@ -16,14 +16,14 @@ _MOST_ALONE, _POOLED_FOLDS = 30, 10  # more sites than that are pooled into this
 class BySite(HeldOut):
     kind = "site"
     evidence = "sites"
+    rank = 1
 
     column: str
     n_sites: int
 
     @classmethod
-    def of(cls, data: Dataset) -> "BySite":
-        *_, column = data.with_role("site").values()
-        return cls(column.name, len(column.feature.categories))
+    def of(cls, data: Dataset, column: str) -> "BySite":
+        return cls(column, len(data.with_role("site")[column].feature.categories))
 
     @property
     def n_folds(self) -> int:
@@ -46,7 +46,7 @@ class BySite(HeldOut):
         return data.with_role("site")[self.column].values
 
     def check_data(self, data: Dataset) -> None:
-        if self.column not in data.with_role("site") or BySite.of(data) != self:
+        if self.column not in data.with_role("site") or BySite.of(data, self.column) != self:
             raise PetError(f"{data.name} does not have the study's {self.n_sites:,} sites in a column '{self.column}'.")
         if self.n_sites < 2:
             raise PetError(f"{data.name}: the column '{self.column}' needs two sites or more, to leave one out.")
@@ -59,7 +59,7 @@ class BySite(HeldOut):
         pooled = f" The {self.n_sites:,} sites are pooled into {self.n_folds} folds of whole sites."
         return "A site is left out of training while it is tested." + (pooled if self.n_folds < self.n_sites else "")
 
-    def notes(self, data: Dataset) -> list[str]:
+    def notes(self, data: Dataset, tested: Dataset) -> list[str]:
         sites = self._sites(data)
         known, notes = ~np.isnan(sites), []
         if not known.all():
@@ -73,6 +73,14 @@ class BySite(HeldOut):
                     f"Groups at several sites are not trained on while any of those is tested: {n_spanning:,}."
                 )
         return notes
+
+    @property
+    def splits_by(self) -> tuple[str, Role]:
+        return self.column, "site"
+
+    @property
+    def name(self) -> str:
+        return f"site: {self.column}"
 
     @property
     def tested_on(self) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
+from petcore.data.dataset import Dataset, Role
 from petcore.data.extras import spelled
 from petcore.designs.design import check_percent
 from petcore.designs.held_out import HeldOut, check_learnable, one_class_note
@@ -15,6 +15,7 @@ from petcore.errors import PetError
 class ByTime(HeldOut):
     kind = "time"
     evidence = "rows"
+    rank = 2
 
     column: str
     test_percent: float = 25.0
@@ -62,7 +63,7 @@ class ByTime(HeldOut):
         early = f"the {train.sum():,} rows with {self.column} before {self._start(data)}"
         return f"Training uses {early}, and {test.sum():,} later ones are tested."
 
-    def notes(self, data: Dataset) -> list[str]:
+    def notes(self, data: Dataset, tested: Dataset) -> list[str]:
         (train, test), notes = self.hold_out(data, 0, 1, 1), []
         n_undated = int(np.isnan(self._times(data)).sum())
         if n_undated:
@@ -70,6 +71,16 @@ class ByTime(HeldOut):
         if n_returning := len(data) - n_undated - train.sum() - test.sum():
             notes.append(f"Later rows whose group was already seen in training are left out: {n_returning:,}.")
         return notes + one_class_note(data, test, "the test rows")
+
+    @property
+    def splits_by(self) -> tuple[str, Role]:
+        return self.column, "time"
+
+    @property
+    def name(self) -> str:
+        return f"time: {self.column}" + (
+            "" if self.test_percent == ByTime.test_percent else f" {self.test_percent:.15g}%"
+        )
 
     @property
     def tested_on(self) -> str:

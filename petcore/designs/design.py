@@ -3,12 +3,13 @@
 import json
 import numbers
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
+from petcore.data.dataset import Dataset, Role
+from petcore.data.extras import without_features
 from petcore.errors import PetError
 
 
@@ -39,6 +40,7 @@ class Design(ABC):
     default_sizes: ClassVar[tuple[float, ...]]
     default_repeats: ClassVar[int]
     trains: ClassVar[bool] = True
+    rank: ClassVar[int] = 0  # a study lists its designs by this, and chooses its model under the first
 
     @abstractmethod
     def split(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> Split:
@@ -58,6 +60,11 @@ class Design(ABC):
 
     @property
     @abstractmethod
+    def name(self) -> str:
+        """What it is called in `scores()` and in a selection. Designs that differ have different names."""
+
+    @property
+    @abstractmethod
     def tested_on(self) -> str:
         """A phrase that finishes "The study tests on …"."""
 
@@ -70,7 +77,32 @@ class Design(ABC):
     def n_folds(self) -> int:
         return 1
 
-    def notes(self, data: Dataset) -> list[str]:
+    @property
+    def largest_size(self) -> float | None:
+        """The size that trains on every row that is not tested. None if the test rows depend on the size."""
+        return 100.0
+
+    @property
+    def test_table(self) -> str | None:
+        """The name of the table that it tests on, if that is not the one that it trains on."""
+        return None
+
+    @property
+    def splits_by(self) -> tuple[str, Role] | None:
+        """The column that parts the rows, and its role."""
+        return None
+
+    def sees(self, column: str, role: Role | None) -> bool:
+        """Another design's time or site is no concern of this one."""
+        return role not in ("time", "site") or (column, role) == self.splits_by
+
+    def prepare(self, data: Dataset) -> Dataset:
+        """A study's table as it would be with this design alone, which never learns from the column it splits by."""
+        extras = tuple(column for column in data.extras if self.sees(column.name, column.role))
+        data = data if extras == data.extras else replace(data, extras=extras)
+        return without_features(data, [self.splits_by[0]]) if self.splits_by else data
+
+    def notes(self, data: Dataset, tested: Dataset) -> list[str]:
         """What the user should know of how this data is split, such as the rows that are left out."""
         return []
 

@@ -14,26 +14,32 @@ from petcore.errors import PetError
 class External(HeldOut):
     kind = "external"
     evidence = "rows"
+    rank = 3
 
     table: str  # the test table's name
 
     def hold_out(self, data: Dataset, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
-        return ~data.from_test_table, data.from_test_table
+        return np.ones(len(data), bool), np.zeros(len(data), bool)
 
     def check_data(self, data: Dataset) -> None:
-        if not data.from_test_table.any():
-            raise PetError(f"The study tests on {self.table}, so {data.name} needs that test table too (--test).")
-        check_learnable(data, ~data.from_test_table, "the training rows")
+        check_learnable(data, np.ones(len(data), bool), "the training rows")
 
-    def notes(self, data: Dataset) -> list[str]:
-        test, notes = data.from_test_table, []
-        same = identical_rows(data.values, data.labels)
-        if n_copies := int(np.isin(same[test], same[~test]).sum()):
+    def notes(self, data: Dataset, tested: Dataset) -> list[str]:
+        same, notes = identical_rows(np.vstack([data.values, tested.values]), np.append(data.labels, tested.labels)), []
+        if n_copies := int(np.isin(same[len(data) :], same[: len(data)]).sum()):
             notes.append(
-                f"{n_copies:,} of the {test.sum():,} test rows also occur in training, in every feature and the "
+                f"{n_copies:,} of the {len(tested):,} test rows also occur in training, in every feature and the "
                 "outcome. If they are the same cases, the results are flattered."
             )
-        return notes + one_class_note(data, test, "the test rows")
+        return notes + one_class_note(tested, np.ones(len(tested), bool), "the test rows")
+
+    @property
+    def test_table(self) -> str:
+        return self.table
+
+    @property
+    def name(self) -> str:
+        return f"test: {self.table}"
 
     @property
     def tested_on(self) -> str:
@@ -61,8 +67,12 @@ class NoTraining(HeldOut):
         if not len(data):
             raise PetError(f"{data.name} has no rows to judge.")
 
-    def notes(self, data: Dataset) -> list[str]:
+    def notes(self, data: Dataset, tested: Dataset) -> list[str]:
         return one_class_note(data, np.ones(len(data), bool), "the rows")
+
+    @property
+    def name(self) -> str:
+        return "no training"
 
     @property
     def tested_on(self) -> str:

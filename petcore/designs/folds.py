@@ -46,11 +46,15 @@ class Folds(HeldOut):
             noun = "rows" if data.groups is None else "groups"
             raise PetError(f"{data.name} has {n_units:,} {noun}, too few for {self.k:,} folds.")
 
-    def notes(self, data: Dataset) -> list[str]:
+    def notes(self, data: Dataset, tested: Dataset) -> list[str]:
         shares = Units.of(data.labels, data.groups).shares
         if (fewest := min(np.count_nonzero(shares > 0), np.count_nonzero(shares < 1))) >= self.k:
             return []
         return [f"The rarer class can reach only {fewest:,} of the {self.k:,} folds, so the others have no AUC."]
+
+    @property
+    def name(self) -> str:
+        return f"{self.k} folds"
 
     @property
     def tested_on(self) -> str:

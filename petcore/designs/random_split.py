@@ -51,6 +51,14 @@ class RandomSplit(Design):
         check_both_classes(data)
 
     @property
+    def largest_size(self) -> float | None:
+        return None if self.test_percent is None else round(100 - self.test_percent, 9)
+
+    @property
+    def name(self) -> str:
+        return "random" if self.test_percent is None else f"random {self.test_percent:.15g}%"
+
+    @property
     def tested_on(self) -> str:
         return "all the other rows" if self.test_percent is None else f"a fixed {self.test_percent:g}% of the rows"
 

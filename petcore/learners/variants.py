@@ -1,8 +1,10 @@
 """A learner with its settings, as users name it: `RDTF[trees=100;depth=8]`."""
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from petcore.errors import PetError, unknown
@@ -13,6 +15,7 @@ from petcore.learners.settings import SETTINGS, Value
 from petcore.learners.spec import Ability, LearnerSpec
 
 _FIT_OUTSIDE = LazyFunction("petcore.learners.builtin.sklearn_adapters", "fit_outside")
+_MOST_IN_A_SWEEP = 1000
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,26 @@ def parse_variant(text: str) -> Variant:
             raise PetError(f"{learner.name} has no setting '{key}'. Its settings are {', '.join(allowed)}.")
         if key in given:
             raise PetError(f"{text.strip()} gives the setting {key} twice.")
+        if "|" in value:
+            raise PetError(f"{text.strip()} is a sweep, which only a study can run. Choose one value of {key}.")
         given[key] = SETTINGS[key].parse(key, value)
     name = f"{learner.name}[{match[2].strip()}]" if given else learner.name
     return Variant(name, learner, given, variant_name(learner.name, given))
+
+
+def parse_sweep(text: str) -> list[Variant]:
+    """A variant for each value of a setting that lists several, and for each combination of such settings.
+
+    >>> [variant.name for variant in parse_sweep("RDTF[trees=1|5;depth=3]")]
+    ['RDTF[trees=1;depth=3]', 'RDTF[trees=5;depth=3]']
+    """
+    parts = re.split(r"(?<==)([^;,=\[\]]*\|[^;,=\[\]]*)", text)  # every second part lists values
+    options = [
+        [value.strip() for value in part.split("|")] if place % 2 else [part] for place, part in enumerate(parts)
+    ]
+    if math.prod(map(len, options)) > _MOST_IN_A_SWEEP:
+        raise PetError(f"{text.strip()} has too many combinations. A sweep may have {_MOST_IN_A_SWEEP:,}.")
+    return [parse_variant("".join(combination)) for combination in product(*options)]
 
 
 def find_variant(text: str) -> Variant | None:

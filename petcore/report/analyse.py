@@ -13,7 +13,7 @@ from petcore.errors import PetError, unknown
 from petcore.evaluation.binning import BINNINGS
 from petcore.evaluation.registry import METRICS
 from petcore.report.exhibit import ALL_SIZES, Selection, Topic
-from petcore.report.topics.registry import TOPICS, show
+from petcore.report.topics.registry import TOPICS, show, under
 from petcore.report.topics.scope import MOST_BINS
 from petcore.report.words import listing
 from petcore.study.storage.reader import Study
@@ -25,6 +25,7 @@ class Keywords(TypedDict, total=False):
     """The keywords of `analyse`. None is the same as leaving one out."""
 
     dataset: str | None
+    design: str | None
     train_percent: float | None
     learner: str | None
     learners: Collection[str] | None
@@ -44,13 +45,15 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
     Without `dataset` or `train_percent` it spans all of them. A topic that cannot needs `dataset` if the study has
     several, and takes the largest size. `learner` is by default the one with the best Brier score, and `learners`
     narrows those that are compared. The frame's `attrs` hold the view's `title`, which says what was taken, and its
-    `answer`.
+    `answer`. `design` is one of `study.designs`, by default a test table to validate on, and the first to compare on.
     """
     if not isinstance(study, Study):
         raise PetError("The first argument must be a study. Get one from open_study or run_study.")
     if topic not in TOPICS:
         raise unknown("topic", str(topic), TOPICS)
     asked: dict[str, Any] = {keyword: value for keyword, value in selection.items() if value is not None}
+    study = study.under(asked.pop("design")) if "design" in asked else study
+    study = under(study, TOPICS[topic], Selection(dataset=asked.get("dataset")))
     _check_keywords(TOPICS[topic], asked)
     if TOPICS[topic].one_dataset and "dataset" not in asked and len(study.plan.datasets) > 1:
         raise PetError(f"'{topic}' is about one data set. Name it, as in dataset='{study.plan.datasets[0]}'.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from petcore.data.extras import own_table
+from petcore.data.dataset import Dataset
 from petcore.learners.spec import Ability
 from petcore.learners.variants import Variant
 from petcore.report.cells import format_cell
@@ -47,7 +47,9 @@ def report(study: Study, selection: Selection) -> Document:
 
 def _choices(study: Study, asked: Selection) -> str:
     """How the model and the threshold came to be the ones reported."""
-    model = "The model reported had the best Brier score on the test rows, which flatters it a little."
+    model = "The model reported had the best Brier score in the internal validation, which flatters it a little there."
+    if study.internal(asked.dataset or study.plan.datasets[0]) is None:
+        model = "The model reported is the first that the authors listed. The test table had no say in that."
     if asked.learner is not None:
         model = "The authors chose which model to report."
     has_threshold = asked.threshold is not None or asked.false_positive_cost != asked.false_negative_cost
@@ -124,13 +126,17 @@ def _data(study: Study, dataset: str) -> list[Block]:
     data, plan = study.dataset(dataset), study.plan
     table = by_outcome(data)
     if plan.design.trains and plan.design.evidence == "rows":
-        train, test = (np.isin(np.arange(len(data)), rows) for rows in plan.design.split(data, plan.seed, 1, 1, 100.0))
-        table = characteristics(data, {"Development": train, "Evaluation": test})
+        split = study.split(dataset, 100.0)
+        parts = data.take(split.train), study.tested(dataset).take(split.test)
+        values, labels = np.vstack([part.values for part in parts]), np.hstack([part.labels for part in parts])
+        both = Dataset(dataset, data.schema, values, labels, np.arange(len(labels)))
+        is_test = np.arange(len(both)) >= len(split.train)
+        table = characteristics(both, {"Development": ~is_test, "Evaluation": is_test})
     note = "Numbers are medians with quartiles; the rest are counts of rows."
-    if n_more := len(own_table(data).features[MOST_FEATURES:]):
+    if n_more := len(data.features[MOST_FEATURES:]):
         note += f" {counted(n_more, 'more predictor')} are not shown."
     blocks: list[Block] = [TableBlock(flow_of_rows(study, data), "The flow of rows")]
-    blocks += [Paragraph(text, minor=True) for text in plan.design.notes(data)]
+    blocks += [Paragraph(text, minor=True) for text in plan.design.notes(data, study.tested(dataset))]
     return [*blocks, TableBlock(table, "Characteristics of the rows", note)] if len(table.frame) > 1 else blocks
 
 
@@ -175,7 +181,7 @@ def _explanations(study: Study, dataset: str, variant: Variant) -> list[Block]:
 
 def _notes(study: Study, dataset: str) -> list[Block]:
     data = study.dataset(dataset)
-    warnings = [notice.sentence for notice in cautions(data, study.plan) if notice.level == "warning"]
+    warnings = [notice.sentence for notice in cautions(study, dataset) if notice.level == "warning"]
     notes = [_FLAG_HINT.sub("", note) for note in data.origin.notes]
     return [Paragraph(text, minor=True) for text in (data.origin.credit, *notes, *warnings) if text]
 

@@ -21,6 +21,7 @@ class Selection:
     """What the user has chosen. It holds across the views, though a topic reads only the fields that it lists."""
 
     dataset: str | None = None  # None is all of them, overall
+    design: str | None = None  # one of the study's `designs`, which every topic heeds; None suits the topic
     train_percent: float | None = None  # None is the largest
     learner: str | None = None  # None is the trained one with the best Brier score
     hidden: frozenset[str] = frozenset()  # learners switched off in the legend
@@ -83,6 +84,7 @@ Step = Literal["Compare", "Validate", "Use", "Paper", "Lesson"]
 
 Control = Literal[  # the fields of Selection
     "dataset",
+    "design",
     "train_percent",
     "learner",
     "hidden",

@@ -10,6 +10,7 @@ from petcore.data.dataset import Dataset
 from petcore.importing.choices import as_flags
 from petcore.report.exhibit import Table
 from petcore.report.words import counted, listing
+from petcore.study.percents import spell_percents
 from petcore.study.storage.reader import Study
 
 _INTERVALS = {
@@ -65,24 +66,23 @@ def open_items() -> Table:
 
 def flow_of_rows(study: Study, data: Dataset) -> Table:
     """From the rows of each file to those that were trained and tested on, at the largest size."""
-    plan, origin, external = study.plan, data.origin, data.from_test_table
+    plan, tested = study.plan, study.tested(data.name)
     steps: list[tuple[str, int, int | None]] = []
 
-    def step(name: str, rows: np.ndarray) -> None:
-        steps.append((name, len(data.labels[rows]), int(data.labels[rows].sum())))
+    def step(name: str, labels: np.ndarray) -> None:
+        steps.append((name, len(labels), int(labels.sum())))
 
-    tables = [(_source(study, data.name), ~external), *((name, external) for name in data.with_role("test"))]
-    for place, (name, rows) in enumerate(tables):
-        n_read = origin.n_read[place] if origin.n_read[place:] else int(data.row_numbers[rows].max())
-        if n_read > rows.sum():
-            steps += [(f"In {name}", n_read, None), ("Left out for want of an outcome", n_read - rows.sum(), None)]
-        step("With an outcome" if n_read > rows.sum() else f"In {name}", rows)
+    for name, table in {_source(study, data.name): data, **({} if tested is data else {tested.name: tested})}.items():
+        n_read = table.origin.n_read[0] if table.origin.n_read else int(table.row_numbers.max())
+        if n_read > len(table):
+            steps += [(f"In {name}", n_read, None), ("Left out for want of an outcome", n_read - len(table), None)]
+        step("With an outcome" if n_read > len(table) else f"In {name}", table.labels)
     if plan.design.trains:
-        split = plan.design.split(data, plan.seed, 1, 1, plan.train_percents[-1])
+        split = study.split(data.name, plan.train_percents[-1])
         which = "" if plan.design.evidence == "rows" else ", in the first split"
-        step(f"Trained on{which}", split.train)
-        step(f"Tested on{which}", split.test)
-        if len(unused := np.setdiff1d(np.arange(len(data)), np.concatenate(split), assume_unique=True)):
+        step(f"Trained on{which}", data.labels[split.train])
+        step(f"Tested on{which}", tested.labels[split.test])
+        if len(unused := np.delete(data.labels, np.append(split.train, split.test) if tested is data else split.train)):
             step(f"Not used{which}", unused)
     cells = [(name, f"{rows:,}", "" if hits is None else f"{hits:,}") for name, rows, hits in steps]
     return Table(pd.DataFrame(cells, columns=["step", "rows", "positives"]), {"positives": data.schema.event})
@@ -123,7 +123,7 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
         analysis = _GROUPED_ROWS if plan.design.evidence == "rows" else analysis
     if plan.design.trains and plan.design.evidence == "rows" and plan.repeats > 1:
         analysis += " Each figure is the mean over the repeats' fits, so the final model's own may differ slightly."
-    if data.with_role("subgroup") or data.with_role("site"):
+    if study.tested(dataset).with_role("subgroup") or data.with_role("site"):
         analysis += (
             " Subgroups were compared by Cochran's Q. Three or more were pooled by random effects (Paule and Mandel's "
             "variance), with a prediction interval for a new one."
@@ -142,28 +142,31 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
 
 
 def commands(study: Study) -> list[str]:
-    """What repeats the study. Import options hold for a whole command, so files read differently get one each."""
-    plan = study.plan
-    design = ["--learners", ",".join(name for name in plan.learners if study.learners[name].runs_by_name)]
-    design += ["--train-sizes", ",".join(f"{size:.15g}" for size in plan.train_percents)]
-    design += ["--repeats", str(plan.repeats), "--seed", str(plan.seed), *plan.design.flags, "--out", "repeated.petlab"]
-    sources: dict[tuple[str, ...], list[str]] = {}
-    for name in plan.datasets:
-        about = study.descriptions[name]
-        flags = as_flags(about.origin.choices)
-        for role in ("score", "subgroup"):
-            if columns := [feature.name for feature, its_role in about.extras if its_role == role]:
-                flags += as_flags({f"{role}s": ",".join(columns)})
-        sources.setdefault(tuple(flags), []).append(as_argument(_source(study, name)))
-    command, design = ("run", design) if plan.design.trains else ("validate", ["--out", "repeated"])
-    return [shlex.join(["petcore", command, *data, *flags, *design]) for flags, data in sources.items()]
+    """What repeats the study: a command for each design, and for each way of reading its files."""
+    lines = []
+    for plan in map(study.file.plan.under, study.file.plan.designs):
+        design = ["--learners", ",".join(name for name in plan.learners if study.file.learners[name].runs_by_name)]
+        design += ["--train-sizes", spell_percents(plan.train_percents)]
+        design += ["--class-shares", spell_percents(plan.class_shares)] if plan.class_shares else []
+        design += ["--repeats", str(plan.repeats), "--seed", str(plan.seed), *plan.design.flags]
+        sources: dict[tuple[str, ...], list[str]] = {}
+        for name in plan.datasets:
+            flags = as_flags(study.file.descriptions[name].origin.choices)
+            for role in ("score", "subgroup"):
+                if columns := study.file.descriptions[plan.design.test_table or name].with_role(role):
+                    flags += as_flags({f"{role}s": ",".join(columns)})
+            sources.setdefault(tuple(flags), []).append(as_argument(_source(study, name)))
+        command, design = ("run", [*design, "--out", "repeated.petlab"])
+        if not plan.design.trains:
+            command, design = "validate", ["--out", "repeated"]
+        lines += [shlex.join(["petcore", command, *data, *flags, *design]) for flags, data in sources.items()]
+    return lines
 
 
 def training_command(study: Study, dataset: str, learner: str) -> str:
     about = study.descriptions[dataset]
     choices, features = dict(about.origin.choices), {feature.name for feature in about.schema.features}
-    if not any(role == "test" for _, role in about.extras):
-        others = [feature.name for feature, role in about.extras if role != "subgroup" and feature.name not in features]
+    if others := [each.name for each, role in about.extras if role != "subgroup" and each.name not in features]:
         choices["ignore"] = list(dict.fromkeys([*choices.get("ignore", ()), *others]))
     flags = [*as_flags(choices), "--learner", learner, "--seed", str(study.plan.seed), "--out", "model.petmodel"]
     return shlex.join(["petcore", "train", as_argument(_source(study, dataset)), *flags])
@@ -171,7 +174,7 @@ def training_command(study: Study, dataset: str, learner: str) -> str:
 
 def _source(study: Study, dataset: str) -> str:
     """1.0.0 stored folders too, with either slash."""
-    return PureWindowsPath(study.descriptions[dataset].origin.source).name or dataset
+    return PureWindowsPath(study.file.descriptions[dataset].origin.source).name or dataset
 
 
 def as_argument(file_name: str) -> str:

@@ -4,16 +4,18 @@ import os
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from petcore.data.dataset import Dataset
 from petcore.designs.external import NoTraining
 from petcore.files import user_path
 from petcore.learners.training import new_cancel_flag
-from petcore.study.evaluation import Evaluation
 from petcore.study.execution.runner import run
-from petcore.study.options import Learners, Sizes, Source, choose_workers, column_names, load_tables, make_request
-from petcore.study.plan import Request
+from petcore.study.joining import Request
+from petcore.study.loading import Source, as_list
+from petcore.study.options import Options, choose_workers
+from petcore.study.plan import Plan, arms_of
+from petcore.study.request import make_request
 from petcore.study.storage.reader import Study
 from petcore.study.storage.writer import open_writer
 
@@ -22,48 +24,29 @@ def run_study(
     data: "Source | Iterable[Source]",
     out: str | os.PathLike[str],
     *,
-    preset: str | None = None,
-    learners: Learners | None = None,
-    train_sizes: Sizes | None = None,
-    repeats: int | None = None,
-    seed: int | None = None,
-    test_size: float | None = None,
-    test: "Source | None" = None,
-    split_by_time: str | None = None,
-    split_by_site: str | None = None,
-    folds: int | None = None,
-    scores: str | Iterable[str] | None = None,
-    subgroups: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    **options: Unpack[Options],
 ) -> Study:
     """Run a study into the file `out`, or continue the one that is there. The options are those of `petcore run`.
 
-    `data` holds bundled names, paths or data sets. A learner is a name, or a pair of a name and a scikit-learn
-    classifier. Sizes are percentages of the rows; `test_size` asks for one fixed test set in each repeat.
+    `data` holds bundled names, paths or data sets. A learner is a name, a sweep such as "RDTF[trees=1|5|25]", or a
+    pair of a name and a scikit-learn classifier. `train_sizes` are percentages of the rows, or fractions of 1;
+    `test_size` asks for one fixed test set in each repeat, and `class_shares` for other percentages of positives.
 
-    In place of random splits, give one of `test` (another table), `split_by_time` or `split_by_site` (a column), or
-    `folds`. `scores` names columns of other models' probabilities, and `subgroups` columns to break results down by.
+    In place of random splits, give any of `folds`, `split_by_time` and `split_by_site` (a column), and `test` (one
+    table or several). `scores` names columns of other models' probabilities, and `subgroups` columns to break results
+    down by. `model` names the learner to report, before any result is seen.
     """
-    score_columns = column_names(scores)
-    datasets, test_table = load_tables(_as_list(data), {}, test=test, scores=score_columns)
-    evaluation = Evaluation(
-        test=test_table,
-        split_by_time=split_by_time,
-        split_by_site=split_by_site,
-        folds=folds,
-        test_size=test_size,
-        scores=score_columns,
-        subgroups=column_names(subgroups),
-    )
-    options: dict[str, Any] = {"learners": learners, "train_sizes": train_sizes, "repeats": repeats, "seed": seed}
+    if others := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"run_study() got an unexpected keyword argument '{min(others)}'")
     path = user_path(out)
-    return _run(path, make_request(path, datasets, evaluation, preset=preset, **options), jobs, scheduler)
+    return _run(path, make_request(path, as_list(data), **options), jobs, scheduler)
 
 
 def validate_rows(out: Path, data: Dataset) -> Study:
     """A study of the data's outside scores alone, with no training. See `petcore.importing.scored_rows`."""
-    return _run(out, Request((data,), design=NoTraining()), jobs=1, scheduler=None)
+    return _run(out, Request(Plan(arms_of([data.name], NoTraining(), [100.0], 1)), {data.name: data}), 1, None)
 
 
 def _run(out: Path, request: Request, jobs: int | None, scheduler: str | None) -> Study:
@@ -77,8 +60,3 @@ def _run(out: Path, request: Request, jobs: int | None, scheduler: str | None) -
     if progress.failed:
         warnings.warn(f"{progress.failed:,} fits failed. The first: {study.failures()[0]}", stacklevel=3)
     return study
-
-
-def _as_list(data: Any) -> list[Any]:
-    is_one = isinstance(data, str) or not isinstance(data, Iterable) or hasattr(data, "columns")  # as a DataFrame has
-    return [data] if is_one else list(data)

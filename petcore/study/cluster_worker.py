@@ -4,21 +4,20 @@ Every release must keep `version` here under this name, so that any other releas
 """
 
 import threading
-from collections.abc import Mapping
 
 import petcore.version
-from petcore.data.dataset import Dataset
 from petcore.errors import PetError
 from petcore.learners.training import Execution, new_cancel_flag
 from petcore.study.execution.tasks import Task, TaskResult, run_tasks
 from petcore.study.execution.warmup import warm_up
+from petcore.study.splits import TablesByDesign
 
 
 class _Loan:
     """A run's data. Unless the loan is renewed it ends by itself, so a client that dies leaves nothing behind."""
 
-    def __init__(self, datasets: Mapping[str, Dataset]) -> None:
-        self.datasets, self.cancel, self.warm = datasets, new_cancel_flag(), False
+    def __init__(self, tables: TablesByDesign) -> None:
+        self.tables, self.cancel, self.warm = tables, new_cancel_flag(), False
         self.timer: threading.Timer | None = None
 
 
@@ -35,8 +34,8 @@ def require_version(found: object, wanted: str) -> None:
         raise PetError(f"A worker of the cluster has {has}, and needs version {wanted}. Any finished fits are kept.")
 
 
-def lend(run: str, datasets: Mapping[str, Dataset], seconds: float) -> None:
-    _loans.setdefault(run, _Loan(datasets))
+def lend(run: str, tables: TablesByDesign, seconds: float) -> None:
+    _loans.setdefault(run, _Loan(tables))
     renew(run, seconds)
 
 
@@ -68,5 +67,5 @@ def run_batch(batch: list[Task], run: str, wanted_version: str) -> list[TaskResu
     if not loan.warm:
         warm_up()  # so that compiling is not timed as a fit
         loan.warm = True
-    results = run_tasks(batch, loan.datasets, Execution(loan.cancel))
+    results = run_tasks(batch, loan.tables, Execution(loan.cancel))
     return None if loan.cancel[0] else results

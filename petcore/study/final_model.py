@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.data.extras import own_table
 from petcore.errors import PetError
 from petcore.learners.training import Execution, Training, derive_seed
 from petcore.learners.variants import Variant
@@ -30,8 +29,8 @@ def trainable(study: Study, learner: str) -> Variant:
 
 
 def final_model(study: Study, dataset: str, learner: str) -> Model:
-    """As `petcore.fit` gives it, with the study's seed. The rows of a test table are left out."""
-    return fit(trainable(study, learner).name, own_table(study.dataset(dataset)), seed=study.plan.seed)
+    """As `petcore.fit` gives it, with the study's seed."""
+    return fit(trainable(study, learner).name, study.dataset(dataset), seed=study.plan.seed)
 
 
 def held_out_importance(study: Study, dataset: str, learner: str) -> Importance | None:
@@ -40,7 +39,6 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
     n_features = len(data.features)
     if n_features > MOST_FEATURES:
         return None
-    plan.design.check_data(data)
     most_trained = min(_MOST_TRAINING_ROWS, max(_MOST_TRAINING_CELLS // n_features, 1000))
     most_tested = _most_tested(n_features)
     folds = _sample(np.arange(1, plan.design.n_folds + 1), _MOST_FOLDS).tolist()
@@ -48,10 +46,10 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
     n_tested, n_trained = [], []
     for fold in folds:
         place = (data, plan.seed, 1, fold, plan.train_percents[-1])
-        split = plan.design.split(*place)
+        split = study.split(dataset, plan.train_percents[-1], 1, fold)
         rows = _sample(split.train, most_trained)
         n_folds = min(len(folds), -(-most_tested // max(len(split.test), 1)))
-        test = data.take(_sample(split.test, most_tested // n_folds))
+        test = study.tested(dataset).take(_sample(split.test, most_tested // n_folds))
         if len(test) > 1 and len(parts) < n_folds:
             model = train(variant, Training(data, rows, plan.design.learner_seed(*place), Execution()))
             parts.append(measure_importance(model.predictor, test, most_tested // n_folds))

@@ -1,28 +1,93 @@
-"""Joining a request's learners and data sets to those of a stored study, so that no curve mixes unlike fits."""
+"""Joining a request to a stored study, so that no curve mixes unlike fits."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.errors import PetError
+from petcore.data.extras import without_columns
+from petcore.data.groups import numbered
+from petcore.errors import PetError, unknown
 from petcore.learners.plugins import why_broken
 from petcore.learners.variants import Variant, parse_variant
-from petcore.study.plan import Conflict
+from petcore.study.plan import Conflict, Plan
 from petcore.study.records import StoredLearner
-from petcore.study.storage.reader import Study
+from petcore.study.splits import TablesByDesign, is_supplied, supplying_size, tables_by_design
+from petcore.study.storage.study_file import StudyFile
 
 
-class JoinedLearners(NamedTuple):
-    stored: dict[str, StoredLearner]  # every learner of the study, the earlier ones first
-    runnable: dict[str, Variant]
-    notes: list[str]  # on those that cannot be run
+@dataclass(frozen=True)
+class Request:
+    """A plan to run, with the tables and the learners that it names. A stored study supplies any that it holds."""
+
+    plan: Plan
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)  # test tables too
+    variants: Sequence[Variant] = ()
+    notes: Sequence[str] = ()  # to tell the user
+    model: str | None = None  # the learner to report, if it is named before any result is seen
 
 
-def join_learners(stored: Sequence[StoredLearner], asked: Sequence[Variant], scores: Sequence[str]) -> JoinedLearners:
-    """`scores` are the columns of outside scores, which stand beside the learners."""
+class Joined(NamedTuple):
+    """The whole study that results."""
+
+    plan: Plan
+    datasets: dict[str, Dataset]  # as they are stored
+    tables: TablesByDesign  # as they are used
+    learners: dict[str, StoredLearner]  # the earlier ones first
+    variants: list[Variant]  # those that can be run
+    notes: list[str]
+
+
+def join(stored: StudyFile | None, request: Request) -> Joined:
+    """Raises PetError unless all of it can be run."""
+    asked = request.plan
+    if stored and asked.seed != stored.plan.seed:
+        raise Conflict(f"The study was run with seed {stored.plan.seed}, not {asked.seed}. Start a new study for that.")
+    plan = stored.plan.widened(asked) if stored else asked
+    if not all(design.trains for design in plan.designs) and (request.variants or plan.designs[1:]):
+        raise Conflict("The study judges outside scores, and has no rows to train on. Start a new study for that.")
+
+    datasets = _join_datasets(stored, request.datasets)
+    scores = {name: tuple(data.with_role("score")) for name, data in datasets.items() if data.with_role("score")}
+    known = list(stored.learners.values()) if stored else []
+    learners, variants, notes = _join_learners(known, request.variants, [n for each in scores.values() for n in each])
+    plan = replace(plan, learners=tuple(learners), scores=scores)
+    plan.check()
+    if request.model not in (None, *learners):
+        raise unknown("learner of this study called", str(request.model), learners)
+    tables = tables_by_design(plan.arms, datasets)
+    for (name, design), (own, tested) in tables.items():
+        if variants and not own.features:
+            raise PetError(f"{name}: no column is left to learn from.")
+        judged = [score for score in plan.under(design).learners if learners[score].is_score]
+        if absent := [score for score in judged if score not in tested.with_role("score")]:
+            raise PetError(f"{name} needs the score '{absent[0]}' too, as the study's other data has (--scores).")
+    plan, short = _within_supply(plan, tables, stored.plan if stored else Plan())
+    return Joined(plan, datasets, tables, learners, variants, [*request.notes, *notes, *short])
+
+
+def _within_supply(plan: Plan, tables: TablesByDesign, earlier: Plan) -> tuple[Plan, list[str]]:
+    """The plan without repeats for the class shares that a table cannot supply, and a note for each such table."""
+    short = [arm for arm, n in plan.arms.items() if not is_supplied(arm, tables[arm[:2]].own, plan.seed, n)]
+    notes = []
+    for name, design in dict.fromkeys(arm[:2] for arm in short):
+        its = [arm for arm in short if arm[:2] == (name, design)]
+        shares, data = sorted({arm.class_share for arm in its if arm.class_share}), tables[name, design].own
+        cases = [f"{s:g}% positives at a size of {min(a.train_percent for a in its if a[3] == s):g}%" for s in shares]
+        size = supplying_size(design, data, shares, plan.seed, plan.under(design).repeats)
+        notes.append(
+            f"{name}, where {data.labels.mean():.1%} of the rows are positive, has too few rows of one class for "
+            f"{', or '.join(cases)}. Those are left out, as are larger sizes. At a size of {size:g}% it has enough."
+        )
+    return replace(plan, arms={**plan.arms, **{arm: earlier.arms.get(arm, 0) for arm in short}}), notes
+
+
+def _join_learners(
+    stored: Sequence[StoredLearner], asked: Sequence[Variant], scores: Sequence[str]
+) -> tuple[dict[str, StoredLearner], list[Variant], list[str]]:
+    """Every learner and outside score by name; the learners that can be run; and notes on those that cannot."""
     named = {variant.name for variant in asked}
     continued = [parse_variant(old.name) for old in stored if old.runs_by_name and old.name not in named]
     broken = {variant.name: problem for variant in (*continued, *asked) if (problem := why_broken(variant.spec))}
@@ -53,7 +118,7 @@ def join_learners(stored: Sequence[StoredLearner], asked: Sequence[Variant], sco
             f"These keep their fits and get no new ones: {', '.join(idle)}. Each is an earlier revision, a plug-in "
             "that is not installed, or a classifier from Python that was not given again."
         )
-    return JoinedLearners(learners, runnable, notes)
+    return learners, list(runnable.values()), notes
 
 
 def _set_old_revisions_apart(stored: Sequence[StoredLearner], variants: Sequence[Variant]) -> dict[str, StoredLearner]:
@@ -69,35 +134,43 @@ def _set_old_revisions_apart(stored: Sequence[StoredLearner], variants: Sequence
     return learners
 
 
-def join_datasets(stored: Study | None, asked: Sequence[Dataset]) -> dict[str, Dataset]:
-    """Every data set of the study by name. One that is asked for again may bring more scores and subgroups."""
-    by_name: dict[str, Dataset] = {}
-    for data in asked:
-        if by_name.setdefault(data.name, data).fingerprint != data.fingerprint:
-            raise PetError(f"Two different data sets are both named '{data.name}'. Rename one of them.")
-    for old in map(stored.dataset, stored.plan.datasets) if stored else ():
-        by_name[old.name] = _joined(old, by_name[old.name]) if old.name in by_name else old
-    return by_name
+def _join_datasets(stored: StudyFile | None, asked: Mapping[str, Dataset]) -> dict[str, Dataset]:
+    """Every table of the study by name. One that is asked for again may bring more columns with roles."""
+    if stored is None:
+        return dict(asked)
+    datasets = {name: stored.dataset(name) for name in stored.descriptions}
+    for name, data in asked.items():
+        joined = same_table(stored, name, data) if name in datasets else data
+        if joined is None:
+            raise Conflict(
+                f"The study already holds other data under the name '{name}' (other rows, import choices or scores). "
+                "Rename it, or start a new study."
+            )
+        datasets[name] = joined
+    return datasets
 
 
-def _joined(old: Dataset, new: Dataset) -> Dataset:
+def same_table(stored: StudyFile, name: str, new: Dataset) -> Dataset | None:
+    """The study's table of that name with what `new` adds to it. None if `new` would change any of its fits."""
+    old = stored.dataset(name)
     known = {(column.name, column.role): column.values for column in old.extras}
-    shared = [
-        (column.values, known[column.name, column.role]) for column in new.extras if (column.name, column.role) in known
-    ]
-    if old.fingerprint != new.fingerprint or not all(np.array_equal(*pair, equal_nan=True) for pair in shared):
-        ways = "other rows, or other import choices" + (", scores or test table" if old.extras or new.extras else "")
-        raise Conflict(
-            f"The study already holds other data under the name '{new.name}' ({ways}). Rename it, or start a new study."
-        )
-    added = tuple(column for column in new.extras if (column.name, column.role) not in known)
-    return replace(old, extras=old.extras + added) if added else old
+    if len(old) != len(new) or not all(
+        np.array_equal(column.values, known.get((column.name, column.role), column.values), equal_nan=True)
+        for column in new.extras
+    ):
+        return None
+    extras = old.extras + tuple(column for column in new.extras if (column.name, column.role) not in known)
+    new = without_columns(new, [score for scores in stored.plan.scores.values() for score in scores])
+    if not np.array_equal(_grouping(old), _grouping(new)):
+        return None
+    new = replace(new, name=name, groups=old.groups, extras=extras)  # the groups' numbers decide the splits
+    if new.fingerprint == old.fingerprint:
+        return old if extras == old.extras else replace(old, extras=extras)
+    # Format 2 kept no time or site among the features. The whole table takes the place of that one.
+    designs = {arm.design for arm in stored.plan.arms if name in (arm.dataset, arm.tested)}
+    is_same = all(design.prepare(new).fingerprint == design.prepare(old).fingerprint for design in designs)
+    return new if is_same else None
 
 
-def shared_scores(datasets: Collection[Dataset]) -> list[str]:
-    """The names of the outside scores, which every data set must have."""
-    names = list(dict.fromkeys(name for data in datasets for name in data.with_role("score")))
-    for data in datasets:
-        if absent := [name for name in names if name not in data.with_role("score")]:
-            raise PetError(f"{data.name} needs the score '{absent[0]}' too, as the study's other data has (--scores).")
-    return names
+def _grouping(data: Dataset) -> np.ndarray:
+    return np.arange(len(data)) if data.groups is None else numbered(data.groups)

@@ -1,54 +1,125 @@
-"""What a study covers, and how a request widens it."""
+"""What a study is: a list of arms, and a list of learners to train in each."""
 
 import numbers
 import unicodedata
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
-from petcore.data.dataset import Dataset
 from petcore.designs.design import Design, check_percent
 from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.learners.registry import PAPER_LEARNERS
-from petcore.learners.variants import Variant
 
 MAX_REPEATS = 10_000
 MAX_FITS = 2_000_000
 MAX_SEED = 2**63 - 1
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The defaults are the paper's."""
+class Conflict(PetError):
+    """A request cannot join a stored study, though it could start a new one."""
 
-    datasets: tuple[str, ...] = ()
-    learners: tuple[str, ...] = PAPER_LEARNERS  # and outside scores, which go by their columns' names
-    train_percents: tuple[float, ...] = RandomSplit.default_sizes
-    repeats: int = RandomSplit.default_repeats
-    seed: int = 0
-    design: Design = field(default_factory=RandomSplit)
 
-    @classmethod
-    def for_design(cls, design: Design) -> "Plan":
-        return cls(train_percents=design.default_sizes, repeats=design.default_repeats, design=design)
+class Arm(NamedTuple):
+    """One way to draw training and test rows. Every learner gets the same rows from it."""
+
+    dataset: str
+    design: Design
+    train_percent: float
+    class_share: float | None = None  # percent of positives among the training rows; None leaves the natural share
 
     @property
+    def tested(self) -> str:
+        """The name of the table that holds its test rows."""
+        return self.design.test_table or self.dataset
+
+
+def arms_of(
+    datasets: Iterable[str], design: Design, sizes: Iterable[float], repeats: int, class_shares: Iterable[float] = ()
+) -> dict[Arm, int]:
+    """Every combination, each with its repeats. The natural share is always among them."""
+    combinations = product(datasets, sorted(sizes), [None, *sorted(class_shares)])
+    return {Arm(dataset, design, size, share): repeats for dataset, size, share in combinations}
+
+
+@dataclass(frozen=True)
+class Plan:
+    # The repeats of each arm. One whose class share the table cannot supply has none.
+    arms: Mapping[Arm, int] = field(default_factory=dict)
+    learners: tuple[str, ...] = PAPER_LEARNERS  # and outside scores, which go by their columns' names
+    seed: int = 0
+    scores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outside scores that each table has
+
+    @cached_property
+    def datasets(self) -> tuple[str, ...]:
+        """Those that are trained on. A test table is not among them."""
+        return tuple(dict.fromkeys(arm.dataset for arm in self.arms))
+
+    @cached_property
+    def designs(self) -> tuple[Design, ...]:
+        """From the most internal to the test tables."""
+        return tuple(sorted(dict.fromkeys(arm.design for arm in self.arms), key=lambda design: design.rank))
+
+    @property
+    def design(self) -> Design:
+        """The first. Here and below, a plan without arms has the paper's."""
+        return self.designs[0] if self.arms else RandomSplit()
+
+    @cached_property
+    def train_percents(self) -> tuple[float, ...]:
+        return tuple(sorted({arm.train_percent for arm in self.arms})) or RandomSplit.default_sizes
+
+    @cached_property
+    def class_shares(self) -> tuple[float, ...]:
+        return tuple(sorted({arm.class_share for arm in self.arms if arm.class_share is not None}))
+
+    @property
+    def repeats(self) -> int:
+        return max(self.arms.values(), default=RandomSplit.default_repeats)
+
+    @cached_property
     def n_fits(self) -> int:
-        n_splits = len(self.train_percents) * self.repeats * self.design.n_folds
-        return len(self.datasets) * len(self.learners) * n_splits
+        return sum(n * arm.design.n_folds * len(self.learners_in(arm.tested)) for arm, n in self.arms.items())
+
+    def learners_in(self, *tables: str) -> tuple[str, ...]:
+        """Without the outside scores that none of these tables has."""
+        absent = {name for names in self.scores.values() for name in names}
+        absent.difference_update(*(self.scores.get(table, ()) for table in tables))
+        return tuple(name for name in self.learners if name not in absent)
+
+    def under(self, design: Design) -> "Plan":
+        arms = {arm: repeats for arm, repeats in self.arms.items() if arm.design == design}
+        return replace(self, arms=arms, learners=self.learners_in(*(arm.tested for arm in arms)))
+
+    def at(self, class_share: float | None) -> "Plan":
+        return replace(self, arms={arm: n for arm, n in self.arms.items() if arm.class_share == class_share and n})
+
+    def widened(self, other: "Plan") -> "Plan":
+        """The arms and learners of both, its own first. A design gets every combination, so no curve has a gap."""
+        both, arms = replace(self, arms={**self.arms, **other.arms}), dict(self.arms)
+        for design in dict.fromkeys(arm.design for arm in both.arms):
+            part = both.under(design)
+            repeats = max(n for plan in (self, other) for n in plan.under(design).arms.values())
+            arms |= arms_of(part.datasets, design, part.train_percents, repeats, part.class_shares)
+        learners = tuple(dict.fromkeys([*self.learners, *other.learners]))
+        return Plan(arms, learners, self.seed, {**self.scores, **other.scores})
 
     def check(self) -> None:
-        for what, items in (
-            ("data set", self.datasets),
-            ("learner", self.learners),
-            ("training size", self.train_percents),
-        ):
+        for what, items in (("data set", self.arms), ("learner", self.learners)):
             if not items:
                 raise PetError(f"A study needs at least one {what}.")
         for name in (*self.datasets, *self.learners):
             if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
                 raise PetError(f"{name!r} cannot be the name of a data set or learner. Rename it in plain text.")
-        self.design.check_sizes(self.train_percents)
-        check_whole("The number of repeats", self.repeats, 1, MAX_REPEATS)
+        for arm, repeats in self.arms.items():
+            arm.design.check_sizes((arm.train_percent,))
+            check_whole("The number of repeats", repeats, int(arm.class_share is None), MAX_REPEATS)
+            if arm.class_share is not None:
+                check_percent("class share", arm.class_share)
+                if arm.design.largest_size is None or not arm.design.trains:
+                    raise PetError("Class shares are compared on the same test rows, so they need a fixed test share.")
         check_whole("The seed", self.seed, 0, MAX_SEED)
         if self.n_fits > MAX_FITS:
             raise PetError(f"That is {self.n_fits:,} fits, and a study holds at most {MAX_FITS:,}.")
@@ -57,63 +128,3 @@ class Plan:
 def check_whole(what: str, value: int, low: int, high: int) -> None:
     if not isinstance(value, numbers.Integral) or not low <= value <= high:
         raise PetError(f"{what} must be a whole number from {low} to {high:,}, not {value!r}.")
-
-
-def parse_percents(text: str) -> tuple[float, ...]:
-    """
-    >>> parse_percents("20, 2.5%,10")
-    (2.5, 10.0, 20.0)
-    """
-    percents = set()
-    for word in text.replace(",", " ").replace(";", " ").replace("%", " ").split():
-        try:
-            percents.add(float(word))
-        except ValueError:
-            raise PetError(f"The training size '{word}' is not a number. Write sizes as in 10, 20, 40.") from None
-    if not percents:
-        raise PetError("A study needs at least one training size, such as 10, 20, 40.")
-    for percent in percents:
-        check_percent("training size", percent, or_all=True)
-    return tuple(sorted(percents))
-
-
-class Conflict(PetError):
-    """A request cannot join a stored study, though it could start a new one."""
-
-
-@dataclass(frozen=True)
-class Request:
-    """What a user asks for. Whatever is left out comes from the stored plan or, in a new study, from the paper."""
-
-    datasets: tuple[Dataset, ...] = ()
-    variants: tuple[Variant, ...] = ()
-    train_percents: tuple[float, ...] = ()
-    repeats: int | None = None
-    seed: int | None = None
-    design: Design | None = None
-    notes: tuple[str, ...] = ()  # to tell the user
-
-    def check_design(self, stored: Plan) -> None:
-        if self.design not in (None, stored.design):
-            raise Conflict(f"The study tests on {stored.design.tested_on}. Start a new study for another test design.")
-
-    def widen(self, stored: Plan | None, learners: tuple[str, ...]) -> Plan:
-        """The plan that results. `learners` names the stored learners and the new ones together."""
-        base = stored or Plan.for_design(self.design or RandomSplit())
-        plan = Plan(
-            datasets=tuple(dict.fromkeys([*base.datasets, *(data.name for data in self.datasets)])),
-            learners=learners,
-            train_percents=tuple(sorted(set(self.train_percents))) or base.train_percents,
-            repeats=base.repeats if self.repeats is None else self.repeats,
-            seed=base.seed if self.seed is None else self.seed,
-            design=self.design or base.design,
-        )
-        plan.check()
-        if stored is None:
-            return plan
-        if plan.seed != stored.seed:
-            raise Conflict(f"The study was run with seed {stored.seed}, not {plan.seed}. Start a new study for that.")
-        percents = tuple(sorted({*stored.train_percents, *plan.train_percents}))
-        plan = replace(plan, train_percents=percents, repeats=max(stored.repeats, plan.repeats))
-        plan.check()
-        return plan

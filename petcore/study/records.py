@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from petcore.learners.spec import Ability
 from petcore.learners.variants import Variant, find_variant
+from petcore.study.plan import Arm
 
 _OUTSIDE_SCORE = "outside score"
 
 
 class FitKey(NamedTuple):
-    dataset: str
+    arm: Arm
     learner: str
-    train_percent: float
     repeat: int  # from 1
     fold: int = 1
 

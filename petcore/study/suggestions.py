@@ -1,6 +1,7 @@
-"""What a table's columns could be used for in testing, and a plan that suits its size."""
+"""What a table's columns could be used for in testing, and the design that suits its size."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +11,7 @@ from petcore.designs.design import Design
 from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
 from petcore.importing.checks import likely_scores
-from petcore.study.plan import Plan
+from petcore.study.plan import Arm
 
 _SAMPLE = 20_000
 _MOST_SITES, _MOST_SUBGROUPS = 5000, 100
@@ -80,13 +81,21 @@ def suggested_design(n_rows: int) -> Design:
     return Folds(5) if n_rows <= _MOST_FOR_FOLDS else RandomSplit(20.0)
 
 
-def suggested_plan(design: Design, n_rows: int) -> Plan:
+def suggested_sizes(design: Design, n_rows: int) -> tuple[tuple[float, ...], int]:
     """Sizes and repeats for one's own table. Larger tables vary less, so they get fewer repeats."""
     repeats = 5 if n_rows <= 1000 else 3 if n_rows <= 5000 else 2
-    if not design.trains:
-        return Plan.for_design(design)
+    if not (design.trains and n_rows):
+        return design.default_sizes, design.default_repeats
     if not isinstance(design, RandomSplit):
-        return Plan(train_percents=(10.0, 25.0, 50.0, 100.0), repeats=repeats, design=design)
-    most = min(80.0, 100 - (design.test_percent or 0))
-    sizes = (most / 8, most / 4, most / 2, most)
-    return Plan(train_percents=sizes, repeats=4 * repeats if n_rows <= _MOST_FOR_FOLDS else 3, design=design)
+        return (10.0, 25.0, 50.0, 100.0), repeats
+    most = min(80.0, design.largest_size or 100)
+    return (most / 8, most / 4, most / 2, most), 4 * repeats if n_rows <= _MOST_FOR_FOLDS else 3
+
+
+def internal_arms(external: Mapping[Arm, int], design: Design) -> dict[Arm, int]:
+    """The internal validation that goes with a test table: the same shares of the rows that are left for training."""
+    most = design.largest_size or 80.0
+    return {
+        arm._replace(design=design, train_percent=round(arm.train_percent * most / 100, 9)): repeats
+        for arm, repeats in external.items()
+    }

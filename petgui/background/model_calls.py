@@ -31,9 +31,9 @@ from petcore.report.model.features import ranked_columns, what_matters_and_how
 from petcore.report.model.formula import MOST_LISTED, formula, formula_name
 from petcore.report.model.new_rows import likeliest_rows, scoring_sentence, validation, validation_study
 from petcore.report.model.reasons import reasons
+from petcore.report.topics.registry import TOPICS, under
 from petcore.report.words import counted
 from petcore.study.final_model import final_model, held_out_importance, importance_on
-from petcore.study.held_out import held_out_in_repeat
 from petcore.study.storage.reader import Study
 from petgui.background.messages import StudyHandle, TableColumn, ViewData
 from petgui.background.model_messages import (
@@ -171,15 +171,16 @@ def held_out_case(source: StudyModel, row_number: int, selection: Selection) -> 
     """`row_number` is as the list of held-out rows gives it."""
     study = opened(source.handle)
     study.refresh()
-    data, size = study.dataset(source.dataset), selection.train_percent or study.plan.train_percents[-1]
-    predictions = held_out_in_repeat(study, source.dataset, source.learner, size, selection.repeat)
+    study = under(study, TOPICS["held-out"], selection)
+    data, size = study.tested(source.dataset), selection.train_percent or study.plan.train_percents[-1]
+    predictions = study.held_out_in_repeat(source.dataset, source.learner, size, selection.repeat)
     places = np.flatnonzero(data.row_numbers[predictions.rows] == row_number)
     if not len(places):
         raise PetError(f"Row {row_number:,} of {source.dataset} was not held out in this fit.")
     row, schema = predictions.rows[places[0]], data.schema
-    is_own = not data.from_test_table[row]
+    is_own = study.plan.design.test_table is None
     origin = (
-        f"Row {row_number:,} of {source.dataset if is_own else next(iter(data.with_role('test')))}, whose outcome is "
+        f"Row {row_number:,} of {data.name}, whose outcome is "
         f"{schema.positive_name if data.labels[row] else schema.negative_name}. Held out in the study, it got "
         f"{percent(predictions.probabilities[places[0]])}."
     )

@@ -18,7 +18,7 @@ from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table, Topic
 from petcore.report.export import tables
 from petcore.report.saved_selection import save_selection, saved_selection
 from petcore.report.style import learner_style
-from petcore.report.topics.registry import TOPICS, show
+from petcore.report.topics.registry import TOPICS, show, under
 from petcore.report.topics.scope import settle, suits
 from petcore.study.storage.reader import Study, open_study
 from petgui.background.messages import Option, StudyHandle, TableColumn, ViewData
@@ -50,10 +50,13 @@ def opened(handle: StudyHandle) -> Study:
 def look(handle: StudyHandle, topic: Topic, selection: Selection) -> ViewData:
     study = opened(handle)
     study.refresh()
+    study = under(study, topic, selection)
     settled, exhibit = (
         show(study, topic.name, selection) if topic.name in TOPICS else (settle(study, topic, selection), Exhibit(""))
     )
     controls = tuple(c for c in topic.reads if c != "bins" or BINNINGS[settled.binning].takes_bins)
+    if topic.name in TOPICS and study.designs[1:]:
+        controls, settled = ("design", *controls), replace(settled, design=study.plan.design.name)
     styles = {name: learner_style(name, study.learners) for name in study.plan.learners}
     options = _options(study, topic, settled)
     return replace(
@@ -114,7 +117,8 @@ def _options(study: Study, topic: Topic, selection: Selection) -> dict[str, list
     rows = fits[fits["dataset"] == selection.dataset].groupby("train_percent")["n_train"].mean()
     sizes = [Option(size, f"{rows[size]:,.0f} rows" if size in rows else f"{size:g}%") for size in plan.train_percents]
     return {
-        "dataset": overall + [Option(name, name) for name in plan.datasets],
+        "dataset": overall + [Option(name, name) for name in study.file.plan.datasets],
+        "design": [Option(each.name, each.name, f"Tested on {each.tested_on}.") for each in study.file.plan.designs],
         "train_percent": sizes + all_sizes,
         "learner": [Option(name, name, kind.spec.description if kind else "") for name, kind in kinds.items()],
         "metric": [Option(name, metric.label, metric.description) for name, metric in METRICS.items()],

@@ -11,14 +11,15 @@ from petcore.data.catalogue import CATALOGUE, download
 from petcore.data.dataset import Dataset
 from petcore.errors import PetError
 from petcore.study.presets import PRESETS
+from petcore.study.tables import reading_name, renamed
 from petgui.background.threads import Jobs
 from petgui.dialogs.common import ask, choose_data, tell
 from petgui.setup.checklist import Checklist, Row
-from petgui.setup.draft import Source, imported, named_source
+from petgui.state.draft import Source, imported, named_source
 from petgui.state.preferences import Preferences
 
 _GROUPS = ("Your data", "The paper's data sets", "Other built-in sets")
-_BUILT_IN = tuple(dict.fromkeys([*CATALOGUE, *(name for preset in PRESETS.values() for name in preset.plan.datasets)]))
+_BUILT_IN = tuple(dict.fromkeys([*CATALOGUE, *(name for preset in PRESETS.values() for name in preset.datasets)]))
 
 
 class DatasetList(Checklist):
@@ -46,9 +47,13 @@ class DatasetList(Checklist):
         rows.sort(key=lambda row: _GROUPS.index(row.group))
         self.fill(rows, [name for name in names if self.sources[name].load])
 
-    def add(self, data: Dataset, *, alone: bool) -> None:
+    def add(self, data: Dataset, *, alone: bool) -> str:
+        """Returns its name. Added beside another reading of the same file, it gets a name of its own."""
+        if not alone and data.name in self.ticked() and (origin := self.sources[data.name].origin):
+            data = renamed(data, reading_name(data, origin, self.sources) or data.name)
         self._own[data.name] = imported(data)
         self._include(self._own[data.name], () if alone else self.ticked())
+        return data.name
 
     def _include(self, source: Source, others: Collection[str]) -> None:
         self.sources[source.name] = source
@@ -96,7 +101,7 @@ class DatasetList(Checklist):
 
 
 def _group(name: str) -> str:
-    return _GROUPS[1 if name in PRESETS["paper"].plan.datasets else 2 if name in _BUILT_IN else 0]
+    return _GROUPS[1 if name in PRESETS["paper"].datasets else 2 if name in _BUILT_IN else 0]
 
 
 def _check_copy(name: str, path: Path) -> None:

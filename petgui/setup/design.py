@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
 
 from petcore.designs.by_site import BySite
 from petcore.designs.by_time import ByTime
@@ -66,6 +66,7 @@ class DesignForm(Form):
         self.share = QDoubleSpinBox(maximum=99, decimals=1, singleStep=5, suffix="%")
         self.share.setSpecialValueText("all the other rows")
         self.file = push_button("", self.file_wanted.emit)
+        self.internal = QCheckBox("Validate internally too", checked=True)  # type: ignore[call-overload]
         self.scores, self.subgroups = ColumnTicks(), ColumnTicks()
         self.add("Test on", self.kinds, "The rows on which the models are judged. They are never trained on.")
         self.rows.addRow(self.hint)
@@ -73,10 +74,11 @@ class DesignForm(Form):
         self.add("By column", self.column, "The column that parts the rows. It is not learned from.")
         self.add("Test share", self.share, "The share of the rows to test on, the same at all training sizes.")
         self.add("Test table", self.file, "A table with the same features and outcome.")
+        self.add("", self.internal, "The model is chosen within your own table, so that the test table stays a test.")
         self.add("Also judge", self.scores, "Other models' probabilities. They are judged, and never learned from.")
         self.add("Subgroups", self.subgroups, "Columns to break the results down by.")
         self.kinds.activated.connect(self._on_kind)
-        for signal in (self.column.activated, self.folds.valueChanged, self.share.valueChanged):
+        for signal in (self.column.activated, self.folds.valueChanged, self.share.valueChanged, self.internal.toggled):
             signal.connect(self.changed)
         for ticks in (self.scores, self.subgroups):
             ticks.itemChanged.connect(self.changed)
@@ -130,6 +132,7 @@ class DesignForm(Form):
         self.rows.setRowVisible(self.column, kind in (ByTime, BySite))
         self.rows.setRowVisible(self.share, kind in (ByTime, RandomSplit))
         self.rows.setRowVisible(self.file, kind is External)
+        self.rows.setRowVisible(self.internal, kind is External)
         harder = [f"the latest rows by {name}" for name in likely.get("time", ())[:1]]
         harder += [f"each {name} in turn" for name in likely.get("site", ())[:1]]
         advice = f"For a model to be used later or elsewhere, test on {', '.join(harder)}, or another table."

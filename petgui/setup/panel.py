@@ -1,6 +1,6 @@
 """The setup as a whole: what would run, how long that would take, and the Run button."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,11 +11,14 @@ from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from petcore.data.dataset import Dataset
 from petcore.designs.external import External, NoTraining
+from petcore.designs.folds import Folds
+from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.learners.training import new_cancel_flag
-from petcore.study.plan import Plan
+from petcore.study.percents import is_split
+from petcore.study.plan import Arm, Plan, arms_of
 from petcore.study.presets import PRESETS
-from petcore.study.suggestions import ColumnUses, suggested_design, suggested_plan
+from petcore.study.suggestions import ColumnUses, internal_arms, suggested_design, suggested_sizes
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
 from petgui.common.widgets import one_shot_timer, plain_label, push_button, vertical
@@ -23,10 +26,10 @@ from petgui.dialogs.common import choose_data
 from petgui.setup.checklist import Checklist
 from petgui.setup.datasets import DatasetList
 from petgui.setup.design import DesignForm
-from petgui.setup.draft import Draft, as_run, stored_columns, stored_sources, stored_test
 from petgui.setup.learners import LearnerList
 from petgui.setup.sizes import SizesForm
 from petgui.setup.tables import Tables
+from petgui.state.draft import Draft, as_run, stored_columns, stored_sources
 from petgui.state.preferences import Preferences
 from petgui.state.session import Session
 
@@ -51,6 +54,7 @@ class SetupPanel(QWidget):
         self._cancel_estimate = new_cancel_flag()
         self._pause = one_shot_timer(self, self._estimate, 300)
         self._is_new = self._runs_at_once = False  # of a table that has been imported, and not yet examined
+        self._internal: Plan | None = None  # the open study's internal validation
         self._choose_test = partial(choose_data, self, preferences, tables.read_test)
 
         self._add_list(self.datasets, "Add a File…", self.file_wanted.emit)
@@ -63,6 +67,7 @@ class SetupPanel(QWidget):
         self.datasets.changed.connect(self._on_datasets)
         for signal in (self.learners.changed, self.design.changed, self.training.changed):
             signal.connect(self._recount)
+        self.training.sizes.textEdited.connect(self._on_sizes)
         self.design.kind_chosen.connect(self._on_kind)
         self.design.file_wanted.connect(self._choose_test)
         tables.examined.connect(self._on_examined)
@@ -86,32 +91,46 @@ class SetupPanel(QWidget):
 
     def _show_study(self) -> None:
         study, ran = self._session.study, self._session.source_draft
-        used = {source.name: source for source in ran.sources} if ran else {}
-        self.datasets.show_stored([as_run(s, used.get(s.name)) for s in stored_sources(study)] if study else [])
+        self._internal = None
         if study is None:
+            self.datasets.show_stored([])
             self.show_plan(Plan())
             return
-        test = stored_test(study)
+        whole, stored = study.file.plan, stored_sources(study)
+        used = {source.name: source for source in ran.sources} if ran else {}
+        self.datasets.show_stored([as_run(stored[name], used.get(name)) for name in whole.datasets])
+        # The form holds one design. The study keeps its others when it is continued.
+        complete = [design for design in whole.designs if whole.under(design).datasets == whole.datasets]
+        design = ran.plan.designs[-1] if ran else (complete or whole.designs)[-1]
+        test = stored.get(design.test_table or "")
         self.tables.set_test(test and as_run(test, ran.test if ran else None))
-        self.show_plan(study.plan, stored_columns(study, "score"), stored_columns(study, "subgroup"))
+        self._internal = None if whole.design.test_table else whole.under(whole.design)
+        self.design.internal.setChecked(not test or self._internal is not None)
+        shown = replace(whole.under(design), learners=whole.learners)
+        self.show_plan(shown, stored_columns(study, "score"), stored_columns(study, "subgroup"))
 
     def show_plan(self, plan: Plan, scores: tuple[str, ...] = (), subgroups: tuple[str, ...] = ()) -> None:
         self._is_new = False
         self.datasets.tick(plan.datasets)
         self.learners.tick([name for name in plan.learners if name not in scores])
         self.design.show_design(plan.design)
-        self.training.show_sizes(plan)
-        self.training.seed.setText(str(plan.seed))
+        self.training.show_plan(plan)
         self._follow_tables()
         self._show_columns(scores, subgroups)
 
     def take_own(self, data: Dataset, *, trains: bool, run: bool) -> None:
         """Start afresh from one table, with what suits it."""
-        self.datasets.add(data, alone=True)
+        name = self.datasets.add(data, alone=True)
         self.tables.set_test(None)
+        self.design.internal.setChecked(True)
         design = suggested_design(len(data)) if trains else NoTraining()
-        self.show_plan(replace(suggested_plan(design, len(data)), datasets=(data.name,), learners=_BEST))
+        self.show_plan(Plan(arms_of([name], design, *suggested_sizes(design, len(data))), _BEST))
         self._is_new, self._runs_at_once = True, run
+
+    def _on_sizes(self, text: str) -> None:
+        if is_split(text) and self.design.kind is Folds:
+            self.design.show_design(RandomSplit())
+            self._recount()
 
     def _follow_tables(self) -> None:
         sources = [self.datasets.sources[name] for name in self.datasets.ticked()]
@@ -149,8 +168,7 @@ class SetupPanel(QWidget):
         kept = [name for name in self.design.subgroups.ticked() if name in uses.subgroups]
         self._show_columns(tuple(scores), tuple(kept) or uses.likely.get("subgroup", ()))
         with suppress(PetError):
-            design, n_rows = self.design.design(), self.tables.uses.n_rows
-            self.training.show_sizes(suggested_plan(design, n_rows) if n_rows else Plan.for_design(design))
+            self.training.show_sizes(*suggested_sizes(self.design.design(), self.tables.uses.n_rows))
 
     def _tested_uses(self) -> ColumnUses:
         return self.tables.test_uses if self.design.kind is External else self.tables.uses
@@ -168,10 +186,14 @@ class SetupPanel(QWidget):
         if not sources:
             raise PetError("Tick a data set, or add a file of your own.")
         design, scores = self.design.design(), self.design.scores.ticked()
-        plan = self.training.fill_in(Plan(design=design)) if design.trains else Plan.for_design(design)
+        names = [source.name for source in sources]
+        plan = self.training.plan(names, design) if design.trains else Plan(arms_of(names, design, [100.0], 1))
+        judged = {arm.tested: scores for arm in plan.arms if scores}
+        if design.test_table and self.design.internal.isChecked():
+            plan = replace(plan, arms={**self._internal_arms(plan), **plan.arms})
         learners = (*self.learners.ticked(), *scores) if design.trains else scores
         draft = Draft(
-            plan=replace(plan, datasets=tuple(source.name for source in sources), learners=learners),
+            plan=replace(plan, learners=learners, scores=judged),
             sources=sources,
             jobs=self.training.jobs.value(),
             scheduler=self.training.scheduler.text().strip(),
@@ -186,6 +208,12 @@ class SetupPanel(QWidget):
             raise PetError("Tick a column to judge." if found else "No column holds probabilities, from 0 to 1.")
         draft.plan.check()
         return draft
+
+    def _internal_arms(self, external: Plan) -> Mapping[Arm, int]:
+        """The open study's internal validation, or else one that suits the table."""
+        if self._internal and self._internal.datasets == external.datasets:
+            return self._internal.arms
+        return internal_arms(external.arms, suggested_design(self.tables.uses.n_rows))
 
     def start(self) -> None:
         if self.run.isEnabled():
@@ -204,13 +232,15 @@ class SetupPanel(QWidget):
         except PetError as error:
             self._offer("Run", False, str(error), alarm=bool(self.datasets.ticked()))
             return
-        study, n_fits = self._session.study, draft.plan.n_fits
+        study = self._session.study
+        n_fits = draft.plan_with(study).n_fits
         if self._session.running and self._session.draft:
-            n_more = n_fits - self._session.draft.plan.n_fits
+            n_running = self._session.draft.plan_with(study).n_fits
+            n_more = n_fits - n_running
             if study and n_more > 0 and draft.continues(study):
                 self._offer("Add to the Run", True, f"{n_more:,} more fits.")
             else:
-                self._offer("Running…", False, f"{self._session.draft.plan.n_fits:,} fits.")
+                self._offer("Running…", False, f"{n_running:,} fits.")
             return
         if study is None:
             self._offer("Run", True, f"{n_fits:,} fits.")

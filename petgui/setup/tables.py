@@ -12,7 +12,7 @@ from petcore.study.suggestions import ColumnUses, column_uses
 from petgui.background import calls
 from petgui.background.child import Child
 from petgui.background.threads import Jobs
-from petgui.setup.draft import Source, imported
+from petgui.state.draft import Source, imported
 
 
 class Tables(QObject):

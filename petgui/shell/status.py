@@ -54,7 +54,7 @@ class Status(QStatusBar):
         text = "Stopping…" if session.stopping else self._activity or self._run or starting
         if study and not text:
             where = "kept among the recent studies until you choose Save As" if session.unsaved else f"in {study.path}"
-            text = f"{study.n_finished:,} of {study.plan.n_fits:,} fits, {where}"
+            text = f"{study.n_finished:,} of {study.n_fits:,} fits, {where}"
         self.label.setText(text)
         self.bar.setVisible(session.running or bool(self._activity))
         self.stop.setVisible(session.running)

@@ -33,7 +33,7 @@ from petgui.state.session import Session
 from petgui.use.page import UsePage
 from petgui.views.tabs import Views
 
-_OF_THE_PAPER = {*PRESETS["paper"].plan.datasets, *PRESETS["noise"].plan.datasets}
+_OF_THE_PAPER = {*PRESETS["paper"].datasets, *PRESETS["noise"].datasets}
 _WAITING = "The study starts as soon as the engine is ready."
 
 

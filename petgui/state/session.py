@@ -17,7 +17,7 @@ from petcore.study.storage.reader import Study, open_study
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.messages import StudyHandle
 from petgui.background.threads import Jobs, QThreadExecutor
-from petgui.setup.draft import Draft
+from petgui.state.draft import Draft
 from petgui.state.recovery import OpenStudyMarker, new_unsaved_path, unsaved_studies
 
 
@@ -176,7 +176,7 @@ def _saved_as(study: Study, path: Path, move: bool) -> Study:
     from petcore.study.storage.writer import sole_writer
 
     with sole_writer(path):
-        study.save_copy(path, overwrite=True)  # the file dialog has asked
+        study.file.save_copy(path, overwrite=True)  # the file dialog has asked
     copy = open_study(path)
     if move:
         with suppress(PetError):

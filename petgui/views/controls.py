@@ -157,6 +157,7 @@ class _Switch(QCheckBox):
 
 _FIELDS: dict[str, tuple[str, Callable[[], Any], str]] = {
     "dataset": ("Data", _Choice, "The data set to show."),
+    "design": ("Tested on", _Choice, "The test rows to show. The model is chosen on the first of these."),
     "learner": ("Model", _Choice, "The model for every view and export. At first it is the best one."),
     "train_percent": ("Trained on", _Size, "The training size for every view and export."),
     "metric": ("Metric", _Choice, "The score to judge by."),
@@ -167,7 +168,7 @@ _FIELDS: dict[str, tuple[str, Callable[[], Any], str]] = {
     "threshold": ("Act at", _Threshold, "The probability from which you would act. At first it is the base rate."),
     "bands": ("", partial(_Switch, "Bands"), "Show the spread of the repeats around each curve."),
 }
-SHARED = ("dataset", "learner", "train_percent")  # these stand beside the steps
+SHARED = ("dataset", "design", "learner", "train_percent")  # these stand beside the steps
 OF_ONE_VIEW = tuple(name for name in _FIELDS if name not in SHARED)
 
 

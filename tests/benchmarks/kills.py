@@ -60,7 +60,7 @@ def run_unbroken(command, path):
     with running([*command, path], path) as process:
         wait_until(process, path.exists)
         start, study = time.monotonic(), open_study(path)
-        wait_until(process, lambda: study.refresh() or study.n_finished == study.plan.n_fits)
+        wait_until(process, lambda: study.refresh() or study.n_finished == study.n_fits)
         return study, time.monotonic() - start
 
 

@@ -10,10 +10,9 @@ import numpy as np
 
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.training import new_cancel_flag
-from petcore.learners.variants import parse_variant
 from petcore.study.execution.runner import on_threads, run
 from petcore.study.execution.warmup import warm_up
-from petcore.study.plan import Request
+from petcore.study.request import make_request
 from petcore.study.storage.writer import open_writer
 from tests.benchmarks.common import made_up, print_header, print_row, run_python
 
@@ -56,7 +55,7 @@ CASES = {
 def study(case):
     """One repeat at 80% on two threads, from opening the file to the last save."""
     make, learners = CASES[case]
-    request = Request((make(),), tuple(map(parse_variant, learners)), (80.0,), 1)
+    request = make_request(Path("absent.petlab"), [make()], learners=learners, train_sizes=80, repeats=1)
     warm_up()
     start, cpu = time.perf_counter(), time.process_time()
     with tempfile.TemporaryDirectory() as folder, open_writer(Path(folder, "study.petlab"), request) as writer:

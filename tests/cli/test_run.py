@@ -67,7 +67,7 @@ def test_a_file_is_read_with_its_options_and_not_needed_again():
         ("sonar --out x --learners ,", "at least one learner"),
         ("sonar --out x --train-sizes 10,100", "100 is not"),
         ("sonar --out x --train-sizes ten", "'ten' is not a number"),
-        ("sonar --out x --test-size 30", "does not fit beside"),
+        ("sonar --out x --test-size 30 --train-sizes 80", "does not fit beside"),
         ("sonar --out x --repeats 0", "repeats must be"),
         ("sonar --out x --repeats two", "invalid int"),
         ("sonar --out x --rep 2", "unrecognized"),
@@ -144,7 +144,7 @@ def test_a_read_only_study_can_be_read_and_copied_but_not_continued():
     script = """if True:
         import pathlib, petcore, petcore.cli
         study = petcore.open_study("kept/s.petlab")
-        study.save_copy(pathlib.Path("copy.petlab"), overwrite=False)
+        study.file.save_copy(pathlib.Path("copy.petlab"), overwrite=False)
         print(len(study.counts("liver", "C4.4", 50.0)), len(study.dataset("liver")))
         print([petcore.cli.main(["run", "liver", "--out", out]) for out in ("kept/s.petlab", "kept/new.petlab")])
     """

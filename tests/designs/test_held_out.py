@@ -102,8 +102,6 @@ def test_a_continued_study_keeps_its_design_and_gains_subgroups_without_training
     assert again.fits().equals(first.fits())
     assert "sex: F" in set(analyse(again, "subgroups")["subgroup"])
     assert run_study([], first.path, repeats=3).n_finished == 2 * 2 * 3 * 4
-    with pytest.raises(PetError, match="tests on each hospital in turn"):
-        run_study(rows, first.path, folds=5)
 
 
 def test_test_rows_of_one_class_are_judged_as_far_as_they_can_be(run):
@@ -118,7 +116,7 @@ def test_test_rows_of_one_class_are_judged_as_far_as_they_can_be(run):
         ({}, {"test": clinic(50).drop(columns="marker")}, "marker"),
         ({}, {"test": clinic(50).drop(columns="died")}, "lacks the outcome column 'died'"),
         ({}, {"test": clinic(50).replace({"died": {"yes": "dead", "no": "alive"}})}, "Spell them alike"),
-        ({}, {"test": clinic(50), "folds": 3}, "one way to test"),
+        ({}, {"test_size": 20, "folds": 3}, "the test rows are settled"),
         ({"p_old": np.arange(600) % 100}, {"scores": "p_old"}, "divide it by 100"),
         ({"p_old": [0.5, 0.25, None] * 200}, {"scores": "p_old"}, "in 200 of 600 rows; the first is row 3"),
         ({}, {"scores": "p_odl"}, "p_old"),

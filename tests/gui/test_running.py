@@ -63,7 +63,7 @@ def test_a_learner_ticked_during_a_run_can_join_it(user):
     user.tick(user.setup.learners, "ShrunkTree")
     assert (user.setup.run.text(), user.setup.outlook.text()) == ("Add to the Run", "5,000 more fits.")
     user.run()
-    user.wait(lambda: ("liver", "ShrunkTree", 80, 1, 1) in open_study(path).finished())
+    user.wait(lambda: "ShrunkTree" in set(open_study(path).scores()["learner"]))
 
 
 def test_closing_during_a_run_loses_nothing(launch):

@@ -88,7 +88,13 @@ def test_from_a_test_table_to_the_report(user, table, save, tmp_path):
     user.choose(save(elsewhere.to_csv(index=False), "elsewhere.csv"))
     user.wait(lambda: user.setup.design.scores.ticked() == ("p_old",))
     run_quickly(user)
+    assert user.session.study.designs == ("5 folds", "test: elsewhere.csv")
     user.look_at("validation")
+    user.pick(user.views.shared.fields["design"], "5 folds")
+    user.settle()
+    assert "elsewhere.csv" not in user.views.shown.title
+    user.pick(user.views.shared.fields["design"], "test: elsewhere.csv")
+    user.settle()
     user.pick(user.views.shared.fields["learner"], "p_old")
     user.settle()
     said = f"p_old has an AUC of {roc_auc_score(elsewhere['died'] == 'yes', elsewhere['p_old']):.3f}"

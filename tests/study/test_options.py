@@ -1,43 +1,110 @@
-from dataclasses import replace
-
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from petcore import PetError, load_dataset, run_study
 from petcore.data import catalogue
 from petcore.learners.variants import parse_variant
-from petcore.study.evaluation import Evaluation
-from petcore.study.options import make_request
 from petcore.study.plan import Conflict
 from petcore.study.presets import PRESETS
+from petcore.study.request import make_request
+from tests.clinic import clinic
 
-UNSET = dict.fromkeys(("preset", "learners", "train_sizes", "repeats", "seed"))
+QUICK = {"learners": "C4.4", "repeats": 1}
 
 
 def test_the_presets_are_sound():
     for preset in PRESETS.values():
-        replace(preset.plan, datasets=preset.plan.datasets or ("mine",)).check()
+        if preset.datasets:
+            preset.plan.check()
         assert [parse_variant(name).name for name in preset.plan.learners] == list(preset.plan.learners)
     assert PRESETS["paper"].plan.n_fits == 21_600
+    assert PRESETS["lesson"].plan.train_percents == (0.1, 0.2, 0.4)
 
 
 def test_a_file_takes_an_absent_sets_place_and_options_override_the_preset(out, tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "downloaded_path", lambda name: tmp_path / name)
     given = [load_dataset("liver", name="mine"), load_dataset("sonar", name="pima")]
-    request = make_request(out, given, Evaluation(), **UNSET | {"preset": "paper", "repeats": 2})
-    plan = request.widen(None, ("C4.4",))
-    assert plan.datasets == (*(name for name in PRESETS["paper"].plan.datasets if name != "sick-euthyroid"), "mine")
-    assert plan.repeats == 2
+    request = make_request(out, given, preset="paper", repeats=2)
+    assert request.plan.datasets == (*(name for name in PRESETS["paper"].datasets if name != "sick-euthyroid"), "mine")
+    assert request.plan.repeats == 2
     assert ["sick-euthyroid" in note for note in request.notes] == [True]
 
 
-@pytest.mark.parametrize(("sizes", "percents"), [("25", (25.0,)), (25, (25.0,)), (range(10, 30, 10), (10.0, 20.0))])
-def test_sizes_may_be_text_a_number_or_any_sequence(saved, sizes, percents):
-    assert make_request(saved, [], Evaluation(), **UNSET | {"train_sizes": sizes}).train_percents == percents
+@pytest.mark.parametrize(
+    ("sizes", "percents"),
+    [
+        ("25", (25,)),
+        (25, (25,)),
+        (range(10, 30, 10), (10, 20)),
+        (0.3, (30,)),
+        ("0.07, .5", (7, 50)),
+        ("0.3%", (0.3,)),
+        ([0.5, 2], (0.5, 2)),
+        (1, (1,)),
+        ("70/30", (70,)),
+        ("80% / 20%, 0.6:0.4", (60, 80)),
+    ],
+    ids=str,
+)
+def test_sizes_are_read_as_people_type_them(saved, sizes, percents):
+    assert make_request(saved, train_sizes=sizes).plan.train_percents == percents
 
 
-def test_sizes_that_look_like_fractions_get_a_note(saved):
-    assert "are percentages" in make_request(saved, [], Evaluation(), **UNSET | {"train_sizes": [0.1, 0.8]}).notes[0]
+@pytest.mark.parametrize(
+    ("options", "rows"),
+    [
+        ({"train_sizes": "70/30"}, [140, 60]),
+        ({"train_sizes": 0.3, "test_size": 0.25}, [60, 50]),
+        ({"train_sizes": 50, "test_size": "70/30"}, [100, 60]),
+        ({"train_sizes": "70/30", "split_by_time": "admitted"}, [140, 60]),
+    ],
+    ids=str,
+)
+def test_a_split_or_a_fraction_gives_those_rows(out, options, rows):
+    scores = run_study(clinic(200), out, **QUICK | options).scores()
+    assert scores[["n_train", "n_test"]].to_numpy().tolist() == [pytest.approx(rows, abs=1)]
+
+
+def test_ones_own_table_gets_the_windows_defaults_and_a_bundled_one_the_papers(out):
+    own, bundled = (make_request(out, [data]).plan for data in (clinic(), "liver"))
+    assert (own.learners, own.design.name) == (PRESETS["best"].plan.learners, "5 folds")
+    assert (own.train_percents, own.repeats) == ((10, 25, 50, 100), 5)
+    assert (bundled.learners, bundled.design.name) == (PRESETS["paper"].plan.learners, "random")
+    assert make_request(out, [clinic()], train_sizes="70/30").plan.design.name == "random"
+
+
+@pytest.mark.parametrize(
+    ("options", "designs"),
+    [({}, ["5 folds"]), ({"preset": "best"}, ["5 folds"]), ({"folds": 3}, ["3 folds"]), ({"learners": "C4.4"}, [])],
+    ids=str,
+)
+def test_a_test_table_brings_internal_validation_unless_learners_are_named(out, options, designs):
+    plan = make_request(out, [clinic()], test=clinic(50, seed=1), **options).plan
+    assert [design.name for design in plan.designs] == [*designs, "test: test table"]
+
+
+def test_two_readings_of_one_file_are_two_data_sets_at_once_or_later(out, tmp_path, save):
+    file = save(clinic(120).to_csv(index=False), "clinic.csv")
+    readings = [load_dataset(file, target="died"), load_dataset(file, target="died", ignore="marker")]
+    with pytest.warns(UserWarning, match="read in more than one way"):
+        at_once = run_study(readings, out, train_sizes=50, **QUICK)
+        run_study(readings[0], tmp_path / "later.petlab", train_sizes=50, **QUICK)
+        for _ in range(2):
+            later = run_study(readings[1], tmp_path / "later.petlab")
+    assert at_once.plan.datasets == ("clinic", "clinic (ignore marker)")
+    assert later.scores().equals(at_once.scores())
+
+
+def test_a_file_that_has_changed_is_refused(out, save):
+    run_study(save(clinic(120).to_csv(index=False)), out, **QUICK)
+    with pytest.raises(Conflict, match="other data under the name 'table'"):
+        run_study(save(clinic(120, seed=1).to_csv(index=False)), out)
+
+
+def test_a_comma_may_be_part_of_a_columns_name(out, save):
+    file = save(clinic(120).rename(columns={"sex": "sex, at birth", "p_old": "risk, old"}).to_csv(index=False))
+    study = run_study(file, out, subgroups="hospital,sex, at birth", scores="risk, old", **QUICK)
+    assert [column.name for column in study.tested("table").extras] == ["hospital", "sex, at birth", "risk, old"]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +113,10 @@ def test_sizes_that_look_like_fractions_get_a_note(saved):
         {"train_sizes": []},
         {"train_sizes": [None]},
         {"train_sizes": [float("nan")]},
+        {"train_sizes": "60/20"},
+        {"train_sizes": "70/30", "folds": 3},
+        {"class_shares": 100},
+        {"model": "RDTF[trees=7]"},
         {"repeats": 1.5},
         {"repeats": "2"},
         {"seed": 0.0},
@@ -72,8 +143,7 @@ def test_a_bad_option_is_refused_and_nothing_changes(saved, out, options):
     ("data", "options", "message"),
     [
         ("liver", {"seed": 1}, "seed 0, not 1"),
-        ("liver", {"test_size": 20}, "another test design"),
-        (load_dataset("hepatitis", positive="live"), {}, "other data under the name 'hepatitis'"),
+        (load_dataset("hepatitis").take(range(100)), {}, "other data under the name 'hepatitis'"),
     ],
 )
 def test_a_conflict_changes_nothing(saved, data, options, message):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from petcore import load_dataset
-from petcore.study.suggestions import column_uses, suggested_design, suggested_plan
+from petcore.study.suggestions import column_uses, suggested_design, suggested_sizes
 from tests.clinic import clinic
 
 
@@ -16,5 +16,5 @@ def test_a_plain_table_gets_no_suggestion():
 
 
 def test_a_larger_table_gets_fewer_fits():
-    plans = [suggested_plan(suggested_design(n), n) for n in (300, 10_000, 1_000_000)]
-    assert [plan.repeats * plan.design.n_folds for plan in plans] == [25, 10, 3]
+    designs = {n: suggested_design(n) for n in (300, 10_000, 1_000_000)}
+    assert [suggested_sizes(design, n)[1] * design.n_folds for n, design in designs.items()] == [25, 10, 3]

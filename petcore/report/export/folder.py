@@ -154,7 +154,7 @@ def _validation(study: Study, selection: Selection, thresholds: Sequence[float])
     selection = settle(study, TOPICS["validation"], selection)
     try:
         part = scope(study, selection)
-        data = study.dataset(part.grid.datasets[0])
+        data = study.tested(part.grid.datasets[0])
         models = sorted(part.grid.learners, key=lambda name: name != selection.learner)
         scores = [name for name in data.with_role("score") if name in models]
         columns = data.with_role("subgroup") | data.with_role("site")

@@ -10,7 +10,6 @@ from petcore.analysis.forecast import COVERAGE, REACH, Declined, Forecast, forec
 from petcore.analysis.grid import loss, mean, room
 from petcore.analysis.sample_size import largest_r_squared, n_parameters, riley_rows
 from petcore.analysis.study_evidence import whole
-from petcore.data.extras import own_table
 from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel, Style
@@ -90,8 +89,7 @@ def _measured(part: Scope, name: str, metric: str, style: Style) -> Line:
 def riley_sentence(part: Scope) -> str:
     """The least rows for a regression, with the R² that the best learner reached."""
     data = part.study.dataset(part.grid.datasets[0])
-    own = own_table(data)
-    share, k = float(own.labels.mean()), n_parameters(own)
+    share, k = float(data.labels.mean()), n_parameters(data)
     trained = whole(part.study).only([data.name], [n for n, each in part.study.learners.items() if not each.is_score])
     if not (k and trained):
         return "No feature varies, so no number of rows would be enough." if not k else ""
@@ -108,7 +106,7 @@ def riley_sentence(part: Scope) -> str:
     least = riley_rows(k, share, nagelkerke * largest_r_squared(share)).least
     return (
         f"By Riley's criteria a regression with these {counted(k, 'parameter')} needs at least {least:,} rows (at the "
-        f"Nagelkerke R² of {nagelkerke:.2f} {basis}), and the table has {len(own):,}. Trees usually need more."
+        f"Nagelkerke R² of {nagelkerke:.2f} {basis}), and the table has {len(data):,}. Trees usually need more."
     )
 
 

@@ -7,7 +7,6 @@ from petcore.errors import PetError
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.scope import NothingToShow, focus, scope
 from petcore.report.words import counted
-from petcore.study.held_out import held_out_in_repeat
 from petcore.study.storage.reader import Study
 
 
@@ -15,13 +14,13 @@ def held_out_rows(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection)
     learner, (dataset,), (size,) = focus(part, selection), part.grid.datasets, part.grid.train_percents
     try:
-        predictions = held_out_in_repeat(study, dataset, learner, size, selection.repeat)
+        predictions = study.held_out_in_repeat(dataset, learner, size, selection.repeat)
     except PetError as error:
         raise NothingToShow(str(error)) from error
     positive = predictions.labels == 1
     table = pd.DataFrame(
         {
-            "row": study.dataset(dataset).row_numbers[predictions.rows],
+            "row": study.tested(dataset).row_numbers[predictions.rows],
             "outcome": np.where(positive, part.schema.positive, part.schema.negative),
             "probability": predictions.probabilities,
             "miss": np.abs(positive - predictions.probabilities),

@@ -307,6 +307,15 @@ _TOPICS = (
 TOPICS = {topic.name: topic for topic in _TOPICS}
 
 
+def under(study: "Study", topic: Topic, selection: Selection) -> "Study":
+    """The study under the selected design. Without one, learners are compared internally, and validated externally."""
+    if selection.design in study.designs:
+        study = study.under(selection.design)
+    elif study.chosen_design is None and study.plan.design.test_table and topic.step != "Validate":
+        study = study.under(study.designs[0])
+    return study if selection.dataset in (None, *study.plan.datasets) else study.holding(selection.dataset)
+
+
 def show(study: "Study", topic_name: str, selection: Selection) -> tuple[Selection, Exhibit]:
     """Settle the selection on what the study holds, and build the topic. With nothing to show, the answer says why."""
     from petcore.report.topics.scope import NothingToShow, settle
@@ -314,6 +323,7 @@ def show(study: "Study", topic_name: str, selection: Selection) -> tuple[Selecti
     if topic_name not in TOPICS:
         raise unknown("topic", topic_name, TOPICS)
     topic = TOPICS[topic_name]
+    study = under(study, topic, selection)
     settled = settle(study, topic, selection)
     try:
         if topic.needs_training and not study.plan.design.trains:

@@ -8,9 +8,7 @@ from petcore.analysis.decisions import break_even
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.study_evidence import counts_by_repeat, evidence_of, whole
-from petcore.data.extras import own_table
 from petcore.data.schema import Schema
-from petcore.designs.external import External
 from petcore.evaluation.binning import BINNINGS
 from petcore.evaluation.counts import Counts
 from petcore.evaluation.registry import METRICS
@@ -113,7 +111,7 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
         size = f"{grid.train_percents[0]:g}%" if dataset is None else f"{mean(grid['n_train'].ravel()):,.0f} rows"
         where += f", trained on {size}"
     if (design := study.plan.design).trains and design.evidence != "splits":
-        where += f", tested on {design.table if isinstance(design, External) else design.tested_on}"
+        where += f", tested on {design.test_table or design.tested_on}"
     styles = {name: learner_style(name, study.learners) for name in grid.learners}
     return Scope(study, grid, dataset, where, (" ".join(notes),) if notes else (), styles)
 
@@ -145,8 +143,7 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
     size = selection.train_percent
     if size not in plan.train_percents:
         size = (grid.complete_sizes().train_percents or grid.train_percents or plan.train_percents)[-1]
-    at_size = grid.only(train_percents=[size])
-    ranked = (at_size.complete_datasets() or at_size).ranked("mse")
+    ranked = _ranked_internally(study, dataset if "dataset" in topic.reads else None, size)
     suitable = [name for name in (*ranked, *plan.learners) if suits(topic, study.learners[name])]
     learner = selection.learner
     if learner not in suitable:
@@ -177,10 +174,21 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
     return replace(selection, **{field: value for field, value in settled.items() if field in topic.reads})
 
 
+def _ranked_internally(study: Study, dataset: str | None, size: float) -> list[str]:
+    """The learners from the best. A test table has no say in the choice of the model that it tests."""
+    if not study.plan.design.trains:
+        return whole(study).ranked("mse")
+    if (internal := study.internal(dataset or study.plan.datasets[0])) is None:
+        return []
+    grid = whole(internal).only(datasets=None if dataset is None else [dataset])
+    if size not in internal.plan.train_percents:
+        size = (grid.complete_sizes().train_percents or internal.plan.train_percents)[-1]
+    at_size = grid.only(train_percents=[size])
+    return [name for name in (at_size.complete_datasets() or at_size).ranked("mse") if name in study.plan.learners]
+
+
 def _base_rate(study: Study, dataset: str) -> float:
     """A test table has no say in the threshold that it tests."""
-    if isinstance(study.plan.design, External):
-        return float(own_table(study.dataset(dataset)).labels.mean())
     return study.descriptions[dataset].n_positive / study.descriptions[dataset].n_rows
 
 

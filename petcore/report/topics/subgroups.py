@@ -35,7 +35,7 @@ class _Row:
 
 def subgroups(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection)
-    learner, data = focus(part, selection), study.dataset(part.grid.datasets[0])
+    learner, data = focus(part, selection), study.tested(part.grid.datasets[0])
     sites = data.with_role("site") if study.plan.design.evidence == "sites" else {}
     if not (columns := data.with_role("subgroup") | sites):
         raise NothingToShow("No subgroups were named. Choose some in the Data step, or with --subgroups, and run.")

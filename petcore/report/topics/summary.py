@@ -162,13 +162,7 @@ def _warnings(part: Scope) -> str:
     found = {
         name: messages
         for name in part.grid.datasets
-        if (
-            messages := [
-                n.sentence
-                for n in cautions(study.dataset(name), study.plan)
-                if n.level == "warning" and n.name != "constant"
-            ]
-        )
+        if (messages := [n.sentence for n in cautions(study, name) if n.level == "warning" and n.name != "constant"])
     }
     if part.dataset in found:
         first, rest = found[part.dataset][:3], found[part.dataset][3:]

@@ -14,8 +14,6 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
 from petcore.report.topics.tree_drawing import TreeDrawing
 from petcore.report.words import amount, counted
-from petcore.study.records import FitKey
-from petcore.study.refit import refit
 from petcore.study.storage.reader import Study
 
 HEADERS = {
@@ -57,15 +55,14 @@ def _basis(node: OutlineNode) -> str:
 
 
 def checked_tree(part: Scope, learner: str, repeat: int) -> CheckedTree:
-    key = FitKey(part.grid.datasets[0], learner, part.grid.train_percents[0], repeat)
+    dataset = part.grid.datasets[0]
     try:
-        model, predictions = refit(part.study, key)
+        model, predictions = part.study.refit(dataset, learner, part.grid.train_percents[0], repeat)
     except PetError as error:
         raise NothingToShow(str(error)) from error
     nodes = outline(model)
     labels = [
-        predictions.labels[rows]
-        for rows in rows_reaching(nodes, part.study.dataset(key.dataset).take(predictions.rows))
+        predictions.labels[rows] for rows in rows_reaching(nodes, part.study.tested(dataset).take(predictions.rows))
     ]
     fields = ("parent", "depth", "test", "feature", "positives", "negatives", "estimate")
     table = pd.DataFrame({"node": range(len(nodes))} | {f: [getattr(node, f) for node in nodes] for f in fields})

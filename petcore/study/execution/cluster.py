@@ -8,7 +8,7 @@ import time
 import uuid
 import warnings
 from collections import ChainMap
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager, suppress
 from threading import Thread
@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
 from petcore.errors import Cancelled, PetError
 from petcore.study.execution.runner import WorkerFactory, Workers
 from petcore.study.execution.tasks import Task, TaskResult
+from petcore.study.splits import TablesByDesign
 from petcore.version import VERSION
 
 try:
@@ -39,8 +39,8 @@ _DEADLY = f"Worker after worker died on one task, most likely for lack of memory
 
 def on_cluster(address: str) -> WorkerFactory:
     @contextmanager
-    def open_workers(datasets: Mapping[str, Dataset], cancel: np.ndarray) -> Iterator[Workers]:
-        session = _Session(address, datasets)
+    def open_workers(tables: TablesByDesign, cancel: np.ndarray) -> Iterator[Workers]:
+        session = _Session(address, tables)
         with _event_loop() as loop:
 
             def start(work: Coroutine[Any, Any, Any]) -> "Future[Any]":
@@ -93,9 +93,9 @@ def _await(future: "Future[None]", cancel: np.ndarray) -> None:
 class _Session:
     """One run's dealings with a scheduler."""
 
-    def __init__(self, address: str, datasets: Mapping[str, Dataset]) -> None:
+    def __init__(self, address: str, tables: TablesByDesign) -> None:
         self.ready: dict[str, int] = {}  # the threads of each worker that answers, and has the data
-        self._address, self._datasets = address, dict(datasets)
+        self._address, self._tables = address, dict(tables)
         self._name = f"petlab-{uuid.uuid4().hex}"
         self._client: Any = None
         self._listed: dict[str, int] = {}  # all the workers at the last roll call
@@ -143,7 +143,7 @@ class _Session:
             cluster_worker.require_version(found, VERSION)
         has_data = await self._ask_each(versions, cluster_worker.renew, self._name, LOAN)
         if lacking := [worker for worker, has in has_data.items() if has is not True]:
-            loan = (self._name, self._datasets, LOAN)
+            loan = (self._name, self._tables, LOAN)
             answers = await self._client.run(cluster_worker.lend, *loan, workers=lacking, on_error="return")
             for worker, error in answers.items():
                 if error and not isinstance(error, OSError):

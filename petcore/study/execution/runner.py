@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from itertools import islice, product
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
 from petcore.errors import Cancelled
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant
 from petcore.study.execution.tasks import Task, TaskResult, run_tasks
 from petcore.study.execution.timing import TimeEstimate
-from petcore.study.plan import Plan
+from petcore.study.plan import Arm, Plan
 from petcore.study.records import FitKey, FitResult
+from petcore.study.splits import TablesByDesign
 from petcore.study.storage.writer import Writer
 
 _SAVE_EVERY = 0.25  # seconds
@@ -36,14 +36,14 @@ class Workers:
 
 
 # Given the data and the cancel flag. Entering raises Cancelled if the flag goes up while workers are being found.
-WorkerFactory = Callable[[Mapping[str, Dataset], np.ndarray], AbstractContextManager[Workers]]
+WorkerFactory = Callable[[TablesByDesign, np.ndarray], AbstractContextManager[Workers]]
 
 
 def on_threads(jobs: int, make_executor: Callable[[int], Executor] = ThreadPoolExecutor) -> WorkerFactory:
     @contextmanager
-    def open_workers(datasets: Mapping[str, Dataset], cancel: np.ndarray) -> Iterator[Workers]:
+    def open_workers(tables: TablesByDesign, cancel: np.ndarray) -> Iterator[Workers]:
         def submit(batch: list[Task], threads: int) -> "Future[list[TaskResult]]":
-            return executor.submit(run_tasks, batch, datasets, Execution(cancel, threads))
+            return executor.submit(run_tasks, batch, tables, Execution(cancel, threads))
 
         with make_executor(jobs) as executor:
             yield Workers(lambda: jobs, submit, batch_seconds=0.03)
@@ -60,33 +60,31 @@ class Progress:
 
 
 def list_tasks(
-    plan: Plan, datasets: Mapping[str, Dataset], variants: Collection[Variant], finished: Collection[FitKey]
+    plan: Plan, tables: TablesByDesign, variants: Collection[Variant], finished: Collection[FitKey]
 ) -> list[Task]:
     """Repeat 1 of everything first, and small data sets before large, so whole curves appear early."""
     sharing: dict[str, list[Variant]] = {}
-    for variant in variants:
-        sharing.setdefault(variant.spec.shares or f"only {variant.name}", []).append(variant)
+    for variant in sorted(variants, key=lambda variant: variant.given.get("trees") or 0):  # more trees add to fewer
+        sharing.setdefault(variant.spec.shares or f"only {variant.spec.name}", []).append(variant)
+
+    def place(split: tuple[Arm, int]) -> tuple[object, ...]:
+        (name, design, size, share), fold = split
+        first = size if design.evidence == "sites" else fold  # a point of the curve needs every site
+        return tables[name, design].own.values.size, name, plan.designs.index(design), share or 0, first, size, fold
+
+    splits = sorted(((arm, fold) for arm in plan.arms for fold in range(1, arm.design.n_folds + 1)), key=place)
+    largest = {design: plan.under(design).train_percents[-1] for design in plan.designs}
     tasks = []
-    names = sorted(plan.datasets, key=lambda name: datasets[name].values.size)
-    splits = list(product(range(1, plan.design.n_folds + 1), plan.train_percents))
-    if plan.design.evidence == "sites":  # a point of the curve needs every site
-        splits.sort(key=lambda split: split[1])
-    for repeat, name, (fold, percent) in product(range(1, plan.repeats + 1), names, splits):
-        split = partial(
-            Task,
-            dataset=name,
-            train_percent=percent,
-            repeat=repeat,
-            fold=fold,
-            seed=plan.seed,
-            design=plan.design,
-            keeps_predictions=percent == plan.train_percents[-1] or plan.design.evidence != "splits",
-        )
-        done = {learner for learner in plan.learners if (name, learner, percent, repeat, fold) in finished}
-        if scores := tuple(score for score in datasets[name].with_role("score") if score not in done):
-            tasks.append(split(scores=scores))
+    for repeat, (arm, fold) in product(range(1, plan.repeats + 1), splits):
+        if repeat > plan.arms[arm]:
+            continue
+        keeps = arm.train_percent == largest[arm.design] or arm.design.evidence != "splits"
+        task = partial(Task, arm=arm, repeat=repeat, fold=fold, seed=plan.seed, keeps_predictions=keeps)
+        done = {name for name in plan.learners if (arm, name, repeat, fold) in finished} if finished else ()
+        if scores := tuple(score for score in plan.scores.get(arm.tested, ()) if score not in done):
+            tasks.append(task(scores=scores))
         missing = (tuple(variant for variant in group if variant.name not in done) for group in sharing.values())
-        tasks += [split(variants=group) for group in missing if group]
+        tasks += [task(variants=group) for group in missing if group]
     return tasks
 
 
@@ -95,7 +93,7 @@ def run(writer: Writer, open_workers: WorkerFactory, cancel: np.ndarray) -> Gene
     job = _Run(writer, cancel)
     if job.unfinished:
         try:
-            with open_workers(writer.datasets, cancel) as workers:
+            with open_workers(writer.tables, cancel) as workers:
                 yield from job.run(workers)
             return
         except Cancelled:
@@ -105,15 +103,15 @@ def run(writer: Writer, open_workers: WorkerFactory, cancel: np.ndarray) -> Gene
 
 class _Run:
     def __init__(self, writer: Writer, cancel: np.ndarray) -> None:
-        study = writer.study
+        study = writer.study.file
         study.refresh()
         self._writer, self._cancel = writer, cancel
-        self._waiting = deque(list_tasks(study.plan, writer.datasets, writer.variants.values(), study.finished()))
+        self._waiting = deque(list_tasks(study.plan, writer.tables, writer.variants, study.finished()))
         self._running: dict[Future[list[TaskResult]], list[Task]] = {}
         self._unsaved: list[FitResult] = []
         self._saved, self._failed = study.n_finished, 0
         self._total = self._saved + sum(len(task.names) for task in self._waiting)
-        self._estimate = TimeEstimate(self._waiting, writer.datasets, Execution(cancel))
+        self._estimate = TimeEstimate(self._waiting, writer.tables, Execution(cancel))
         self._work_left = self._estimate.seconds_left()  # of one thread, as of the last report
         self._began: dict[Future[list[TaskResult]], float] = {}
 

@@ -1,39 +1,38 @@
 """The unit of work: the missing fits that share their trees. A task's results depend on nothing but its inputs."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
-from petcore.designs.design import Design
+from petcore.designs.class_share import with_odds_times
 from petcore.errors import Cancelled
 from petcore.evaluation.losses import predicted_positives
 from petcore.evaluation.predictions import Predictions
 from petcore.evaluation.registry import METRICS
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import Variant
-from petcore.models.model import train
+from petcore.models.model import Model, train
+from petcore.study.plan import Arm
 from petcore.study.records import FitKey, FitResult
-from petcore.study.storage.format2 import DECIMALS, STORED_METRICS
+from petcore.study.splits import Rows, Tables, TablesByDesign, draw_rows
+from petcore.study.storage.format3 import DECIMALS, DETAILS, STORED_METRICS
 from petcore.study.storage.packed_counts import pack_counts
 from petcore.study.storage.packed_predictions import pack_predictions
 
-_UNTRAINED = {"seconds": np.nan, "leaves": np.nan, "unreached_share": np.nan, "fell_back": False}
+_UNTRAINED = dict.fromkeys(DETAILS, np.nan) | {"fell_back": False}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    dataset: str
+    arm: Arm
     variants: tuple[Variant, ...] = ()
     scores: tuple[str, ...] = ()  # columns of outside scores, to be judged on the same test rows
-    train_percent: float
-    repeat: int
+    repeat: int = 1
     fold: int = 1
-    seed: int  # the study's
-    design: Design
+    seed: int = 0  # the study's
     keeps_predictions: bool = False
 
     @property
@@ -41,7 +40,7 @@ class Task:
         return (*(variant.name for variant in self.variants), *self.scores)
 
     def key(self, learner: str) -> FitKey:
-        return FitKey(self.dataset, learner, self.train_percent, self.repeat, self.fold)
+        return FitKey(self.arm, learner, self.repeat, self.fold)
 
 
 class TaskResult(NamedTuple):
@@ -49,35 +48,58 @@ class TaskResult(NamedTuple):
     seconds: float
 
 
-def prepare(task: Task, data: Dataset, execution: Execution) -> tuple[Training, np.ndarray]:
-    """The task's training rows, and the positions of its test rows."""
-    place = (data, task.seed, task.repeat, task.fold, task.train_percent)
-    split = task.design.split(*place)
-    return Training(data, split.train, task.design.learner_seed(*place), execution), split.test
+class Sample(NamedTuple):
+    """The training rows and the test rows of one repeat and fold, which all learners share."""
+
+    training: Training
+    rows: Rows
+    values: np.ndarray  # of the test rows
+    labels: np.ndarray
+
+    @classmethod
+    def draw(cls, arm: Arm, tables: Tables, seed: int, repeat: int, fold: int, execution: Execution) -> "Sample":
+        rows = draw_rows(arm, tables, seed, repeat, fold)
+        learner_seed = arm.design.learner_seed(tables.own, seed, repeat, fold, arm.train_percent)
+        values = tables.tested.values.take(rows.test, axis=0)
+        values.flags.writeable = False
+        training = Training(tables.own, rows.train, learner_seed, execution)
+        return cls(training, rows, values, tables.tested.labels.take(rows.test))
+
+    def fit(self, variant: Variant) -> tuple[Model, Predictions, dict[str, float]]:
+        """The model, what it says of the test rows, and the details of the fit."""
+        training, start = self.training, self.training.clock()
+        model = train(variant, training)
+        probabilities, unreached_share = model.predictor.predict_with_share(self.values, training.execution)
+        if self.rows.odds_ratio > 0:
+            probabilities = with_odds_times(probabilities, self.rows.odds_ratio)
+        details = {
+            "seconds": training.clock() - start,
+            "n_train": len(training.rows),
+            "leaves": model.predictor.leaves(),
+            "unreached_share": unreached_share,
+            "fell_back": model.fell_back,
+            "odds_ratio": self.rows.odds_ratio,
+        }
+        return model, Predictions(self.rows.test, self.labels, probabilities.round(DECIMALS)), details
 
 
-def run_tasks(tasks: Sequence[Task], datasets: Mapping[str, Dataset], execution: Execution) -> list[TaskResult]:
+def run_tasks(tasks: Sequence[Task], tables: TablesByDesign, execution: Execution) -> list[TaskResult]:
     """Once cancelled, returns what was done by then."""
-    return [_run_task(task, datasets[task.dataset], execution) for task in tasks if not execution.cancel[0]]
+    return [_run_task(task, tables[task.arm[:2]], execution) for task in tasks if not execution.cancel[0]]
 
 
-def _run_task(task: Task, data: Dataset, execution: Execution) -> TaskResult:
+def _run_task(task: Task, tables: Tables, execution: Execution) -> TaskResult:
     start = time.perf_counter()
-    training, test = prepare(task, data, execution)
-    values, labels = data.values.take(test, axis=0), data.labels.take(test)
-    values.flags.writeable = False
+    sample = Sample.draw(task.arm, tables, task.seed, task.repeat, task.fold, execution)
+    test, n_rows = sample.rows.test, len(tables.tested) if task.keeps_predictions else None
     fits = []
     for name in task.scores:
-        predictions = Predictions(test, labels, data.with_role("score")[name].values[test].round(DECIMALS))
-        fits.append(_scored(task.key(name), predictions, _UNTRAINED | {"n_train": len(training.rows)}))
+        probabilities = tables.tested.with_role("score")[name].values[test].round(DECIMALS)
+        details = _UNTRAINED | {"n_train": len(sample.rows.train)}
+        fits.append(_scored(task.key(name), Predictions(test, sample.labels, probabilities), details))
     for variant in task.variants:
         try:
-            probabilities, details = _fit_and_predict(variant, training, values)
-            predictions, n_rows = (
-                Predictions(test, labels, probabilities),
-                len(data) if task.keeps_predictions else None,
-            )
-            fits.append(_scored(task.key(variant.name), predictions, details, n_rows))
+            fits.append(_scored(task.key(variant.name), *sample.fit(variant)[1:], n_rows))
         except Cancelled:
             break
         except Exception as error:  # one learner's fault must not end the study
@@ -91,24 +113,10 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".encode(errors="replace").decode()
 
 
-def _fit_and_predict(variant: Variant, training: Training, values: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
-    """The probabilities, and what there is to say of the fit."""
-    start = training.clock()
-    model = train(variant, training)
-    probabilities, unreached_share = model.predictor.predict_with_share(values, training.execution)
-    return probabilities.round(DECIMALS), {
-        "seconds": training.clock() - start,
-        "n_train": len(training.rows),
-        "leaves": model.predictor.leaves(),
-        "unreached_share": unreached_share,
-        "fell_back": model.fell_back,
-    }
-
-
 def _scored(key: FitKey, predictions: Predictions, details: dict[str, float], n_rows: int | None = None) -> FitResult:
-    """Given the rows of the data set, it keeps each test row's probability too."""
+    """Given the rows of the tested table, it keeps each test row's probability too."""
     counts = predictions.counts()
     scores = {name: METRICS[name].compute(counts) for name in STORED_METRICS}
     sizes = {"n_test": len(predictions.rows), "predicted_positives": predicted_positives(counts)}
     kept = b"" if n_rows is None else pack_predictions(predictions, counts, n_rows)
-    return FitResult(key, scores | sizes | details, pack_counts(counts), kept)
+    return FitResult(key, details | scores | sizes, pack_counts(counts), kept)

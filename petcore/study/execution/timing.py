@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +13,15 @@ from petcore.learners.meta.out_of_fold import FOLDS
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant
 from petcore.study.execution.tasks import Task, run_tasks
+from petcore.study.plan import Arm
+from petcore.study.splits import Tables, TablesByDesign
 from petcore.trees.randomness import permutation
 
 LONG_SECONDS = 15 * 60  # a plan that takes longer is warned of
 _TRIAL_SECONDS = 0.25
 _NOTICEABLE = 0.5  # seconds; a shorter wait may be the computer's doing
 
-Kind = tuple[str, tuple[str, ...], float]  # tasks that differ only in their repeat
+Kind = tuple[str, tuple[str, ...], Arm]  # tasks that differ only in their repeat
 # Seconds taken, and expected, by a kind of task, by its learners on its data set, and by all tasks.
 Record = dict[Sequence[object], tuple[float, float]]
 
@@ -35,7 +37,7 @@ def in_words(seconds: float) -> str:
 
 
 def _kind(task: Task) -> Kind:
-    return task.dataset, task.names, task.train_percent
+    return task.arm.dataset, task.names, task.arm
 
 
 def _cost(variant: Variant) -> float:
@@ -45,7 +47,7 @@ def _cost(variant: Variant) -> float:
 
 
 def _guess(task: Task, data: Dataset) -> float:
-    cells = data.values.size * (0.15 + task.train_percent / 100)  # predicting costs something too
+    cells = data.values.size * (0.15 + task.arm.train_percent / 100)  # predicting costs something too
     costs = [_cost(variant) for variant in task.variants] or [0.01]
     return (max(costs) + 0.2 * (sum(costs) - max(costs))) * (cells + 8000) / 1e6 + 3e-4 * len(costs)
 
@@ -64,10 +66,11 @@ def _trial(task: Task, data: Dataset, execution: Execution) -> float:
         np.argsort(~np.isin(order, [order[data.labels[order] == label][:2] for label in (0, 1)]), kind="stable")
     ]
     sizes, times = [250], []
-    task = replace(task, design=RandomSplit(), train_percent=min(task.train_percent, 80))  # which suits any sample
+    arm = Arm(data.name, RandomSplit(), min(task.arm.train_percent, 80))  # which suits any sample
     while True:
         sample = replace(data.take(order[: sizes[-1]]), groups=None)
-        times += [outcome.seconds for outcome in run_tasks([task], {task.dataset: sample}, execution)]
+        outcomes = run_tasks([replace(task, arm=arm)], {arm[:2]: Tables(sample, sample)}, execution)
+        times += [outcome.seconds for outcome in outcomes]
         if execution.cancel[0]:
             return _guess(task, data)
         if len(times) >= 3 and (times[-1] > _TRIAL_SECONDS or 16 * sizes[-1] > len(data)):
@@ -80,13 +83,14 @@ def _trial(task: Task, data: Dataset, execution: Execution) -> float:
 class TimeEstimate:
     """The seconds of one thread that each task is expected to take, corrected as tasks end or overrun."""
 
-    def __init__(self, tasks: Iterable[Task], datasets: Mapping[str, Dataset], execution: Execution) -> None:
+    def __init__(self, tasks: Iterable[Task], tables: TablesByDesign, execution: Execution) -> None:
         self._left: Counter[Kind] = Counter()
         examples: dict[tuple[str, tuple[str, ...]], dict[Kind, Task]] = defaultdict(dict)
         for task in tasks:
             kind = _kind(task)
             self._left[kind] += 1
             examples[kind[:2]][kind] = task
+        datasets = {name: each.own for (name, _), each in tables.items()}
         odd = {name for name, data in datasets.items() if _needs_trial(data)}
         self._expected: dict[Kind, float] = {}
         for (name, _), sizes in examples.items():
@@ -118,7 +122,8 @@ class TimeEstimate:
     def seconds_left(self, under_way: Iterable[tuple[Sequence[Task], float]] = ()) -> float:
         """`under_way` has the batches that have begun, and the seconds spent on each.
 
-        One that is overdue is taken to need as long again as it is late, and so tells on its like before it ends.
+        An overdue batch is expected to need as long again as it is late, which at once raises the estimates of
+        similar tasks.
         """
         left, record, to_finish = self._left.copy(), self._record.copy(), 0.0
         for batch, spent in under_way:

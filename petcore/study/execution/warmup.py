@@ -21,6 +21,8 @@ from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import parse_variant
 from petcore.study.execution.tasks import Task, run_tasks
+from petcore.study.plan import Arm
+from petcore.study.splits import Tables
 from petcore.trees.estimates import smoothed
 from petcore.trees.growing import TreeBatch
 from petcore.trees.nodes import LEAF, NODE
@@ -67,8 +69,8 @@ def _table() -> Dataset:
 
 def _run(*learners: str) -> None:
     data, variants = _table(), tuple(map(parse_variant, learners))
-    task = Task(dataset=data.name, variants=variants, train_percent=50.0, repeat=1, seed=0, design=RandomSplit())
-    run_tasks([task], {data.name: data}, Execution())
+    arm = Arm(data.name, RandomSplit(), 50.0)
+    run_tasks([Task(arm=arm, variants=variants)], {arm[:2]: Tables(data, data)}, Execution())
 
 
 def _grow() -> None:

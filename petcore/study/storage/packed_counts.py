@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from petcore.data.packing import inflate
-from petcore.study.storage.format2 import DECIMALS
+from petcore.study.storage.format3 import DECIMALS
 
 if TYPE_CHECKING:
     from petcore.evaluation.counts import Counts

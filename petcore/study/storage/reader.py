@@ -1,10 +1,7 @@
-"""Reading a study file. No connection stays open, so the file may be moved, copied or written meanwhile."""
+"""A study as scripts and topics see it: one design at a time."""
 
-import json
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,211 +9,210 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.data.packing import Description
-from petcore.errors import PetError
+from petcore.designs.design import Design
+from petcore.errors import PetError, unknown
 from petcore.files import reporting, user_path
-from petcore.study.plan import Plan
+from petcore.study.plan import Arm, Plan
 from petcore.study.records import FitKey, StoredLearner
-from petcore.study.storage import format2, integrity
-from petcore.study.storage.connection import Damage, creating, reading
-from petcore.study.storage.packed_counts import unpack_counts
-from petcore.study.storage.packed_predictions import unpack_predictions
+from petcore.study.splits import Rows, draw_rows
+from petcore.study.storage.format3 import DETAILS
+from petcore.study.storage.study_file import StudyFile
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from petcore.evaluation.counts import Counts
     from petcore.evaluation.predictions import Predictions
-
-_N_TEST = format2.FIT_COLUMNS.index("n_test")
+    from petcore.models.model import Model
 
 
 class Study:
-    """A study as it stood when it was opened. Get one from `open_study` or `run_study`."""
+    """A study as it stood when it was opened. Get one from `open_study` or `run_study`.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.plan_checksum: int | None = None
-        self._fits = np.empty((0, len(format2.FIT_COLUMNS)))  # the fit with id n is on line n − 1
-        self._last_checksum: int | None = None
-        self._datasets: dict[str, Dataset] = {}
-        self._later_metrics: dict[str, list[float]] = {}
-        self._frame: pd.DataFrame | None = None
-        with reading(path) as connection:
-            integrity.check_file(connection, path)
-        self.refresh()
+    `scores`, `failures` and `designs` cover all of it. The rest is about one design at one class share, which `under`
+    chooses. Until then it is the first test table or, if there is none, the first design, at the natural share.
+    """
+
+    def __init__(self, file: StudyFile, design: Design | None = None, class_share: float | None = None) -> None:
+        self.file, self.class_share = file, class_share
+        self.chosen_design = design
+        self._views: dict[tuple[Design, float | None], Study] = {}
+        self._plan: tuple[Plan, Plan] | None = None  # the file's, and this part of it
+        self._fits: tuple[pd.DataFrame, pd.DataFrame] | None = None  # likewise
 
     def __repr__(self) -> str:
-        return f"<Study {self.path.name}: {self.n_finished:,} of {self.plan.n_fits:,} fits>"
+        return f"<Study {self.path.name}: {self.n_finished:,} of {self.n_fits:,} fits>"
 
-    @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection]:
-        with reading(self.path) as connection:
-            last = connection.execute("SELECT checksum FROM fits WHERE id = ?", (self.n_finished,)).fetchone()
-            if self.n_finished and last != (self._last_checksum,):
-                raise PetError(f"{self.path} has been replaced by another study. Open it again.")
-            yield connection
+    @property
+    def path(self) -> Path:
+        return self.file.path
 
-    def refresh(self) -> None:
-        """Catch up with a study that is being written."""
-        with self._reading() as connection:
-            checksum = format2.plan_checksum(connection)
-            if checksum != self.plan_checksum:
-                self._read_plan(connection)
-                self.plan_checksum = checksum
-            self._read_new_fits(connection)
+    @property
+    def version(self) -> str:
+        return self.file.version
 
-    def _read_plan(self, connection: sqlite3.Connection) -> None:
-        ((version, seed, repeats),) = connection.execute("SELECT program, seed, repeats FROM plan")
-        design = integrity.format_of(connection, self.path).read_design(connection)
-        sizes = tuple(float(size) for (size,) in connection.execute("SELECT * FROM sizes ORDER BY 1"))
-        datasets = connection.execute("SELECT id, name, fingerprint, description FROM datasets ORDER BY id").fetchall()
-        learners = connection.execute("SELECT id, name, identity FROM learners ORDER BY id").fetchall()
-        integrity.check_names(datasets)
-        integrity.check_names(learners)
-        self.version = str(version)
-        self.fingerprints: dict[str, str] = {name: fingerprint for _, name, fingerprint, _ in datasets}
-        self.learners = {name: StoredLearner.from_identity(name, identity) for _, name, identity in learners}
-        self.descriptions: dict[str, Description] = {
-            name: integrity.read_description(name, text, design) for _, name, _, text in datasets
-        }
-        self.plan = Plan(tuple(self.fingerprints), tuple(self.learners), sizes, repeats, seed, design)
-        integrity.check_plan(self.plan)
-        self._datasets, self._frame = {}, None
-
-    def _read_new_fits(self, connection: sqlite3.Connection) -> None:
-        query = f"{integrity.format_of(connection, self.path).FITS} WHERE id > ? ORDER BY id"
-        rows = np.array(connection.execute(query, (self.n_finished,)).fetchall(), np.float64)
-        if not len(rows):
-            return
-        ids, fits, checksums = rows[:, 0], rows[:, 1:-1], rows[:, -1].tolist()
-        if ids[-1] != self.n_finished + len(ids):
-            raise Damage("some fits are missing")
-        integrity.check_fits(fits, checksums, self.plan, self.descriptions)
-        self._fits, self._last_checksum, self._frame = np.concatenate([self._fits, fits]), checksums[-1], None
+    @property
+    def learners(self) -> dict[str, StoredLearner]:
+        return {name: self.file.learners[name] for name in self.plan.learners}
 
     @property
     def n_finished(self) -> int:
-        return len(self._fits)
+        return self.file.n_finished
 
-    def finished(self) -> set[FitKey]:
-        return set(self._keys(np.arange(self.n_finished)))
+    @property
+    def n_fits(self) -> int:
+        return self.file.plan.n_fits
 
-    def _keys(self, lines: np.ndarray) -> list[FitKey]:
-        return [
-            FitKey(self.plan.datasets[int(dataset)], self.plan.learners[int(learner)], percent, int(repeat), int(fold))
-            for dataset, learner, percent, repeat, fold in self._fits[lines, : len(format2.KEY)].tolist()
-        ]
+    @property
+    def designs(self) -> tuple[str, ...]:
+        """Their names, as `scores` has them: the internal ones first, and test tables last."""
+        return tuple(design.name for design in self.file.plan.designs)
 
-    def _lines(self, dataset: str, learner: str, train_percent: float) -> np.ndarray:
-        """Of that cell's fits, by repeat and fold."""
-        datasets, learners, percents, repeats, folds = self._fits[:, : len(format2.KEY)].T
-        chosen = (datasets == self.plan.datasets.index(dataset)) & (learners == self.plan.learners.index(learner))
-        lines = np.flatnonzero(chosen & (percents == train_percent))
-        return lines[np.lexsort((folds[lines], repeats[lines]))]
+    def refresh(self) -> None:
+        self.file.refresh()
+
+    def failures(self) -> list[str]:
+        """A sentence for each fit that failed when it was last tried."""
+        return self.file.failures()
+
+    def choices(self) -> dict[str, Any]:
+        return self.file.choices()
+
+    def scores(self) -> "pd.DataFrame":
+        """A row for each fit: dataset, learner, train_percent, repeat, fold, design, class_share, n_train, n_test and
+        the metrics. `class_share` is NaN where the training rows have the natural share of positives.
+        """
+        return self.file.fits().drop(columns=list(DETAILS))
+
+    def under(self, design: str | None = None, class_share: float | None = None) -> "Study":
+        """The same study under the design of that name, or under this one's."""
+        if design is not None and design not in self.designs:
+            raise unknown("design", str(design), self.designs)
+        key = self.plan.design if design is None else self.file.plan.designs[self.designs.index(design)], class_share
+        if key not in self._views:
+            self._views[key] = Study(self.file, *key)
+            self._views[key]._views = self._views
+        return self._views[key]
+
+    def internal(self, dataset: str) -> "Study | None":
+        """The design under which a model for this data set is chosen. None if it has only test tables."""
+        designs = [arm.design for arm in self.file.plan.arms if arm.dataset == dataset and not arm.design.test_table]
+        return self.under(min(designs, key=lambda design: design.rank).name) if designs else None
+
+    @property
+    def plan(self) -> Plan:
+        whole = self.file.plan
+        if self._plan is None or self._plan[0] is not whole:
+            tests = (design for design in whole.designs if design.test_table and not whole.datasets[1:])
+            self._plan = whole, whole.under(self.chosen_design or next(tests, whole.design)).at(self.class_share)
+        return self._plan[1]
+
+    @property
+    def descriptions(self) -> dict[str, Description]:
+        """Of what `dataset` gives."""
+        return {name: _as_prepared(self.file.descriptions[name], self.plan.design) for name in self.plan.datasets}
+
+    def dataset(self, name: str) -> Dataset:
+        """The table that is learned from."""
+        return self.file.tables(name, self.plan.design).own
+
+    def tested(self, dataset: str) -> Dataset:
+        """The table that holds the test rows: the data set itself, or its test table."""
+        return self.file.tables(dataset, self.plan.design).tested
+
+    def _arm(self, dataset: str, train_percent: float) -> Arm:
+        return Arm(dataset, self.plan.design, train_percent, self.class_share)
+
+    def split(self, dataset: str, train_percent: float, repeat: int = 1, fold: int = 1) -> Rows:
+        """Training rows of `dataset`, and test rows of `tested`."""
+        tables = self.file.tables(dataset, self.plan.design)
+        return draw_rows(self._arm(dataset, train_percent), tables, self.plan.seed, repeat, fold)
+
+    def fits(self) -> "pd.DataFrame":
+        """The scores with each fit's details, in the plan's order. The frame is shared: do not change it."""
+        every = self.file.fits()
+        if self._fits is None or self._fits[0] is not every:
+            shares = every["class_share"].fillna(0)
+            ours = every[(every["design"] == self.plan.design.name) & (shares == (self.class_share or 0))]
+            self._fits = every, ours.drop(columns=["design", "class_share"]).reset_index(drop=True)
+        return self._fits[1]
 
     def keys(self, dataset: str, learner: str, train_percent: float) -> list[FitKey]:
         """The finished fits of one learner at one size, by repeat and fold."""
-        return self._keys(self._lines(dataset, learner, train_percent))
+        return self.file.keys(self._arm(dataset, train_percent), learner)
 
-    def scores(self) -> "pd.DataFrame":
-        """A row for each fit: dataset, learner, train_percent, repeat, any fold, n_train, n_test and the metrics."""
-        return self.fits().drop(columns=[*format2.DETAILS, *(["fold"] if self.plan.design.n_folds == 1 else [])])
+    def counts(self, dataset: str, learner: str, train_percent: float) -> "list[Counts]":
+        """One for each of `keys`."""
+        return self.file.counts(self._arm(dataset, train_percent), learner)
 
-    def predictions(self, dataset: str, learner: str) -> "pd.DataFrame":
-        """Each test row's probability at the largest training size.
+    def held_out(
+        self, dataset: str, learner: str, train_percent: float, repeat: int | None = None
+    ) -> "dict[FitKey, Predictions]":
+        """For each finished fit, or for every fold of one repeat. What was not kept is trained again."""
+        from petcore.evaluation.predictions import Predictions
+
+        arm, keys = self._arm(dataset, train_percent), self.keys(dataset, learner, train_percent)
+        kept = dict(zip(keys, self.file.predictions(arm, learner), strict=True))
+        if repeat is not None:
+            keys = [FitKey(arm, learner, repeat, fold) for fold in range(1, arm.design.n_folds + 1)]
+
+        def made_again(key: FitKey) -> Predictions:
+            if not self.file.learners[learner].is_score:
+                return self.refit(dataset, learner, train_percent, key.repeat, key.fold)[1]
+            tested, rows = self.tested(dataset), self.split(dataset, train_percent, key.repeat, key.fold).test
+            return Predictions(rows, tested.labels[rows], tested.with_role("score")[learner].values[rows])
+
+        return {key: kept.get(key) or made_again(key) for key in keys}
+
+    def held_out_in_repeat(self, dataset: str, learner: str, train_percent: float, repeat: int) -> "Predictions":
+        """All the folds of one repeat together."""
+        folds = list(self.held_out(dataset, learner, train_percent, repeat).values())
+        columns = {name: [getattr(fold, name) for fold in folds] for name in ("rows", "labels", "probabilities")}
+        return type(folds[0])(**{name: np.concatenate(parts) for name, parts in columns.items()})
+
+    def refit(
+        self, dataset: str, learner: str, train_percent: float, repeat: int = 1, fold: int = 1
+    ) -> "tuple[Model, Predictions]":
+        """A fit's model, trained again, and what it says of the fit's test rows."""
+        from petcore.study.refit import refit  # which loads the engine
+
+        return refit(self.file, FitKey(self._arm(dataset, train_percent), learner, repeat, fold))
+
+    def predictions(self, dataset: str, learner: str, design: str | None = None) -> "pd.DataFrame":
+        """Each test row's probability at the largest training size, under this design or another of `designs`.
 
         The columns are train_percent, repeat, fold, row, label and probability.
         `row` counts from 0 in the table that was tested on, and `fold` from 1.
         """
-        from petcore.study.held_out import predictions_frame  # which may have to train, and so loads the engine
-
-        return predictions_frame(self, dataset, learner)
-
-    def fits(self) -> "pd.DataFrame":
-        """The scores with each fit's details, in the plan's order. The frame is shared: do not change it."""
-        if self._frame is None:
-            self._frame = self._make_frame()
-        return self._frame
-
-    def _make_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        frame = pd.DataFrame(self._fits, columns=format2.FIT_COLUMNS)
-        for name, values in self._score_later_metrics().items():
-            frame.insert(len(frame.columns) - len(format2.DETAILS), name, np.array(values, float))
-        whole = dict.fromkeys((*format2.KEY[:2], "repeat", "fold", "n_train", "n_test", "predicted_positives"), "int64")
-        frame = frame.astype(whole | {"fell_back": bool}).sort_values(list(format2.KEY), ignore_index=True)
-        for column, names in (("dataset", self.plan.datasets), ("learner", self.plan.learners)):
-            frame[column] = pd.array(names, dtype="str").take(frame[column].to_numpy())
-        return frame
+        view = self.under(design, self.class_share) if design else self.holding(dataset)
+        for what, name, known in (("data set", dataset, view.plan.datasets), ("learner", learner, view.plan.learners)):
+            if name not in known:
+                raise unknown(what, str(name), known)
+        sizes = [size for size in view.plan.train_percents if view.keys(dataset, learner, size)]
+        found = view.held_out(dataset, learner, sizes[-1]) if sizes else {}
+        numbers = view.tested(dataset).row_numbers - 1
+        parts = [
+            np.broadcast_arrays(sizes[-1], key.repeat, key.fold, numbers[each.rows], each.labels, each.probabilities)
+            for key, each in found.items()
+        ]
+        columns = ["train_percent", "repeat", "fold", "row", "label", "probability"]
+        frame = pd.DataFrame(np.hstack([np.empty((len(columns), 0)), *parts]).T, columns=columns)
+        return frame.astype(dict.fromkeys(columns[1:-1], "int64"))
 
-    def _score_later_metrics(self) -> dict[str, list[float]]:
-        """Metrics that are newer than the format have no column in the file, and come from the counts."""
-        from petcore.evaluation.registry import METRICS
+    def holding(self, dataset: str | None) -> "Study":
+        """This view if it has the data set, and else the first that does."""
+        views = (self, *map(self.under, self.designs))
+        return next((view for view in views if dataset in view.plan.datasets), self)
 
-        for name in [name for name in METRICS if name not in format2.STORED_METRICS]:
-            values = self._later_metrics.setdefault(name, [])
-            new_counts = self._read_counts(np.arange(len(values), self.n_finished))
-            values += [METRICS[name].compute(counts) for counts in new_counts]
-        return self._later_metrics
 
-    def counts(self, dataset: str, learner: str, train_percent: float) -> "list[Counts]":
-        """One for each of `keys`."""
-        return list(self._read_counts(self._lines(dataset, learner, train_percent)))
-
-    def stored_predictions(self, dataset: str, learner: str, train_percent: float) -> "list[Predictions | None]":
-        """One for each of `keys`; None where they were not kept."""
-        lines, labels = self._lines(dataset, learner, train_percent), self.dataset(dataset).labels
-        found: list[Predictions | None] = []
-        counts = list(self._read_counts(lines))
-        with self._reading() as connection:
-            query = f"SELECT packed FROM ({integrity.format_of(connection, self.path).PREDICTIONS}) WHERE fit = ?"
-            for line, its_counts in zip(lines.tolist(), counts, strict=True):
-                row = connection.execute(query, (line + 1,)).fetchone()
-                found.append(row and unpack_predictions(row[0], its_counts, labels))
-        return found
-
-    def _read_counts(self, lines: np.ndarray) -> "Iterator[Counts]":
-        with self._reading() as connection:
-            for line in lines.tolist():
-                (blob,) = connection.execute("SELECT packed FROM counts WHERE fit = ?", (line + 1,)).fetchone()
-                yield unpack_counts(blob, int(self._fits[line, _N_TEST]))
-
-    def dataset(self, name: str) -> Dataset:
-        if name not in self._datasets:
-            about, number = self.descriptions[name], self.plan.datasets.index(name)
-            with self._reading() as connection:
-                (cells,) = connection.execute("SELECT cells FROM datasets WHERE id = ?", (number,)).fetchone()
-                self._datasets[name] = integrity.read_dataset(about, cells, self.fingerprints[name])
-        return self._datasets[name]
-
-    def failures(self) -> list[str]:
-        """A sentence for each fit that failed when it was last tried."""
-        with self._reading() as connection:
-            query = (
-                "SELECT learners.name, datasets.name, train_percent, repeat, fold, message "
-                f"FROM ({integrity.format_of(connection, self.path).FAILURES}) "
-                "JOIN learners ON learners.id = learner JOIN datasets ON datasets.id = dataset "
-                "ORDER BY dataset, learner, train_percent, repeat, fold"
-            )
-            has_folds = self.plan.design.n_folds > 1
-            return [
-                f"{learner} on {dataset} at {percent:g}%, repeat {repeat}{f', fold {fold}' if has_folds else ''}: {why}"
-                for learner, dataset, percent, repeat, fold, why in connection.execute(query)
-            ]
-
-    def choices(self) -> dict[str, Any]:
-        """What the user chose in the window, such as the model and the threshold. Any value may be of any type."""
-        with self._reading() as connection:
-            rows = connection.execute(integrity.format_of(connection, self.path).CHOICES)
-            return {name: json.loads(value) for name, value in rows}
-
-    def save_copy(self, path: Path, *, overwrite: bool) -> None:
-        """A whole copy, even while the study is being written."""
-        if path.resolve() == self.path.resolve():
-            return
-        with self._reading() as source, creating(path, overwrite=overwrite) as target:
-            source.backup(target)
+def _as_prepared(about: Description, design: Design) -> Description:
+    extras = tuple((feature, role) for feature, role in about.extras if design.sees(feature.name, role))
+    if design.splits_by:
+        features = tuple(feature for feature in about.schema.features if feature.name != design.splits_by[0])
+        about = replace(about, schema=replace(about.schema, features=features))
+    return about if extras == about.extras else replace(about, extras=extras)
 
 
 def open_study(path: str | os.PathLike[str]) -> Study:
@@ -227,4 +223,4 @@ def open_study(path: str | os.PathLike[str]) -> Study:
             raise PetError(f"{path} is a folder, not a study.")
         if not file.is_file():
             raise PetError(f"There is no study at {path}.")
-    return Study(file.absolute())
+    return Study(StudyFile(file.absolute()))

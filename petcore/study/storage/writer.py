@@ -4,128 +4,98 @@ import json
 import os
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
-from petcore.data.packing import Description, pack
-from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError
 from petcore.files import check_writable, reporting, scratch_file, takes_files
-from petcore.learners.registry import PAPER_LEARNERS
-from petcore.learners.variants import parse_variant
-from petcore.study.joining import join_datasets, join_learners, shared_scores
-from petcore.study.plan import Conflict, Plan, Request
-from petcore.study.records import FitResult, StoredLearner
-from petcore.study.storage import format2
+from petcore.study.joining import Joined, Request, join
+from petcore.study.plan import Conflict
+from petcore.study.records import FitResult
+from petcore.study.storage import format3
 from petcore.study.storage.connection import changing, creating, require_locks
-from petcore.study.storage.integrity import format_of
+from petcore.study.storage.format3 import insert
+from petcore.study.storage.integrity import version_of
 from petcore.study.storage.migrate import upgrade
 from petcore.study.storage.reader import Study, open_study
+from petcore.study.storage.study_file import StudyFile
 from petcore.version import VERSION
 
-_ADD_FIT = f"INSERT INTO fits VALUES (NULL, {', '.join('?' for _ in format2.FIT_COLUMNS)}, ?)"
-_FORGET_FAILURE = f"DELETE FROM failures WHERE {' AND '.join(f'{name} = ?' for name in format2.KEY)}"
+_FORGET_FAILURE = f"DELETE FROM failures WHERE {' AND '.join(f'{name} = ?' for name in format3.KEY)}"
 
 
 class Writer:
     """A study whose plan already covers a request. Get one from `open_writer`."""
 
-    def __init__(self, path: Path, request: Request) -> None:
-        stored = open_study(path) if path.exists() else None
-        design = stored.plan.design if stored else request.design or RandomSplit()
-        if stored:
-            request.check_design(stored.plan)
-        self.datasets = join_datasets(stored, request.datasets)
-        asked = request.variants
-        if asked and not design.trains:
-            raise Conflict("The study judges outside scores, and has no rows to train on. Start a new study for that.")
-        if design.trains and not (asked or stored):
-            asked = tuple(map(parse_variant, PAPER_LEARNERS))
-        known = list(stored.learners.values()) if stored else []
-        learners, self.variants, notes = join_learners(known, asked, shared_scores(self.datasets.values()))
-        plan = request.widen(stored.plan if stored else None, tuple(learners))
-        for data in self.datasets.values():
-            if self.variants and not data.features:
-                raise PetError(f"{data.name}: no column is left to learn from.")
-            plan.design.check_data(data)
-
-        if stored is None:
-            with creating(path) as connection:
-                format2.create_tables(connection)
-                self._store_plan(connection, plan, learners, plan.datasets)
-        else:
-            changed = [
-                n for n in plan.datasets if n not in stored.descriptions or self.datasets[n] is not stored.dataset(n)
-            ]
-            upgrade(path)
-            if plan != stored.plan or changed:
-                with changing(path) as connection:
-                    self._store_plan(connection, plan, learners, changed)
-        self.study = stored or Study(path)
-        self.study.refresh()
-        self.notes = (*request.notes, *notes)  # to tell the user
-
-    def _store_plan(
-        self, connection: sqlite3.Connection, plan: Plan, learners: Mapping[str, StoredLearner], changed: Sequence[str]
-    ) -> None:
-        """`changed` names the data sets that are new, or have new extras."""
-        connection.execute("DELETE FROM plan")
-        settings = (VERSION, int(plan.seed), int(plan.repeats), plan.design.to_json())
-        connection.execute("INSERT INTO plan VALUES (?, ?, ?, ?)", settings)
-        for percent in plan.train_percents:
-            connection.execute("INSERT OR IGNORE INTO sizes VALUES (?)", (percent,))
-        for number, (name, learner) in enumerate(learners.items()):
-            connection.execute("INSERT OR REPLACE INTO learners VALUES (?, ?, ?)", (number, name, learner.identity))
-        for name in changed:
-            data = self.datasets[name]
-            row = (plan.datasets.index(name), name, data.fingerprint, Description.of(data).to_json(), pack(data))
-            connection.execute("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?, ?, ?)", row)
-        format2.seal(connection)
+    def __init__(self, study: Study, joined: Joined) -> None:
+        self.study, self.tables, self.variants = study, joined.tables, joined.variants
+        self.notes = joined.notes  # to tell the user
 
     def save(self, fits: Sequence[FitResult]) -> None:
         """All of them or none; they are on the disk when this returns."""
-        path, plan = self.study.path, self.study.plan
-        with changing(path) as connection:
-            if format2.plan_checksum(connection) != self.study.plan_checksum:
-                raise PetError(f"{path} has been replaced by another study, so this run cannot go on.")
+        file = self.study.file
+        with changing(file.path) as connection:
+            if version_of(connection, file.path) != format3.VERSION or (
+                format3.plan_checksum(connection) != file.plan_checksum
+            ):
+                raise PetError(f"{file.path} has been replaced by another study, so this run cannot go on.")
             any_failed = connection.execute("SELECT 1 FROM failures").fetchone()
-            scored = []
+            lines, scored = [], []
             for fit in fits:
-                dataset, learner, *split = fit.key
-                key = (plan.datasets.index(dataset), plan.learners.index(learner), *split)
+                arm, learner, repeat, fold = fit.key
+                key = (file.arm_ids[arm], file.plan.learners.index(learner), repeat, fold)
                 if any_failed:
                     connection.execute(_FORGET_FAILURE, key)
                 if fit.failure:
-                    connection.execute("INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?)", (*key, fit.failure))
+                    insert(connection, "failures", [(*key, fit.failure)])
                 else:
-                    scored.append(((*key, *(fit.numbers[name] for name in format2.FIT_COLUMNS[len(key) :])), fit))
-            _add_fits(connection, scored)
+                    lines.append((*key, *(fit.numbers[name] for name in format3.FIT_COLUMNS[len(key) :])))
+                    scored.append(fit)
+            (first_id,) = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM fits").fetchone()
+            numbered = list(enumerate(scored, first_id))
+            insert(connection, "fits", format3.fit_rows(first_id, lines))
+            insert(connection, "counts", [(number, fit.counts) for number, fit in numbered])
+            insert(connection, "predictions", [(n, fit.predictions) for n, fit in numbered if fit.predictions])
 
 
-def _add_fits(connection: sqlite3.Connection, scored: list[tuple[tuple[float, ...], FitResult]]) -> None:
-    """Each fit with its line of FIT_COLUMNS."""
-    (first_id,) = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM fits").fetchone()
-    rows, fits = [row for row, _ in scored], list(enumerate((fit for _, fit in scored), first_id))
-    checksums = format2.fit_checksums(np.array(rows, np.float64))
-    connection.executemany(_ADD_FIT, [(*row, checksum) for row, checksum in zip(rows, checksums, strict=True)])
-    connection.executemany("INSERT INTO counts VALUES (?, ?)", [(number, fit.counts) for number, fit in fits])
-    kept = [(number, fit.predictions) for number, fit in fits if fit.predictions]
-    connection.executemany("INSERT INTO predictions VALUES (?, ?)", kept)
+def _store(path: Path, stored: StudyFile | None, joined: Joined) -> None:
+    """Create the file, or bring its format and its plan up to date."""
+    if stored is None:
+        with creating(path) as connection:
+            format3.create_tables(connection)
+            _store_plan(connection, joined, joined.datasets)
+        return
+    changed = [
+        n for n, data in joined.datasets.items() if n not in stored.descriptions or data is not stored.dataset(n)
+    ]
+    upgrade(path)
+    if changed or joined.plan != stored.plan:
+        with changing(path) as connection:
+            _store_plan(connection, joined, changed)
+
+
+def _store_plan(connection: sqlite3.Connection, joined: Joined, changed: Collection[str]) -> None:
+    """`changed` names the tables that are new, or have new columns."""
+    connection.execute("DELETE FROM study")
+    insert(connection, "study", [(VERSION, int(joined.plan.seed))])
+    insert(connection, "arms", format3.arm_rows(joined.plan.arms))
+    insert(connection, "learners", [(n, each.name, each.identity) for n, each in enumerate(joined.learners.values())])
+    for number, (name, data) in enumerate(joined.datasets.items()):
+        if name in changed:
+            insert(connection, "datasets", [format3.dataset_row(number, data)])
+    format3.seal(connection)
 
 
 def store_choices(path: Path, choices: Mapping[str, Any]) -> None:
-    """Keep what the user chose with the study. A file of an older format is left as it is."""
+    """Keep what the user chose with the study. Format 1 has no place for that."""
     with changing(path) as connection:
-        if format_of(connection, path) is format2:
+        if version_of(connection, path) > 1:
             connection.execute("DELETE FROM choices")
-            connection.executemany(
-                "INSERT INTO choices VALUES (?, ?)", [(k, json.dumps(v)) for k, v in choices.items()]
-            )
+            insert(connection, "choices", [(name, json.dumps(value)) for name, value in choices.items()])
 
 
 @contextmanager
@@ -141,11 +111,17 @@ def open_writer(path: Path, request: Request) -> Iterator[Writer]:
         with scratch_file(path.parent) as trial:
             require_locks(trial)
     with sole_writer(path):
+        stored = open_study(path).file if path.exists() else None
         try:
-            writer = Writer(path, request)
+            joined = join(stored, request)
         except Conflict as error:
             raise Conflict(f"{path.name}: {error}") from None
-        yield writer
+        _store(path, stored, joined)
+        file = stored or StudyFile(path)
+        file.refresh()
+        if request.model is not None:
+            store_choices(path, file.choices() | {"learner": request.model})
+        yield Writer(Study(file), joined)
 
 
 @contextmanager

@@ -10,13 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from petcore import PetError, load_dataset, open_study, run_study
+from petcore import PetError, open_study, run_study
 from petcore.learners.training import new_cancel_flag
-from petcore.learners.variants import parse_variant
 from petcore.study.execution.runner import run
-from petcore.study.plan import Request
-from petcore.study.storage.writer import open_writer
 from tests.clinic import clinic
+from tests.study.writing import writer_for
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
 from petcore.study.execution import cluster  # noqa: E402
@@ -80,7 +78,7 @@ def test_another_version_is_refused_at_the_start_or_when_it_joins(client, saved)
 
     address, worker = client.scheduler.address, list(client.nthreads())[:1]
     try:
-        with open_writer(saved, Request(repeats=3)) as writer:
+        with writer_for(saved, repeats=3) as writer:
             reports = run(writer, cluster.on_cluster(address), new_cancel_flag())
             next(reports)
             client.run(claim, "0.1")
@@ -98,8 +96,8 @@ def test_stop_ends_the_work_on_the_workers_too(client, out):
     def busy():
         return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
 
-    cancel, request = new_cancel_flag(), Request((load_dataset("adult"),), (parse_variant("baggedC4.4[trees=10000]"),))
-    with open_writer(out, request) as writer:
+    cancel = new_cancel_flag()
+    with writer_for(out, "adult", learners="baggedC4.4[trees=10000]") as writer:
         for _ in run(writer, cluster.on_cluster(client.scheduler.address), cancel):
             cancel[0] = cancel[0] or busy()
     deadline = time.monotonic() + 10  # each task would take minutes
@@ -110,7 +108,7 @@ def test_stop_ends_the_work_on_the_workers_too(client, out):
 def test_a_killed_worker_costs_nothing(client, out, tmp_path):
     psutil = pytest.importorskip("psutil")
     workers, killed = client.run(os.getpid), False
-    with open_writer(out, Request((load_dataset("liver"),), repeats=40)) as writer:
+    with writer_for(out, "liver", repeats=40) as writer:
         for progress in run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag()):
             if not killed and 0 < progress.saved < progress.total:
                 working = max(client.processing().items(), key=lambda item: len(item[1]))[0]
@@ -159,7 +157,7 @@ def test_data_that_has_expired_is_sent_again(client, out):
 
         return [end(run) for run in list(_loans)]
 
-    with open_writer(out, Request((load_dataset("liver"),), repeats=2)) as writer:
+    with writer_for(out, "liver", repeats=2) as writer:
         reports = run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag())
         next(reports)
         assert any(client.run(expire).values())
@@ -177,7 +175,7 @@ def test_an_unreachable_scheduler_is_refused_before_a_file_is_made(silent, out, 
 def test_stop_cuts_connecting_short_and_leaves_no_thread(silent, saved, monkeypatch):
     monkeypatch.setattr(cluster, "SCHEDULER_TIMEOUT", 60)
     cancel = new_cancel_flag()
-    with open_writer(saved, Request(repeats=3)) as writer, ThreadPoolExecutor() as pool:
+    with writer_for(saved, repeats=3) as writer, ThreadPoolExecutor() as pool:
         reports = pool.submit(list, run(writer, cluster.on_cluster(silent), cancel))
         time.sleep(0.2)
         cancel[0] = 1
@@ -202,7 +200,7 @@ def test_a_plug_in_runs_on_workers_that_have_it_and_fails_by_name_on_others(clie
 
 def test_a_lost_scheduler_keeps_the_finished_fits(client, out):
     """This ends the shared cluster, so it comes last."""
-    with open_writer(out, Request((load_dataset("liver"),), repeats=1000)) as writer:
+    with writer_for(out, "liver", repeats=1000) as writer:
         reports = run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag())
         saved = next(progress.saved for progress in reports if progress.saved)
         local = client.cluster

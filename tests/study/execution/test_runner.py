@@ -15,13 +15,9 @@ from petcore.lazy import LazyFunction
 from petcore.learners.registry import BUILT_IN
 from petcore.learners.spec import LearnerSpec
 from petcore.learners.training import Predictor, new_cancel_flag
-from petcore.learners.variants import parse_variant
 from petcore.study.execution import runner, tasks
 from petcore.study.execution.runner import on_threads, run
-from petcore.study.plan import Request
-from petcore.study.records import FitKey
-from petcore.study.refit import refit
-from petcore.study.storage.writer import open_writer
+from tests.study.writing import writer_for
 
 KEY = ["dataset", "learner", "train_percent", "repeat"]
 WHOLE = {"train_sizes": [20, 60], "repeats": 2}
@@ -100,9 +96,9 @@ def test_names_play_no_part(whole, out):
 
 def test_a_stopped_study_continues_to_the_same_scores(whole, out, monkeypatch):
     monkeypatch.setattr(runner, "_SAVE_EVERY", 0)
-    cancel, request = new_cancel_flag(), Request(tuple(map(load_dataset, whole.plan.datasets)), (), (20.0, 60.0), 2)
+    cancel = new_cancel_flag()
     monkeypatch.setattr(runner.TimeEstimate, "seconds", lambda *_: 0.1)  # one task to a batch
-    with open_writer(out, request) as writer:
+    with writer_for(out, *whole.plan.datasets, **WHOLE) as writer:
         for progress in run(writer, on_threads(1), cancel):
             assert open_study(out).n_finished == progress.saved
             cancel[0] = progress.saved > 0
@@ -114,7 +110,7 @@ def test_a_stopped_study_continues_to_the_same_scores(whole, out, monkeypatch):
 def test_the_time_left_grows_while_the_first_fit_overruns(out, add_learner):
     release = Event()
     add_learner("Slow", lambda _, values: np.full(len(values), release.wait(20) / 2))
-    with open_writer(out, Request((load_dataset("liver"),), (parse_variant("Slow"),), (50.0,), 100)) as writer:
+    with writer_for(out, "liver", learners="Slow", train_sizes=50, repeats=100) as writer:
         reports = run(writer, on_threads(1), new_cancel_flag())
         assert next(reports).seconds_left < 10
         corrected = next(progress for progress in reports if progress.seconds_left > 30 or progress.saved)
@@ -133,7 +129,7 @@ def test_an_interrupt_keeps_the_fits_that_had_come_back(out, monkeypatch):
             return super().submit(*work)
 
     monkeypatch.setattr(runner, "_SAVE_EVERY", 1000)
-    with open_writer(out, Request((load_dataset("liver"),))) as writer, pytest.raises(KeyboardInterrupt):
+    with writer_for(out, "liver") as writer, pytest.raises(KeyboardInterrupt):
         list(run(writer, on_threads(1, Interrupted), new_cancel_flag()))
     assert open_study(out).n_finished > 0
 
@@ -143,7 +139,8 @@ def test_a_new_revision_gets_its_own_curve(original, saved, monkeypatch, fitted)
     monkeypatch.setitem(BUILT_IN, "C4.4", replace(BUILT_IN["C4.5P"], name="C4.4", revision="9"))
     kept = f"C4.4 (revision {old.revision})"
     with pytest.raises(PetError, match="has been corrected since"):
-        refit(open_study(saved), FitKey("hepatitis", "C4.4", 20.0, 1))
+        open_study(saved).refit("hepatitis", "C4.4", 20.0, 1)
+    fitted.clear()
     with pytest.warns(UserWarning, match="keep their fits and get no new ones"):
         study = run_study([], saved)
     assert study.plan.learners == (kept, "RDTH[trees=3]", "C4.4")
@@ -199,7 +196,7 @@ def test_a_metric_is_one_row_even_for_an_older_study(saved, monkeypatch):
     study.refresh()
     assert study.n_finished == 12
     for fit in study.scores().itertuples():
-        assert fit.mean_p == pytest.approx(refit(study, FitKey(*fit[1:5]))[1].probabilities.mean())
+        assert fit.mean_p == pytest.approx(study.refit(*fit[1:5])[1].probabilities.mean())
 
 
 @pytest.mark.parametrize("test_size", [None, 25])
@@ -208,7 +205,7 @@ def test_refitting_gives_the_stored_scores_on_rows_that_all_learners_share(out, 
     study = run_study(data, out, train_sizes=[40], repeats=2, seed=7, test_size=test_size)
     test_rows = set()
     for fit in study.scores().itertuples():
-        rows = refit(study, FitKey(*fit[1:5]))[1]
+        rows = study.refit(*fit[1:5])[1]
         scores = score(rows.labels, rows.probabilities)
         assert scores == {name: getattr(fit, name) for name in scores}
         assert len(rows.rows) == fit.n_test
@@ -217,4 +214,4 @@ def test_refitting_gives_the_stored_scores_on_rows_that_all_learners_share(out, 
         assert list(counts.probabilities) == sorted(set(rows.probabilities))
         assert list(counts.positives) == [rows.labels[rows.probabilities == p].sum() for p in counts.probabilities]
     assert len(test_rows) == 2
-    assert refit(study, FitKey("hepatitis", "C4.5P", 40.0, 1))[0].predictor.leaves() == study.fits().leaves[0]
+    assert study.refit("hepatitis", "C4.5P", 40.0, 1)[0].predictor.leaves() == study.fits().leaves[0]

@@ -8,14 +8,16 @@ from petcore.learners.training import Execution
 from petcore.learners.variants import parse_variant
 from petcore.study.execution.tasks import Task
 from petcore.study.execution.timing import TimeEstimate
+from petcore.study.plan import Arm
+from petcore.study.splits import tables_by_design
 
-TREE = {"dataset": "liver", "variants": (parse_variant("C4.4"),), "seed": 0, "design": RandomSplit()}
-TASKS = [Task(**TREE, train_percent=50.0, repeat=repeat) for repeat in range(1, 11)]
+ARM = Arm("liver", RandomSplit(), 50.0)
+TASKS = [Task(arm=ARM, variants=(parse_variant("C4.4"),), repeat=repeat) for repeat in range(1, 11)]
 
 
 @pytest.fixture
 def estimate():
-    return TimeEstimate(TASKS, {"liver": load_dataset("liver")}, Execution())
+    return TimeEstimate(TASKS, tables_by_design([ARM], {"liver": load_dataset("liver")}), Execution())
 
 
 def test_one_finished_task_corrects_its_like(estimate):

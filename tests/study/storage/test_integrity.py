@@ -11,7 +11,7 @@ import pytest
 
 from petcore import PetError, open_study
 from petcore.evaluation.counts import Counts
-from petcore.study.storage import format2
+from petcore.study.storage import format3
 from petcore.study.storage.packed_counts import pack_counts
 
 
@@ -23,7 +23,7 @@ def read_whole(path):
     blobs = [np.array(part).tobytes() for repeats in counts for part in repeats]
     facts = (plan, study.version, study.learners, study.descriptions, study.failures())
     blobs += [study.predictions(d, m).to_numpy().tobytes() for d in plan.datasets for m in plan.learners]
-    return *facts, tables, blobs, study._fits.tobytes()
+    return *facts, tables, blobs, study.file._fits.tobytes()
 
 
 def tamper(path, sql, *values):
@@ -31,8 +31,8 @@ def tamper(path, sql, *values):
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute(sql, values)
         connection.execute("DROP TABLE seal")
-        rows = np.array(connection.execute(f"SELECT id, {', '.join(format2.FIT_COLUMNS)} FROM fits").fetchall(), float)
-        checksums = zip(format2.fit_checksums(rows[:, 1:]), rows[:, 0], strict=True)
+        rows = np.array(connection.execute(f"SELECT id, {', '.join(format3.FIT_COLUMNS)} FROM fits").fetchall(), float)
+        checksums = zip(format3.fit_checksums(rows[:, 1:]), rows[:, 0], strict=True)
         connection.executemany("UPDATE fits SET checksum = ? WHERE id = ?", checksums)
 
 
@@ -70,7 +70,7 @@ def test_tampering_that_changes_nothing_is_accepted(saved):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "message"), [("user_version = 3", "newer PET Lab, in format 3"), ("application_id = 0", "not a PET Lab")]
+    ("pragma", "message"), [("user_version = 4", "newer PET Lab, in format 4"), ("application_id = 0", "not a PET Lab")]
 )
 def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
     tamper(saved, f"PRAGMA {pragma}")
@@ -84,21 +84,26 @@ def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
         "CREATE TRIGGER t AFTER INSERT ON fits BEGIN DELETE FROM counts; END",
         "CREATE INDEX i ON fits (length(hex(mse)))",
         "DROP TABLE counts",
-        "DELETE FROM plan",
+        "DELETE FROM study",
+        "DELETE FROM arms WHERE id = 1",
         "DELETE FROM counts WHERE fit = 3",
         "DELETE FROM fits WHERE id = 3",
-        "UPDATE plan SET repeats = 1e9",
-        "UPDATE plan SET repeats = 1",
-        "UPDATE plan SET seed = 'x'",
-        "UPDATE plan SET design = 'x'",
-        """UPDATE plan SET design = '{"kind": "folds", "k": 1000000000}'""",
-        """UPDATE plan SET design = '{"kind": "random", "test_percent": "x"}'""",
+        "UPDATE arms SET repeats = 1e9",
+        "UPDATE arms SET repeats = 1",
+        "UPDATE study SET seed = 'x'",
+        "UPDATE arms SET design = 'x'",
+        """UPDATE arms SET design = '{"kind": "folds", "k": 1000000000}'""",
+        """UPDATE arms SET design = '{"kind": "random", "test_percent": "x"}'""",
         "UPDATE fits SET fold = 2",
         "UPDATE predictions SET packed = 'text'",
         "UPDATE predictions SET packed = (SELECT packed FROM predictions ORDER BY fit DESC LIMIT 1)",
-        "UPDATE plan SET program = x'00'",
-        "INSERT INTO sizes VALUES (NULL)",
-        "INSERT INTO sizes VALUES (100)",
+        "UPDATE study SET program = x'00'",
+        "UPDATE arms SET train_percent = NULL",
+        "UPDATE arms SET train_percent = 100",
+        "UPDATE arms SET train_percent = 20",
+        "UPDATE arms SET class_share = 50",
+        "UPDATE arms SET dataset = 'other'",
+        """UPDATE arms SET design = '{"kind": "external", "table": "absent"}'""",
         "UPDATE learners SET id = id + 5",
         "UPDATE learners SET name = NULL",
         "UPDATE learners SET name = char(27) || name",
@@ -106,7 +111,8 @@ def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
         "UPDATE datasets SET cells = NULL",
         "UPDATE datasets SET description = '[]'",
         "UPDATE datasets SET description = printf('%.100000c', '[')",
-        "UPDATE fits SET dataset = -1",
+        "UPDATE fits SET arm = arm - 1",
+        "UPDATE fits SET odds_ratio = 0",
         "UPDATE fits SET n_test = 1e9",
         "UPDATE fits SET n_test = n_test - 1",
         "UPDATE fits SET n_train = 1.5",
@@ -115,7 +121,7 @@ def test_a_newer_format_or_another_database_is_named(saved, pragma, message):
         "UPDATE fits SET mse = 1e308",
         "UPDATE fits SET leaves = -9e999",
         "UPDATE counts SET packed = 'text'",
-        "INSERT INTO failures VALUES (0, 0, 'x', 1, 1, '')",
+        "INSERT INTO failures VALUES (0, 0, 'x', 1, '')",
     ],
 )
 def test_impossible_content_is_refused(saved, sql):

@@ -8,12 +8,22 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from petcore import PetError, analyse, open_study, run_study
+from petcore import PetError, analyse, load_dataset, open_study, run_study
 from petcore.report.exhibit import Selection
 from petcore.report.saved_selection import save_selection, saved_selection
-from petcore.study.storage import format2, migrate
+from petcore.study.storage import format3, migrate
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+DESIGNS = FIXTURES / "format-2-designs"
+# How release 2.0.0 was asked for each of those studies: the choices for clinic.csv, and the options.
+ASKED = {
+    "test": ({"group": "patient"}, {"test": DESIGNS / "later.csv", "scores": "p_old", "subgroups": "hospital"}),
+    "test-groups": ({"ignore": "patient"}, {}),  # only its test table has groups
+    "time": ({"ignore": "patient"}, {"split_by_time": "admitted", "scores": "p_old"}),
+    "site": ({"ignore": "patient"}, {"split_by_site": "hospital", "subgroups": "sex"}),
+    "folds": ({"group": "patient"}, {"folds": 2, "scores": "p_old"}),
+    "random": ({"group": "patient"}, {"test_size": 25, "scores": "p_old", "subgroups": "sex"}),
+}
 
 
 def version(path):
@@ -36,7 +46,7 @@ def test_viewing_format_1_leaves_it_as_it_is(old):
 def test_an_upgrade_keeps_everything(old):
     migrate.upgrade(old)
     before, after = open_study(FIXTURES / "format-1.petlab"), open_study(old)
-    assert (version(old), after.plan, after.fingerprints) == (2, before.plan, before.fingerprints)
+    assert (version(old), after.plan, after.file.fingerprints) == (3, before.plan, before.file.fingerprints)
     assert after.fits().equals(before.fits())
     cell = (before.plan.datasets[0], before.plan.learners[0])
     assert after.predictions(*cell).equals(before.predictions(*cell))
@@ -46,7 +56,7 @@ def test_an_upgrade_that_is_cut_off_leaves_the_old_file(old, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(format2, "seal", interrupt)
+    monkeypatch.setattr(format3, "seal", interrupt)
     with pytest.raises(KeyboardInterrupt):
         run_study([], old, repeats=3)
     assert old.read_bytes() == (FIXTURES / "format-1.petlab").read_bytes()
@@ -71,3 +81,54 @@ def test_a_study_in_format_2_opens_whole_and_continues(out):
         assert list(errors) == pytest.approx(list(fits["mse"]))
     assert "sex: F" in set(analyse(study, "subgroups")["subgroup"])
     assert set(recorded["mse"].round(9)) < set(run_study([], out, repeats=3).scores()["mse"].round(9))
+
+
+def recorded_by_2_0(file_name, study):
+    rows = pd.read_csv(DESIGNS / file_name, engine="pyarrow").query("study == @study")  # which reads every digit
+    return rows.drop(columns="study").reset_index(drop=True)
+
+
+def assert_scores(study, recorded):
+    pd.testing.assert_frame_equal(study.scores()[recorded.columns], recorded, check_dtype=False, rtol=1e-12)
+
+
+@pytest.mark.parametrize("names_its_files", [False, True])
+@pytest.mark.parametrize("name", ASKED)
+def test_every_design_of_format_2_continues_as_release_2_0_continued_it(out, name, names_its_files):
+    study, recorded = open_study(shutil.copy(DESIGNS / f"{name}.petlab", out)), recorded_by_2_0("continued.csv", name)
+    assert_scores(study, recorded.query("train_percent == 60 and repeat == 1").reset_index(drop=True))
+    assert len(analyse(study, "validation")) == len(study.learners)
+    assert out.read_bytes() == (DESIGNS / f"{name}.petlab").read_bytes()
+
+    choices, options = ASKED[name] if names_its_files else (None, {})
+    data = [] if choices is None else load_dataset(DESIGNS / "clinic.csv", target="died", **choices)
+    assert_scores(run_study(data, out, train_sizes=[40], repeats=2, **options), recorded)
+    study.refresh()
+    assert (version(out), study.n_finished) == (3, len(recorded))
+
+
+@pytest.mark.parametrize("name", ["test", "time"])
+def test_the_test_rows_of_format_2_keep_their_numbers_and_probabilities(name):
+    recorded = recorded_by_2_0("predictions.csv", name)
+    rows = open_study(DESIGNS / f"{name}.petlab").predictions("clinic", "C4.4")
+    pd.testing.assert_frame_equal(rows[recorded.columns], recorded)
+
+
+def test_a_test_table_of_format_2_becomes_a_table_of_its_own():
+    study = open_study(DESIGNS / "test.petlab")
+    own, tested = study.dataset("clinic"), study.tested("clinic")
+    assert (len(own), own.origin.n_read, len(tested), tested.origin.n_read) == (118, (120,), 58, (60,))
+    assert (tested.name, len(set(tested.groups))) == ("later.csv", 25)
+    assert "Abroad" in tested.with_role("subgroup")["hospital"].feature.categories
+
+
+def test_scores_that_format_2_judged_without_training_open():
+    assert_scores(open_study(DESIGNS / "scores.petlab"), recorded_by_2_0("continued.csv", "scores"))
+
+
+def test_a_design_added_to_format_2_learns_from_the_column_that_the_old_one_split_by(out, tmp_path):
+    data = load_dataset(DESIGNS / "clinic.csv", target="died", ignore="patient")
+    options = {"folds": 2, "train_sizes": [100], "repeats": 1}
+    both = run_study(data, shutil.copy(DESIGNS / "site.petlab", out), **options)
+    alone = run_study(data, tmp_path / "alone.petlab", learners=both.plan.learners, **options)
+    assert both.scores().query("design == '2 folds'").equals(alone.scores())

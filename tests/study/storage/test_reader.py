@@ -11,8 +11,6 @@ from hypothesis import strategies as st
 from petcore import PetError, load_dataset, open_study, run_study, score
 from petcore.evaluation.counts import count
 from petcore.evaluation.registry import score_counts
-from petcore.study.records import FitKey
-from petcore.study.refit import refit
 from petcore.study.storage.packed_counts import pack_counts, unpack_counts
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -33,7 +31,8 @@ def test_a_study_is_one_file_that_opens_whole_anywhere(out, tmp_path):
     moved = open_study(out.rename(tmp_path / "100% é #1 & ;.petlab"))
     assert moved.plan == study.plan
     assert moved.scores().equals(scores)
-    assert list(scores.columns[:7]) == ["dataset", "learner", "train_percent", "repeat", "n_train", "n_test", "mse"]
+    keys = ["dataset", "learner", "train_percent", "repeat", "fold", "design", "class_share"]
+    assert list(scores.columns[:10]) == [*keys, "n_train", "n_test", "mse"]
     stored = moved.dataset(data.name)
     assert (stored.features, stored.origin, stored.positive) == (data.features, data.origin, data.positive)
     for array in ("values", "labels", "groups", "row_numbers"):
@@ -67,9 +66,9 @@ def test_a_reader_notices_another_study_in_its_place(saved, out):
 def test_a_copy_is_whole_and_replaces_nothing_unasked(original, out):
     out.write_text("mine")
     with pytest.raises(PetError, match="already exists"):
-        original.save_copy(out, overwrite=False)
+        original.file.save_copy(out, overwrite=False)
     assert out.read_text() == "mine"
-    original.save_copy(out, overwrite=True)
+    original.file.save_copy(out, overwrite=True)
     assert open_study(out).fits().equals(original.fits())
 
 
@@ -96,5 +95,5 @@ def test_every_fit_of_format_1_can_be_made_again():
     """Where this fails, a split, a seed or a learner has changed, and a continued study would mix unlike fits."""
     study = open_study(FIXTURES / "format-1.petlab")
     for fit in study.scores().itertuples():
-        rows = refit(study, FitKey(*fit[1:5]))[1]
+        rows = study.refit(*fit[1:5])[1]
         assert score(rows.labels, rows.probabilities)["mse"] == pytest.approx(fit.mse, abs=1e-9), fit.learner

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from petcore import PetError, load_dataset, open_study, run_study
+from petcore import PetError, open_study, run_study
 from petcore.learners.training import new_cancel_flag
 from petcore.study.execution.runner import on_threads, run
-from petcore.study.plan import Request
-from petcore.study.storage.writer import open_writer
+from tests.study.writing import writer_for
 
 
 @contextmanager
@@ -45,7 +44,7 @@ def test_a_full_disk_keeps_what_was_saved(original, saved, out):
 
 
 def test_a_full_disk_leaves_no_half_made_file(original, out):
-    for write in (lambda: run_study("liver", out), lambda: original.save_copy(out, overwrite=False)):
+    for write in (lambda: run_study("liver", out), lambda: original.file.save_copy(out, overwrite=False)):
         with files_limited_to(20_000), pytest.raises(PetError, match=r"new.petlab cannot be written: the disk is full"):
             write()
         assert not list(out.parent.iterdir())
@@ -64,7 +63,7 @@ def test_the_journal_of_a_deleted_study_does_not_spoil_a_new_one(saved, out):
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(saved):
-    with open_writer(saved, Request()):
+    with writer_for(saved):
         with pytest.raises(PetError, match="being written by another run"):
             run_study([], saved, repeats=3)
         assert open_study(saved).plan.repeats == 2
@@ -74,7 +73,7 @@ def test_a_second_writer_is_refused_while_readers_go_on(saved):
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not move a folder that holds an open lock")
 def test_a_folder_that_vanishes_in_a_run_is_reported(original, saved, tmp_path):
     (tmp_path / "here").mkdir()
-    with open_writer(saved.rename(tmp_path / "here" / "s.petlab"), Request(repeats=3)) as writer:
+    with writer_for(saved.rename(tmp_path / "here" / "s.petlab"), repeats=3) as writer:
         reports = run(writer, on_threads(1), new_cancel_flag())
         next(reports)
         (tmp_path / "here").rename(tmp_path / "there")
@@ -86,7 +85,7 @@ def test_a_folder_that_vanishes_in_a_run_is_reported(original, saved, tmp_path):
 
 def test_fits_never_land_in_another_study(saved, out):
     before = saved.read_bytes()
-    with open_writer(out, Request((load_dataset("liver"),), repeats=1)) as writer:
+    with writer_for(out, "liver", repeats=1) as writer:
         reports = run(writer, on_threads(1), new_cancel_flag())
         next(reports)
         saved.replace(out)

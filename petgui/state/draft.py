@@ -1,23 +1,24 @@
-"""What the setup panel holds, as plain data."""
+"""A plan as the setup panel holds it: with tables that are not loaded yet, and with where to run it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 import numpy as np
 
 from petcore.data.catalogue import CATALOGUE, is_available
-from petcore.data.dataset import Dataset
-from petcore.data.extras import external_table, own_table
+from petcore.data.dataset import Dataset, Origin, Role
+from petcore.data.extras import without_roles
 from petcore.data.packing import Description
 from petcore.importing.loading import load_dataset
 from petcore.importing.scored_rows import only_scores
 from petcore.learners.training import Execution
 from petcore.learners.variants import Variant, find_variant
-from petcore.study.evaluation import Evaluation
-from petcore.study.plan import Plan, Request
+from petcore.study.joining import Request, join
+from petcore.study.plan import Plan
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
+from petcore.study.tables import give_roles, renamed
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Source:
     load: Callable[[], Dataset] | None  # None until it has been downloaded or located
     fingerprint: str = ""  # known for one that a study holds
     in_memory: bool = False  # as it was imported, with the columns that a study leaves behind
+    origin: Origin | None = field(default=None, compare=False)
 
 
 def _line(n_rows: int, n_features: int, positive: str, n_positive: int) -> str:
@@ -44,6 +46,7 @@ def described(about: Description, load: Callable[[], Dataset]) -> Source:
         _line(about.n_rows, len(about.schema.features), about.schema.positive_name, about.n_positive),
         hint,
         load,
+        origin=about.origin,
     )
 
 
@@ -51,25 +54,22 @@ def imported(data: Dataset) -> Source:
     return replace(described(Description.of(data), lambda: data), in_memory=True)
 
 
-def stored_sources(study: Study) -> list[Source]:
+def stored_sources(study: Study) -> dict[str, Source]:
+    """Its data sets and its test tables, by name."""
+    file = study.file
+
     def load(name: str) -> Dataset:
-        return own_table(study.dataset(name))
+        return without_roles(file.dataset(name))
 
-    sources = [described(about, partial(load, name)) for name, about in study.descriptions.items()]
-    return [replace(source, fingerprint=study.fingerprints[source.name]) for source in sources]
-
-
-def stored_test(study: Study) -> Source | None:
-    name = study.plan.datasets[0]
-    for table in stored_columns(study, "test"):
-        return Source(table, "", "", lambda: external_table(study.dataset(name)), study.fingerprints[name])
-    return None
+    return {
+        name: replace(described(about, partial(load, name)), fingerprint=file.fingerprints[name])
+        for name, about in file.descriptions.items()
+    }
 
 
-def stored_columns(study: Study, role: str) -> tuple[str, ...]:
-    """Those that have this role in every one of its data sets."""
-    names = [[feature.name for feature, its in about.extras if its == role] for about in study.descriptions.values()]
-    return tuple(name for name in names[0] if all(name in others for others in names))
+def stored_columns(study: Study, role: Role) -> tuple[str, ...]:
+    """Those that have this role in any of its tables."""
+    return tuple(dict.fromkeys(name for about in study.file.descriptions.values() for name in about.with_role(role)))
 
 
 def as_run(stored: Source, used: Source | None) -> Source:
@@ -101,22 +101,22 @@ class Draft:
     subgroups: tuple[str, ...] = ()
 
     @property
+    def _tables(self) -> tuple[Source, ...]:
+        return (*self.sources, self.test) if self.test else self.sources
+
+    @property
     def name(self) -> str:
         """For a study that the user has not named."""
         datasets = self.plan.datasets
         for preset in PRESETS.values():
-            alike = set(preset.plan.learners) == set(self.plan.learners) and set(datasets) <= set(preset.plan.datasets)
-            if (
-                alike
-                and preset.plan.datasets
-                and all(name in datasets or not is_bundled(name) for name in preset.plan.datasets)
-            ):
+            alike = set(preset.plan.learners) == set(self.plan.learners) and set(datasets) <= set(preset.datasets)
+            if alike and preset.datasets and all(name in datasets or not is_bundled(name) for name in preset.datasets):
                 return preset.label
         return f"{datasets[0]} and {len(datasets) - 1} more" if len(datasets) > 1 else datasets[0]
 
     def drawn_from(self, study: Study) -> "Draft":
         """With its stored data sets read from this study, since the file that they came from may have moved."""
-        stored = {(s.name, s.fingerprint): s for s in (*stored_sources(study), stored_test(study)) if s}
+        stored = {(s.name, s.fingerprint): s for s in stored_sources(study).values()}
 
         def drawn(source: Source) -> Source:
             return source if source.in_memory else stored.get((source.name, source.fingerprint), source)
@@ -125,24 +125,31 @@ class Draft:
 
     def departure(self, study: Study) -> str:
         """Why this cannot continue the study; empty if it can."""
-        ours, its = self.plan, study.plan
+        ours, its, fingerprints = self.plan, study.file.plan, study.file.fingerprints
         if ours.seed != its.seed:
             return "has another seed"
-        if ours.design != its.design:
+        if ours.design.trains != its.design.trains:
             return "has another test design"
-        if any(study.fingerprints.get(s.name, s.fingerprint) != s.fingerprint for s in self.sources):
+        if any(fingerprints.get(s.name, s.fingerprint) != s.fingerprint for s in self._tables):
             return "has other data under one of its names"
-        if self.test and not self.test.fingerprint:
-            return "has another test table"
         if set(self.scores) != set(stored_columns(study, "score")):
             return "judges other scores"
-        pairs = (
+        ours_shown, its_shown = (plan.under(ours.designs[-1]) for plan in (ours, its))
+        pairs: tuple[tuple[Collection, Collection], ...] = (
             (ours.datasets, its.datasets),
             (ours.learners, its.learners),
-            (ours.train_percents, its.train_percents),
+            (ours_shown.arms, its_shown.arms),
             (self.subgroups, stored_columns(study, "subgroup")),
         )
-        return "" if ours.repeats >= its.repeats and all(set(a) >= set(b) for a, b in pairs) else "has more in it"
+        has_all = all(set(a) >= set(b) for a, b in pairs) and ours.repeats >= max(its_shown.arms.values(), default=0)
+        return "" if has_all else "has more in it"
+
+    def plan_with(self, study: Study | None) -> Plan:
+        """What the open study would hold after the run, or else a new one."""
+        if study is None or self.departure(study):
+            return self.plan
+        plan = study.file.plan.widened(self.plan)
+        return replace(plan, arms={**plan.arms, **{arm: 0 for arm, n in study.file.plan.arms.items() if not n}})
 
     def continues(self, study: Study) -> bool:
         return not self.departure(study)
@@ -152,22 +159,21 @@ class Draft:
         return tuple(filter(None, (find_variant(name) for name in self.plan.learners if name not in self.scores)))
 
     def request(self) -> Request:
-        plan, test = self.plan, self.test.load() if self.test and self.test.load else None
-        evaluation = Evaluation(test=test, scores=self.scores, subgroups=self.subgroups).continuing(plan.design)
-        prepare = partial(only_scores, scores=self.scores, subgroups=self.subgroups)
-        tables = (source.load() for source in self.sources if source.load)
-        datasets = tuple(map(evaluation.prepare if plan.design.trains else prepare, tables))
-        return Request(datasets, self.variants(), plan.train_percents, plan.repeats, plan.seed, plan.design)
+        tables = {source.name: renamed(source.load(), source.name) for source in self._tables if source.load}
+        if not self.plan.design.trains:
+            return Request(self.plan, {n: only_scores(data, self.scores, self.subgroups) for n, data in tables.items()})
+        tables, notes = give_roles(tables, [arm[:2] for arm in self.plan.arms], self.scores, self.subgroups)
+        return Request(self.plan, tables, self.variants(), notes)
 
     def seconds(self, study: Study | None, cancel: np.ndarray) -> float:
         """About how long the missing fits will take on this computer. Slow, so not for the GUI thread."""
         from petcore.study.execution.runner import list_tasks
         from petcore.study.execution.timing import TimeEstimate
 
-        datasets = {data.name: data for data in self.request().datasets}
-        finished = study.finished() if study and self.continues(study) else ()
-        tasks = list_tasks(self.plan, datasets, self.variants(), finished)
-        return TimeEstimate(tasks, datasets, Execution(cancel)).seconds_left() / self.jobs
+        stored = study.file if study and self.continues(study) else None
+        whole = join(stored, self.request())
+        tasks = list_tasks(whole.plan, whole.tables, whole.variants, stored.finished() if stored else ())
+        return TimeEstimate(tasks, whole.tables, Execution(cancel)).seconds_left() / self.jobs
 
 
 def is_bundled(name: str) -> bool:

@@ -1,0 +1,121 @@
+"""Reading the tables that a run names, and giving each its name in the study."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from petcore.data.catalogue import CATALOGUE, absent, is_available
+from petcore.data.dataset import Dataset
+from petcore.data.extras import without_columns
+from petcore.data.synthetic import noise_percent
+from petcore.errors import PetError
+from petcore.importing.choices import Choices
+from petcore.importing.loading import load_dataset, read_table
+from petcore.study.joining import same_table
+from petcore.study.options import column_names, listed_names
+from petcore.study.storage.study_file import StudyFile
+from petcore.study.tables import reading_name, renamed, unused_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "str | os.PathLike[str] | Dataset | pd.DataFrame"
+
+
+def as_list(sources: "Source | Iterable[Source]") -> list[Any]:
+    is_one = isinstance(sources, str) or not isinstance(sources, Iterable) or hasattr(sources, "columns")
+    return [sources] if is_one else list(sources)  # type: ignore[arg-type]
+
+
+def is_own_table(data: Dataset) -> bool:
+    return not (data.name in CATALOGUE and data.origin.credit) and noise_percent(data.origin.source) is None
+
+
+def load_datasets(
+    sources: Sequence[Source],
+    choices: Mapping[str, Any],
+    of_preset: Sequence[str],
+    stored: StudyFile | None,
+    options: Mapping[str, Any],
+) -> tuple[dict[str, Dataset], list[str]]:
+    """The data sets by name, the preset's first, and notes on them. A source takes the place of a preset's set."""
+    given: dict[str, Dataset] = {}
+    notes = []
+    for source in sources:
+        data = source if isinstance(source, Dataset) else _load(source, choices, options.get("scores"))
+        name = _name_in_study(data, column_names(options.get("scores"), data), given, stored)
+        if name != data.name:
+            notes.append(f"{data.name} is read in more than one way, and this reading is called '{name}'.")
+        given[name] = renamed(data, name)
+
+    datasets = {}
+    for name in of_preset:
+        if name in given:
+            datasets[name] = given[name]
+        elif stored and name in stored.plan.datasets:
+            datasets[name] = stored.dataset(name)
+        elif name in CATALOGUE and not is_available(name):
+            notes.append(f"Going on without one of the preset's data sets: {absent(name)}")
+        else:
+            datasets[name] = load_dataset(name)
+    return datasets | given, notes
+
+
+def _load(source: Source, choices: Mapping[str, Any], scores: Any) -> Dataset:
+    """Scores are set aside as they are read, so that they keep all their digits. One may be in a test table only."""
+    if scores:
+        columns = list(read_table(source, Choices.of(choices)).columns)
+        wanted = {name.casefold() for name in listed_names(scores, columns)}
+        present = [name for name in columns if name.casefold() in wanted]
+        choices = {**choices, "ignore": [*choices.get("ignore", ()), *present]}
+    return load_dataset(source, **choices)
+
+
+def _name_in_study(data: Dataset, scores: Sequence[str], given: Mapping[str, Dataset], stored: StudyFile | None) -> str:
+    """Its own name, unless another reading of the same file has that."""
+    origins = {name: about.origin for name, about in stored.descriptions.items()} if stored else {}
+    origins |= {name: other.origin for name, other in given.items()}
+    if data.name not in origins:
+        return data.name
+    readings = [name for name in origins if name == data.name or name.startswith(f"{data.name} (")]
+    for name in readings:
+        if given[name].fingerprint == data.fingerprint if name in given else _is_stored(stored, name, data, scores):
+            return name
+    new_names = [reading_name(data, origins[name], origins) for name in readings]
+    if all(new_names):
+        return str(new_names[0])
+    if data.name in given:
+        raise PetError(f"Two different data sets are both named '{data.name}'. Rename one of them.")
+    return data.name  # joining it to the study says what is wrong
+
+
+def _is_stored(stored: StudyFile | None, name: str, data: Dataset, scores: Sequence[str] = ()) -> bool:
+    return stored is not None and same_table(stored, name, without_columns(data, scores)) is not None
+
+
+def load_test_tables(
+    options: Mapping[str, Any], trained_on: Sequence[Dataset], tables: Mapping[str, Dataset], stored: StudyFile | None
+) -> dict[str, Dataset]:
+    """Each is read as the one data set was, and named after its file. `tables` are those that have names already."""
+    if "test" not in options:
+        return {}
+    if len(trained_on) != 1:
+        raise PetError(f"A test table goes with one data set to train on, and there are {len(trained_on)}. Name one.")
+    from petcore.importing.external import read_external
+
+    (like,), test = trained_on, options["test"]
+    old = [arm.tested for arm in stored.plan.arms if arm.dataset == like.name != arm.tested] if stored else []
+    judged = [score for scores in stored.plan.scores.values() for score in scores] if stored else []
+    scores = [*column_names(options.get("scores"), like), *judged]
+    tests: dict[str, Dataset] = {}
+    for label, source in test.items() if isinstance(test, Mapping) else ((None, each) for each in as_list(test)):
+        data = read_external(source, like, scores)
+        name = str(label or data.origin.source or data.name)
+        if not label and (
+            same := [other for other in old if other.startswith(name) and _is_stored(stored, other, data)]
+        ):
+            name = same[0]
+        elif name in tests or name not in old or not (label or isinstance(source, str | os.PathLike)):
+            name = unused_name(name, [*tables, *tests])  # a file that has changed keeps its name, and is refused
+        tests[name] = renamed(data, name)
+    return tests

@@ -1,0 +1,73 @@
+"""Getting tables ready for a study: their names, and the roles of their columns."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count
+
+from petcore.data.dataset import Dataset, Origin, Role
+from petcore.data.extras import has_column, in_role, with_extra, without_columns
+from petcore.designs.design import Design
+
+
+def with_role(data: Dataset, name: str, role: Role) -> Dataset:
+    """A table from a study may have the column in that role already."""
+    return data if name in data.with_role(role) else with_extra(data, in_role(data, name, role))
+
+
+def give_roles(
+    tables: Mapping[str, Dataset],
+    uses: Collection[tuple[str, Design]],
+    scores: Sequence[str],
+    subgroups: Sequence[str],
+) -> tuple[dict[str, Dataset], list[str]]:
+    """The tables with their columns in their roles, and a note on each that a tested table lacks.
+
+    `uses` pairs each data set with each of its designs. No table learns from a score.
+    """
+    tables, notes = dict(tables), []
+    for name, design in uses:
+        if design.splits_by:
+            tables[name] = with_role(tables[name], *design.splits_by)
+    tested = list(dict.fromkeys(design.test_table or name for name, design in uses))
+    has_test_table = any(design.test_table for _, design in uses)
+    roles: list[tuple[Role, Sequence[str]]] = [("subgroup", subgroups), ("score", scores)]
+    for role, column in ((role, column) for role, columns in roles for column in columns):
+        lacking = [name for name in tested if has_test_table and not has_column(tables[name], column)]
+        for name in tested:
+            if name in lacking and lacking != tested:
+                notes.append(f"{name} has no column '{column}', so its results go without that {role}.")
+            else:
+                tables[name] = with_role(tables[name], column, role)
+    return {name: without_columns(data, scores) for name, data in tables.items()}, notes
+
+
+def reading_name(data: Dataset, earlier: Origin, taken: Collection[str]) -> str | None:
+    """A name for a second reading of a file, which says how it differs. None if it is no such thing."""
+    ours, theirs = data.origin.choices, earlier.choices
+    if data.origin.source != earlier.source:
+        return None
+    changed = [key for key in {**ours, **theirs} if _words(ours.get(key)) != _words(theirs.get(key))]
+    if not changed:
+        return None
+    key = "target" if "target" in changed else changed[0]
+    flag = key.replace("_", "-")
+    return unused_name(f"{data.name} ({f'{flag} {_words(ours[key])}'.strip() if key in ours else f'no {flag}'})", taken)
+
+
+def _words(choice: object) -> str | None:
+    if choice is None or choice is True:
+        return choice and ""
+    return ", ".join(map(str, choice)) if isinstance(choice, list | tuple) else str(choice)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """
+    >>> unused_name("test table", ["test table"])
+    'test table 2'
+    """
+    names: Iterable[str] = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def renamed(data: Dataset, name: str) -> Dataset:
+    return data if name == data.name else replace(data, name=name)
