@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from petcore.importing.labels import fold, tidy
 from petcore.importing.raw_table import Kind
@@ -20,7 +20,7 @@ class Heading:
     label: str = ""
     kind: Kind | None = None
     aside: str = ""  # why it is no feature
-    is_outcome: bool = False
+    role: str = ""  # "outcome" or "weight"
 
 
 @dataclass(frozen=True)
@@ -85,5 +85,5 @@ def _orange_prefixes(names: Sequence[str]) -> Header | None:
 
 
 def _orange_heading(name: str, kind: str, roles: str) -> Heading:
-    heading = Heading(name, kind=_ORANGE_KINDS.get(kind), is_outcome="c" in roles)
-    return replace(heading, aside=next((why for role, why in _ORANGE_ASIDE.items() if role in roles), ""))
+    aside = next((why for role, why in _ORANGE_ASIDE.items() if role in roles), "")
+    return Heading(name, "", _ORANGE_KINDS.get(kind), aside, "outcome" if "c" in roles else "weight" * ("w" in roles))

@@ -33,6 +33,7 @@ class CellGrid:
     line_word: str = "line"
     ends_well: bool = True  # with a line end, as a file that was cut short seldom does
     pointed: Collection[int] = ()  # the columns known to have a decimal point
+    hidden: Collection[int] = ()  # the columns that a sheet does not show
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> "CellGrid":
@@ -114,13 +115,12 @@ def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] =
         cells, mark = take(grid.columns[at], body), "." if at in grid.pointed else None
         if keep_all or heading.name.strip() or _is_filled(cells).any():
             positions.append(at)
-            columns.append(TextCells(heading.name, cells, mark, heading.kind, label=heading.label, aside=heading.aside))
-    table = RawTable.of(columns, grid.lines[body], positions)
-    table.target = next(
-        (name for name, at in zip(table.columns, positions, strict=True) if headings[at].is_outcome), None
-    )
+            aside = "a hidden column" if at in grid.hidden else heading.aside
+            columns.append(TextCells(heading.name, cells, mark, heading.kind, label=heading.label, aside=aside))
+    table = RawTable.of(columns, grid.lines[body], positions, line_word=grid.line_word)
+    by_role = {headings[at].role: name for name, at in zip(table.columns, positions, strict=True)}
+    table.target, table.weight = by_role.get("outcome"), by_role.get("weight")
     table.notices[:0] = notices
-    table.line_word = grid.line_word
     table.layout["header"] = 0 if names_row is None else int(grid.lines[names_row])
     return table
 

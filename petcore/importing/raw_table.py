@@ -1,16 +1,17 @@
 """A table as a reader hands it over: named columns of cells, before any guess about what they mean."""
 
 import os
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from petcore.data.schema import TIME
+from petcore.errors import PetError
 from petcore.importing.labels import tidy
-from petcore.importing.notices import Notice, listing
+from petcore.importing.notices import Fix, Notice, count, listing
 
 Kind = Literal["numeric", "nominal", "date", "text"]
 THREADS = min(4, os.cpu_count() or 1)  # each holds a block or a column in several forms, so more would cost memory
@@ -92,7 +93,7 @@ class RawTable:
     layout: dict[str, str | int] = field(default_factory=dict)  # the sheet, separator, header and encoding used
 
     @classmethod
-    def of(cls, columns: list[Cells], lines: np.ndarray, positions: list[int] | None = None) -> "RawTable":
+    def of(cls, columns: list[Cells], lines: np.ndarray, positions: list[int] | None = None, **rest: Any) -> "RawTable":
         """Give every column a name of its own: its heading, or else its position."""
         named: dict[str, Cells] = {}
         repeated = []
@@ -107,13 +108,39 @@ class RawTable:
                 repeated.append(name)
             named[name] = column
         text = f"Some columns share a name, so the later ones are called {listing(repeated or [''])}."
-        return cls(named, lines, [Notice("repeated-names", text)] if repeated else [])
+        return cls(named, lines, [Notice("repeated-names", text)] if repeated else [], **rest)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
+
+    @property
+    def is_survey(self) -> bool:
+        """Whether Qualtrics exported it."""
+        return {"ResponseId", "RecordedDate"} <= self.columns.keys()
+
+    def without(self, marked: np.ndarray, reason: str) -> "RawTable":
+        """Leave out the rows that the file marks as no cases, and say so."""
+        if not marked.any():
+            return self
+        if marked.all():
+            raise PetError(f"Every row is {reason}. Keep them with --all-rows.")
+        rows, n_marked = np.flatnonzero(~marked), int(marked.sum())
+        columns: dict[str, Cells] = {}
+        for name, cells in self.columns.items():
+            if isinstance(cells, TypedCells):
+                columns[name] = replace(cells, values=cells.values[rows])
+            else:
+                text = cells if isinstance(cells, TextCells) else cells.text
+                columns[name] = replace(text, cells=pa.chunked_array([cells.texts().take(rows)]))
+        said = f"Left out {count(n_marked, 'row')} {reason}, the first in {self.place(int(marked.argmax()))}."
+        notice = Notice("marked-rows", said, "note", (Fix("Keep them", {"all_rows": True}),))
+        left_out = self.left_out | {reason: n_marked}
+        return replace(
+            self, columns=columns, lines=self.lines[rows], notices=[*self.notices, notice], left_out=left_out
+        )
 
 
 def take(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:

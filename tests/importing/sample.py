@@ -7,6 +7,8 @@ from datetime import date, timedelta
 import numpy as np
 
 from petcore.importing.choices import Choices
+from petcore.importing.guessing.columns import read_column
+from petcore.importing.guessing.conventions import Conventions
 from petcore.importing.inspection import inspect_table
 from petcore.importing.loading import read_table
 from petcore.importing.reading import ColumnReader
@@ -55,6 +57,12 @@ def assert_clean(data):
     assert [feature.kind for feature in data.features] == ["numeric", "numeric", "nominal", "date"]
     np.testing.assert_array_equal(data.values, VALUES)
     assert data.labels.tolist() == LABELS
+
+
+def column_of(source, name="x", **choices):
+    """One column by itself, before it is given a role."""
+    chosen = Choices.of(choices)
+    return read_column(read_table(source, chosen), name, None, Conventions(date_order=chosen.date_order))
 
 
 def findings(source, **choices):

@@ -1,14 +1,35 @@
 """The plain numbers of a long column at Arrow's speed, so that only its other cells need a closer look."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from petcore.importing.guessing.numbers import PLAIN, matches
+from petcore.importing.raw_table import LongCells, TextCells, take
 
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
+_LONG, _SAMPLE = 20_000, 2000
 
 
-def plain_numbers(cells: pa.ChunkedArray, mark: str) -> tuple[np.ndarray, np.ndarray]:
+def split_numbers(cells: TextCells) -> LongCells | None:
+    """A long column of mostly plain numbers, or None. A sample of those stays text, with every other cell."""
+    if len(cells.cells) < _LONG or len((first := cells.texts(slice(1000))).unique()) < 250:
+        return None
+    mark = "," if matches(first, ",").sum() > matches(first, r"\.").sum() else "."
+    if not matches(pc.replace_substring(first, mark, "."), PLAIN).any():
+        return None
+    values, empty = _plain_numbers(cells.cells, mark)
+    is_text, n_plain = np.isnan(values) & ~empty, np.count_nonzero(~np.isnan(values))
+    if np.count_nonzero(is_text) > n_plain:
+        return None
+    is_text[:: 1 + n_plain // _SAMPLE] = True
+    text = replace(cells, cells=take(cells.cells, np.flatnonzero(is_text)))
+    return LongCells(cells.heading, pa.chunked_array([values]), mark, text, is_text)
+
+
+def _plain_numbers(cells: pa.ChunkedArray, mark: str) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's value if it is a number with that decimal mark and no more, else NaN; and which cells are empty."""
     values, empty = np.empty(len(cells)), np.ones(len(cells), bool)
     start = 0

@@ -5,20 +5,21 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from petcore.data.schema import PERCENT, TIME, word_hash
-from petcore.importing.guessing.bulk import plain_numbers
+from petcore.importing.guessing.bulk import split_numbers
 from petcore.importing.guessing.conventions import Conventions, settle
-from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, read_dates
+from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, digit_form, names_a_date, read_dates
 from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
 from petcore.importing.guessing.units import scaling, unit_name
 from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, names_a_code, tidy
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
-from petcore.importing.raw_table import Cells, Kind, LongCells, RawTable, TextCells, TypedCells, take
+from petcore.importing.raw_table import Cells, Kind, LongCells, RawTable, TextCells, TypedCells
 
 _SPACE = " \t\n\r\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 _SAMPLE = 500
@@ -60,22 +61,26 @@ class Column:
 
 def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conventions) -> Column:
     """Read a column as the given kind, or as the kind that its cells suggest."""
-    cells = table.columns[name]
-    trained = conventions.trained
-    if isinstance(cells, TypedCells) and kind in (None, cells.kind) and (not trained or trained.unit == cells.unit):
-        column = _typed(name, cells, conventions)
-    elif isinstance(cells, LongCells) and (numeric := _read_partly_typed(table, name, cells, kind, conventions)):
-        column = numeric
-    else:
-        text = _as_text(cells, kind)
-        kind = kind or text.kind
-        arguments = (table, name, text, kind, conventions)
-        column = _read_long(*arguments) or _TextReader(*arguments).read()
+    cells, trained = table.columns[name], conventions.trained
+    if kind is None and not table.declared and _holds_digit_dates(name, cells):
+        kind = "date"
+    column = None
+    if isinstance(cells, TypedCells):
+        if kind in (None, cells.kind) and (not trained or trained.unit == cells.unit):
+            column = _typed(name, cells, conventions)
+    elif kind in (None, "numeric") and (long := cells if isinstance(cells, LongCells) else split_numbers(cells)):
+        column = _read_long(table, name, long, kind, conventions)
+    column = column or _TextReader(table, name, _as_text(cells, kind), kind, conventions).read()
     if column.kind == "numeric" and np.abs(column.ends).max() > _LARGEST:
         beyond = np.abs(column.values) > _LARGEST
         fault = _beyond(table, name, np.flatnonzero(beyond))
         return replace(column, values=np.where(beyond, np.nan, column.values), notices=(fault,))
     return column
+
+
+def _holds_digit_dates(name: str, cells: Cells) -> bool:
+    is_number = isinstance(cells, TypedCells) and cells.kind == "numeric"
+    return is_number and names_a_date(name) and digit_form(cells.texts(slice(4 * _SAMPLE)), name) is not None
 
 
 def _as_text(cells: Cells, kind: Kind | None) -> TextCells:
@@ -88,64 +93,40 @@ def _as_text(cells: Cells, kind: Kind | None) -> TextCells:
     return TextCells(cells.heading, pa.chunked_array([cells.texts()]), ".")
 
 
-def _read_partly_typed(
+def _read_long(
     table: RawTable, name: str, cells: LongCells, kind: Kind | None, conventions: Conventions
 ) -> Column | None:
-    """The column as numbers, unless the cells that stayed text show it to be something else."""
-    part = replace(table, columns={name: cells.text}, lines=table.lines[cells.is_text])
-    column = read_column(part, name, kind, conventions)
-    if column.kind != "numeric" or column.unit or column.settled.get("decimal", cells.mark) != cells.mark:
+    """The column as numbers, unless the cells that stayed text show it to be something else, or leave doubt."""
+    part = replace(table, lines=table.lines[cells.is_text])
+    column = _TextReader(part, name, cells.text, kind, conventions).read()
+    if (
+        column.kind != "numeric"
+        or column.unit
+        or column.unsure
+        or column.settled.get("decimal", cells.mark) != cells.mark
+    ):
         return None
     values = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in cells.numbers.chunks], dtype=float)
-    if conventions.missing:
-        values[np.isin(values, conventions.missing_numbers)] = np.nan
+    values = conventions.with_gaps(values)
     values[cells.is_text] = column.values
-    return replace(column, values=values)
-
-
-def _read_long(
-    table: RawTable, name: str, cells: TextCells, kind: Kind | None, conventions: Conventions
-) -> Column | None:
-    """A long column of mostly plain numbers, or None. Every other cell is looked at, beside a sample of those."""
-    if len(table) < _LONG or kind not in (None, "numeric"):
-        return None
-    first = cells.texts(slice(2 * _SAMPLE))
-    mark = "," if matches(first, ",").sum() > matches(first, r"\.").sum() else "."
-    if 2 * len(first.unique()) < _SAMPLE or not matches(pc.replace_substring(first, mark, "."), PLAIN).any():
-        return None
-    values, empty = plain_numbers(cells.cells, mark)
-    is_plain = ~np.isnan(values)
-    wanted, n_plain = ~(is_plain | empty), np.count_nonzero(is_plain)
-    if np.count_nonzero(wanted) > n_plain:
-        return None
-    step = 1 + n_plain // (4 * _SAMPLE)
-    wanted[::step] = True
-    rows = np.flatnonzero(wanted)
-    picked = replace(cells, cells=take(cells.cells, rows))
-    reader = _TextReader(table, name, picked, kind, conventions, rows, np.where(is_plain[rows], step, 1))
-    column = reader.read()
-    if len(conventions.missing_numbers):
-        values[np.isin(values, conventions.missing_numbers)] = np.nan
-    if column.kind != "numeric" or column.unit in (PERCENT, TIME) or column.unsure:
-        return None
-    if not np.array_equal(column.values[is_plain[rows]], values[rows[is_plain[rows]]], equal_nan=True):
-        return None  # the other cells showed that the mark groups thousands
-    values[rows] = column.values
     return replace(column, values=values)
 
 
 def _typed(name: str, cells: TypedCells, conventions: Conventions) -> Column:
     values, categories, codes = cells.values, cells.categories, cells.codes
-    if conventions.missing and cells.kind == "numeric":
-        values = np.where(np.isin(values, conventions.missing_numbers.astype(values.dtype)), np.nan, values)
-    elif conventions.missing and categories:
-        pairs = zip(categories, codes or categories, strict=True)
-        kept = np.array([not any(map(conventions.is_missing, pair)) for pair in pairs])
+    pairs = zip(categories, codes or categories, strict=True)
+    kept = np.array(
+        [tidy(pair[0]) not in ALWAYS_MISSING and not any(map(conventions.is_missing, pair)) for pair in pairs]
+    )
+    if cells.kind == "numeric":
+        values = conventions.with_gaps(values)
+    elif not kept.all():
         recoded = np.append(np.where(kept, np.cumsum(kept) - 1, np.nan), np.nan)
         values = recoded[np.nan_to_num(values, nan=-1).astype(int)]
         categories, codes = tuple(compress(categories, kept)), tuple(compress(codes, kept))
     notices = (Notice("signs", _UNIT_NOTES[TIME], columns=(name,)),) if cells.unit == TIME else ()
-    return Column(name, cells.kind, values, categories, notices, unit=cells.unit, codes=codes)
+    column = Column(name, cells.kind, values, categories, notices, unit=cells.unit, codes=codes)
+    return replace(column, missing_ranges=cells.missing_ranges)
 
 
 def _beyond(table: RawTable, name: str, rows: np.ndarray) -> Notice:
@@ -162,18 +143,10 @@ class _TextReader:
     """Works on a column's distinct texts: `texts[codes]` are its cells, and `counts` the rows that hold each text."""
 
     def __init__(
-        self,
-        table: RawTable,
-        name: str,
-        cells: TextCells,
-        kind: Kind | None,
-        conventions: Conventions,
-        rows: np.ndarray | None = None,
-        weights: np.ndarray | None = None,
+        self, table: RawTable, name: str, cells: TextCells, kind: Kind | None, conventions: Conventions
     ) -> None:
-        """If `cells` are only some of the column's, `rows` says which, and `weights` how many each stands for."""
-        self.table, self.name, self.kind, self.conventions, self.decimal = table, name, kind, conventions, cells.decimal
-        self.rows, self.weights = rows, weights
+        self.table, self.name, self.conventions = table, name, conventions
+        self.kind, self.decimal = kind or cells.kind, cells.decimal
         self.notices: list[Notice] = []
         # Hashing a million cells that never repeat would take longer than reading them.
         if len(cells.cells) <= 2 * _SAMPLE or len(cells.cells[: 2 * _SAMPLE].unique()) < 1.8 * _SAMPLE:
@@ -184,12 +157,13 @@ class _TextReader:
         self._count()
 
     def read(self) -> Column:
-        column = None
-        if self.kind in (None, "numeric"):
-            column = self._numbers()
-        if self.kind == "date" or (self.kind is None and (not column or column.stray_words or self._compact_dates())):
+        if self.kind is None and self._lists_choices():
+            self.kind = "nominal"
+        column = self._numbers() if self.kind in (None, "numeric") else None
+        form = self._digit_form() if self.kind in (None, "date") else None
+        if self.kind == "date" or (self.kind is None and (not column or column.stray_words or form)):
             said, self.notices = self.notices, []
-            if dates := self._dates():
+            if dates := self._dates(form):
                 return dates
             self.notices = said
         if column is None or self._has_codes(column):
@@ -203,11 +177,11 @@ class _TextReader:
             self._count()
 
     def _count(self) -> None:
-        self.counts = np.bincount(self.codes, self.weights, len(self.texts)).astype(int, copy=False)
+        self.counts = np.bincount(self.codes, minlength=len(self.texts))
         self.counts[_among(self.texts, ALWAYS_MISSING)] = 0
 
-    def _say(self, name: str, text: str, level: Level = "note", *fixes: Fix) -> None:
-        self.notices.append(Notice(name, text, level, fixes, columns=(self.name,)))
+    def _say(self, name: str, text: str, level: Level = "note", *fixes: Fix, **rest: Any) -> None:
+        self.notices.append(Notice(name, text, level, fixes, columns=(self.name,), **rest))
 
     def _numbers(self) -> Column | None:
         if self._hopeless(lambda texts: read_numbers(texts).readings):
@@ -216,7 +190,7 @@ class _TextReader:
         declared = _among(self.texts, self.conventions.missing)
         plain = numbers.having("") & ~numbers.limits
         for values in numbers.readings.values():
-            values[declared | (plain & np.isin(values, self.conventions.missing_numbers))] = np.nan
+            values[declared | (plain & self.conventions.are_missing(values))] = np.nan
             if trained and trained.magnitudes == (1, 1):  # a column of 0 and 1
                 for truth, words in enumerate(TRUTH_WORDS):
                     values[_among(pc.utf8_lower(self.texts), words)] = truth
@@ -239,13 +213,16 @@ class _TextReader:
                 f"only some values{', here or in training,' if trained else ''} have a % sign, so the scale of "
                 f"{self._cells(scale.rescaled, 3)} was judged by their size: the first is {value:g}."
             )
-            self._say("percent-sign", text, "warning")
+            public = (
+                f"only some values have a % sign, so the scale of {self._how_many(scale.rescaled)} was judged by size."
+            )
+            self._say("percent-sign", text, "warning", public=public)
         if scale.unit:
             self._say("signs", _UNIT_NOTES.get(scale.unit, f"'{scale.unit}' was dropped."))
         limits = numbers.limits & ~np.isnan(written)
         if limits.any():
             shown = listing(self.texts.filter(limits).unique().to_pylist(), 3)
-            text = f"{shown} ({count(self.counts[limits].sum(), 'cell')}) was read as just beyond that limit."
+            text = f"{shown} ({self._how_many(limits)}) was read as just beyond that limit."
             self._say("limits", text)
         return replace(column, unit=scale.unit)
 
@@ -261,31 +238,41 @@ class _TextReader:
         if names_a_code(self.name) or (ragged and self.counts[padded].sum() >= max(2, 0.05 * self.counts.sum())):
             self.notices = []
             text = f"read as codes, since {self._where(padded)} has a leading zero. It can be read as numbers."
-            self._say("leading-zeros", text, "note", Fix("Read as numeric", {"numeric": [self.name]}))
+            self._say("leading-zeros", text, "note", self._read_as("numeric"))
             return True
         text = f"read as numbers, so {self._where(padded)} loses its leading zero. Codes can be read as nominal."
-        fix = Fix("Read as nominal", {"nominal": [self.name]})
-        self._say("leading-zeros", text, "warning" if ragged else "note", fix)
+        public = f"read as numbers, so the leading zeros of {self._how_many(padded)} are lost."
+        self._say("leading-zeros", text, "warning" if ragged else "note", self._read_as("nominal"), public=public)
         return False
 
-    def _compact_dates(self) -> bool:
-        pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
-        filled = np.flatnonzero(self.counts)
-        return all(matches(self.texts.take(some), pattern).all() for some in (filled[:20], filled))
+    def _lists_choices(self) -> bool:
+        """Whether it answers a survey's "select all that apply", where 1,3 is two choices and no decimal."""
+        if not self.table.is_survey or not matches(self.texts.filter(self.counts > 0), r"^\d\d?(,\d\d?)*$").all():
+            return False
+        lists = [list(map(int, text.split(","))) for text in self.texts.filter(self.counts > 0).unique().to_pylist()]
+        if not 1 == min(map(len, lists), default=0) < max(map(len, lists)) or any(c != sorted(set(c)) for c in lists):
+            return False
+        self._say("choices", "each list of choices was read as a category.", "note", self._read_as("numeric"))
+        return True
 
-    def _dates(self) -> Column | None:
-        if self._hopeless(lambda texts: read_dates(texts)[0] | {"serial": _serials(texts, r"^\d{5}")}):
+    def _digit_form(self) -> str | None:
+        filled, trained = self.codes[self.counts[self.codes] > 0], self.conventions.trained
+        sample = self.texts.take(filled[:: 1 + len(filled) // _SAMPLE])
+        return digit_form(sample, self.name, is_date=self.kind == "date", has_days=bool(trained and trained.spelling))
+
+    def _dates(self, form: str | None) -> Column | None:
+        if self._hopeless(lambda texts: read_dates(texts, form)[0] | {"serial": _serials(texts, r"^\d{5}")}):
             return None
-        readings, short_years = read_dates(self.texts)
+        readings, short_years = read_dates(self.texts, form)
         spelled = np.fmax.reduce(list(readings.values()))
         if np.isnan(spelled).all():
-            serials = _serials(self.texts, r"^-?\d{1,6}" if self.kind else "^$")
+            serials = _serials(self.texts, r"^-?\d{1,5}" if self.kind else "^$")
         else:  # among dates, only numbers of about their size are day numbers
-            serials = _serials(self.texts, r"^\d{5}")
+            serials = np.where(np.isnan(spelled), _serials(self.texts, r"^\d{5}"), np.nan)
             near = np.abs(serials - np.nanmedian(spelled)) < np.nanmax(spelled) - np.nanmin(spelled) + 10 * 365
             if not self.kind and near.sum() < 0.9 * (~np.isnan(serials)).sum():
                 serials[:] = np.nan
-        serials[np.isin(serials + SPREADSHEET_EPOCH, self.conventions.missing_numbers)] = np.nan
+        serials[self.conventions.are_missing(serials + SPREADSHEET_EPOCH)] = np.nan
         if not np.isnan(serials).all():
             readings = {order: np.fmax(days, serials) for order, days in readings.items()}
             self._say("serial-dates", "its numbers were read as a spreadsheet's day numbers.")
@@ -297,7 +284,7 @@ class _TextReader:
             self._say("short-years", text, "warning")
             # 31/01/24 could be a day in 2031, but those who put the year first use hyphens.
             usual = np.isnan(np.fmax(readings["dmy"], readings["mdy"])).sum() <= np.isnan(readings["ymd"]).sum()
-            if usual and self.conventions.date_order != "ymd" and not matches(self.texts, r"^\d\d-\d\d-").any():
+            if usual and self.conventions.date_order != "ymd" and not matches(self.texts, r"^\d\d-\d\d-|^\d{6}$").any():
                 del readings["ymd"]
         return self._measured("date", "date_order", readings)
 
@@ -331,10 +318,8 @@ class _TextReader:
         self.notices += [replace(notice, columns=(self.name,)) for notice in verdict.notices]
         words = sorted({word for word in blank.values() if not self.conventions.is_missing(word)})
         if words:
-            fix = Fix("Read as nominal", {"nominal": [self.name]})
-            self._say(
-                "missing-words", f"{listing(words)} was read as missing, unless the column is nominal.", "note", fix
-            )
+            text = f"{listing(words)} was read as missing, unless the column is nominal."
+            self._say("missing-words", text, "note", self._read_as("nominal"))
         stray |= readable & np.isnan(values)
         excused = stray & self._excused()
         if excused.any():
@@ -365,19 +350,25 @@ class _TextReader:
             few = n_stray <= max(2, 0.12 * n_readable) or len(self.texts.filter(stray).unique()) <= 5
         if not few and n_readable >= n_stray and kind == "numeric":
             text = f"read as nominal, since beside numbers it holds {self._cells(stray)}. As numeric, those go missing."
-            self._say("numbers-and-words", text, "warning", Fix("Read as numeric", {"numeric": [self.name]}))
+            public = f"read as nominal, since beside numbers it holds words in {self._how_many(stray)}."
+            self._say("numbers-and-words", text, "warning", self._read_as("numeric"), public=public)
         return bool(few)
 
     def _name_strays(self, stray: np.ndarray, noun: str) -> None:
-        text, about = f"not a {noun}: {self._cells(stray)}.", (self.name,)
-        if self.kind:
-            self.notices.append(Notice("stray-words", text, "warning", columns=about, advice="Counted as missing."))
-            return
         words = self.texts.filter(stray).unique().to_pylist()
-        accept = Fix("Keep as missing", {"missing": words})
+        fixes = [self._read_as("nominal"), Fix("Keep as missing", {"missing": words})][: 2 if len(words) <= 3 else 1]
         advice = "Counted as missing; correct the file, or read the column as nominal."
-        fixes = (Fix("Read as nominal", {"nominal": [self.name]}), *([accept] if len(words) <= 3 else []))
-        self.notices.append(Notice("stray-words", text, "warning", fixes, columns=about, advice=advice))
+        if self.kind:
+            fixes, advice = [], "Counted as missing."
+        noun += " such as 2025-12-31" if noun == "date" else ""
+        text, public = (f"not a {noun}: {cells}." for cells in (self._cells(stray), self._how_many(stray)))
+        self._say("stray-words", text, "warning", *fixes, advice=advice, public=public)
+
+    def _read_as(self, kind: Kind) -> Fix:
+        return Fix(f"Read as {kind}", {kind: [self.name]})
+
+    def _how_many(self, which: np.ndarray) -> str:
+        return count(self.counts[which].sum(), "cell")
 
     def _cells(self, which: np.ndarray, most: int = 5) -> str:
         rows = np.flatnonzero(which[self.codes])
@@ -387,8 +378,7 @@ class _TextReader:
         return self._cell(int(np.argmax(which[self.codes])))
 
     def _cell(self, row: int) -> str:
-        place = self.table.place(row if self.rows is None else self.rows[row])
-        return f"{quoted(self.texts[self.codes[row]].as_py())} in {place}"
+        return f"{quoted(self.texts[self.codes[row]].as_py())} in {self.table.place(row)}"
 
     def _labels(self) -> Column:
         too_many = len(self.texts[:_LONG].unique()) > 5 * _MOST_GUESSED_CATEGORIES

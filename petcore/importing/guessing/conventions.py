@@ -1,5 +1,6 @@
 """Settling what a cell alone cannot: whether 1,234 is about one or a thousand, and 01/02 January or February."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -41,14 +42,26 @@ class Conventions:
         return tidy(label) if self.exact_labels else fold(label)
 
     def is_missing(self, text: str) -> bool:
+        if self.trained and self.trained.missing_ranges and re.fullmatch(r"-?\d+(\.\d+)?", text):
+            return bool(self.are_missing(np.array(float(text))))
         return bool(self.missing) and self.key(text) in self._missing_keys
+
+    def are_missing(self, values: np.ndarray) -> np.ndarray:
+        found = np.isin(values, self._missing_numbers.astype(values.dtype))
+        for low, high in self.trained.missing_ranges if self.trained else ():
+            found |= (low <= values) & (values <= high)
+        return found
+
+    def with_gaps(self, values: np.ndarray) -> np.ndarray:
+        found = self.are_missing(values)
+        return np.where(found, np.nan, values) if found.any() else values
 
     @cached_property
     def _missing_keys(self) -> set[str]:
         return {self.key(word) for word in self.missing}
 
     @cached_property
-    def missing_numbers(self) -> np.ndarray:
+    def _missing_numbers(self) -> np.ndarray:
         numbers = read_numbers(pa.array(self.missing, pa.string()))
         point, comma = numbers.readings["."], numbers.readings[","]
         return np.where(np.isnan(point), comma, point)[numbers.having("") & ~numbers.limits]

@@ -69,7 +69,7 @@ def read_numbers(texts: pa.Array) -> Numbers:
     unit_codes[rest] = np.array([units.index(name) for name in names])[signs.indices.to_numpy()]
     times = rest[matches(dressed, _CLOCK)]
     if len(times):
-        readings["."][times] = readings[","][times] = _days(texts.take(times))
+        readings["."][times] = readings[","][times] = clock_days(texts.take(times))
         unit_codes[times] = len(units)
         units.append(TIME)
     return Numbers(readings, units, unit_codes, limits & ~np.isnan(np.fmax(point, comma)))
@@ -100,10 +100,10 @@ def _undressed(texts: pa.Array) -> tuple[pa.Array, pa.DictionaryArray]:
     return texts, signs.dictionary_encode()
 
 
-def _days(times: pa.Array) -> np.ndarray:
+def clock_days(times: pa.Array) -> np.ndarray:
     """Two parts are hours and minutes, as a spreadsheet takes them, unless a fraction shows the last to be seconds."""
     found = pc.extract_regex(times, _CLOCK)
-    part = {field.name: texts for field, texts in zip(found.type, found.flatten(), strict=True)}
+    part = {field.name: texts.fill_null("") for field, texts in zip(found.type, found.flatten(), strict=True)}
     hour, minute, second, fraction = (
         pc.utf8_lpad(pc.replace_substring(part[name], ",", "."), 1, "0").cast(pa.float64()).to_numpy()
         for name in ("hour", "minute", "second", "part")

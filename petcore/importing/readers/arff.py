@@ -116,6 +116,6 @@ def _date_reader(java_pattern: str) -> Callable[[str], float]:
             moment = datetime.strptime(text, pattern) if pattern else datetime.fromisoformat(text)
         except re.error as error:  # a field twice in the pattern
             raise ValueError(text) from error
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400
+        return moment.replace(tzinfo=UTC).timestamp() / 86400
 
     return days

@@ -23,21 +23,17 @@ class Attribute:
     open_ended: bool = False  # its categories are whatever the rows hold
     to_number: Callable[[str], float] = float
 
-    def converter(self) -> Callable[[str], float]:
-        """Raises KeyError or ValueError for a value that the declaration does not allow."""
+    def __post_init__(self) -> None:
+        self._codes = {category: code for code, category in enumerate(self.categories)}
+
+    def value(self, text: str) -> float:
+        """Raises KeyError or ValueError for a text that the declaration does not allow."""
         if self.kind in ("numeric", "date"):
-            return self.to_number
-        codes = {category: code for code, category in enumerate(self.categories)}
-        if len(codes) < len(self.categories):
-            raise PetError(f"Column {quoted(self.name)} declares a value twice.")
-
-        def code_of(text: str) -> int:
-            if text not in codes:
-                codes[text] = len(codes)
-                self.categories.append(text)
-            return codes[text]
-
-        return code_of if self.open_ended else codes.__getitem__
+            return self.to_number(text)
+        if self.open_ended and text not in self._codes:
+            self._codes[text] = len(self.categories)
+            self.categories.append(text)
+        return self._codes[text]
 
 
 def read_declared(attributes: list[Attribute], rows: Iterable[tuple[int, Row]], n_rows: int) -> RawTable:
@@ -46,7 +42,9 @@ def read_declared(attributes: list[Attribute], rows: Iterable[tuple[int, Row]], 
     limits.check_size(n_rows, width)
     if not n_rows:
         raise PetError("The columns are declared, but there are no rows.")
-    converters = [attribute.converter() for attribute in attributes]
+    for attribute in attributes:
+        if len(set(attribute.categories)) < len(attribute.categories):
+            raise PetError(f"Column {quoted(attribute.name)} declares a value twice.")
     open_ended = [at for at, attribute in enumerate(attributes) if attribute.open_ended]
     values = np.zeros((width, n_rows), np.float64 if n_rows * width <= _MOST_EXACT_CELLS else np.float32)
     values[open_ended] = np.nan  # a sparse row leaves out zeros and first categories, and these have neither
@@ -54,38 +52,24 @@ def read_declared(attributes: list[Attribute], rows: Iterable[tuple[int, Row]], 
     with np.errstate(over="ignore"):
         for index, (line, row) in enumerate(rows):
             lines[index] = line
-            try:
-                if isinstance(row, dict):
-                    for at, cell in row.items():
-                        values[at, index] = math.nan if cell is None else converters[at](cell)
-                else:
-                    while len(row) > width and row[-1] is None:
-                        row.pop()
-                    cells = zip(converters, row, strict=True)
-                    values[:, index] = [math.nan if cell is None else convert(cell) for convert, cell in cells]
-            except (LookupError, ValueError) as error:
-                raise PetError(f"Line {line} {_fault(attributes, row, index == n_rows - 1)}") from error
+            while isinstance(row, list) and len(row) > width and row[-1] is None:
+                row.pop()
+            n_values = len(row) if isinstance(row, list) else max(width, max(row, default=0) + 1)
+            if n_values != width:
+                cut = " The file seems to be cut short." if index == n_rows - 1 and n_values < width else ""
+                raise PetError(f"Line {line} has {count(n_values, 'value')} where {width} columns are declared.{cut}")
+            for at, cell in enumerate(row) if isinstance(row, list) else row.items():
+                try:
+                    values[at, index] = math.nan if cell is None else attributes[at].value(cell)
+                except (KeyError, ValueError) as error:
+                    raise _not_allowed(attributes[at], cell or "", line) from error
     columns: list[Cells] = [
         TypedCells(attribute.name, attribute.kind, column, tuple(attribute.categories))
         for attribute, column in zip(attributes, values, strict=True)
     ]
-    table = RawTable.of(columns, lines)
-    table.declared = True
-    return table
+    return RawTable.of(columns, lines, declared=True)
 
 
-def _fault(attributes: list[Attribute], row: Row, is_last: bool) -> str:
-    if isinstance(row, list) and len(row) != len(attributes):
-        cut = " The file seems to be cut short." if is_last and len(row) < len(attributes) else ""
-        return f"has {count(len(row), 'value')} where {len(attributes)} columns are declared.{cut}"
-    for at, cell in row.items() if isinstance(row, dict) else enumerate(row):
-        if at >= len(attributes):
-            break
-        attribute = attributes[at]
-        try:
-            if cell is not None:
-                attribute.converter()(cell)
-        except (KeyError, ValueError):
-            allowed = f"to be one of {listing(attribute.categories)}" if attribute.categories else attribute.kind
-            return f"has {quoted(cell or '')} in column {quoted(attribute.name)}, which is declared {allowed}."
-    return f"has a value for a column past the {len(attributes)} that are declared."
+def _not_allowed(attribute: Attribute, cell: str, line: int) -> PetError:
+    allowed = f"to be one of {listing(attribute.categories)}" if attribute.categories else attribute.kind
+    return PetError(f"Line {line} has {quoted(cell)} in column {quoted(attribute.name)}, which is declared {allowed}.")

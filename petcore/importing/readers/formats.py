@@ -13,7 +13,8 @@ from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
-from petcore.importing.notices import Fix, Notice, count
+from petcore.importing.guessing.numbers import matches
+from petcore.importing.notices import Fix, Notice, count, listing, quoted
 from petcore.importing.raw_table import Cells, RawTable, TypedCells
 from petcore.importing.readers import c45
 from petcore.importing.readers.arff import is_arff, read_arff
@@ -49,6 +50,8 @@ _BINARY_SUFFIXES = {
     **dict.fromkeys((".rds", ".rdata", ".rda"), "an R"),
     **{".dta": "a Stata", ".parquet": "a Parquet", ".feather": "a Feather"},
 }
+_NO_RESPONSE = r"(?i)^(1|2|8|9|12|17|40)$|preview|test|spam"  # Qualtrics' statuses, as codes or as words
+_NO_RESPONSE_MEANS = "marked in 'Status' as a preview, a test or spam"
 
 
 def read_file(path: Path, choices: Choices, expected: Sequence[Feature] = ()) -> RawTable:
@@ -56,9 +59,18 @@ def read_file(path: Path, choices: Choices, expected: Sequence[Feature] = ()) ->
     try:
         if not path.is_file():
             raise PetError("This is a folder, not a file." if path.is_dir() else "There is no such file.")
-        return _read_c45(path, choices) or _read_single(path, choices, expected)
+        table = _read_c45(path, choices) or _read_single(path, choices, expected)
     except OSError as error:
         raise PetError(f"The file cannot be read: {error.strerror or error}.") from error
+    if choices.sheet is None and (others := [name for name in table.sheets if name != table.layout["sheet"]]):
+        text = f"Read the table {quoted(str(table.layout['sheet']))}, not {listing(others)}."
+        table.notices.insert(0, Notice("sheet", text, flag="--sheet NAME"))
+    if table.layout.get("encoding") == "cp1252" and choices.encoding is None:  # nothing tells 8-bit code pages apart
+        text = "The text is not UTF-8, and was read as Windows-1252 (cp1252). If its letters look wrong, name another."
+        table.notices.append(Notice("encoding", text, flag="--encoding NAME"))
+    if table.is_survey and "Status" in table.columns and not choices.all_rows:
+        return table.without(matches(table.columns["Status"].texts(), _NO_RESPONSE), _NO_RESPONSE_MEANS)
+    return table
 
 
 def table_of(data: Dataset) -> RawTable:
@@ -68,7 +80,7 @@ def table_of(data: Dataset) -> RawTable:
         for feature, values in zip(data.features, data.values.T, strict=True)
     ]
     columns.append(TypedCells(data.target, "nominal", data.labels.astype(float), (data.negative, data.positive)))
-    return replace(RawTable.of(columns, data.row_numbers), line_word="row", declared=True, target=data.target)
+    return RawTable.of(columns, data.row_numbers, line_word="row", declared=True, target=data.target)
 
 
 def _read_single(path: Path, choices: Choices, expected: Sequence[Feature]) -> RawTable:
@@ -125,16 +137,8 @@ def _read_text(stream: BinaryIO, name: str, choices: Choices, expected: Sequence
         table = read_libsvm(stream.read(), expected)
     else:
         table = read_delimited(stream, head, choices, expected)
-    _note_encoding(table, encoding, choices)
-    return table
-
-
-def _note_encoding(table: RawTable, encoding: str, choices: Choices) -> None:
-    """Nothing tells one 8-bit code page from another, so the user has to."""
     table.layout["encoding"] = encoding
-    if encoding == "cp1252" and choices.encoding is None:
-        text = "The text is not UTF-8, and was read as Windows-1252 (cp1252). If its letters look wrong, name another."
-        table.notices.append(Notice("encoding", text, flag="--encoding NAME"))
+    return table
 
 
 def _read_c45(path: Path, choices: Choices) -> RawTable | None:
@@ -168,7 +172,7 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
             raise PetError(str(error) if file == path else f"{file.name}: {error}") from error
 
     table = rows_of(test if suffix == ".test" else data)
-    _note_encoding(table, min(encodings), choices)
+    table.layout["encoding"] = min(encodings)
     if suffix == ".test" or choices.skip_test_file or not test.is_file() or not test.stat().st_size:
         return table
     more = rows_of(test)

@@ -13,7 +13,10 @@ from pandas.api import types
 from petcore.data import limits
 from petcore.data.schema import TIME
 from petcore.errors import PetError
+from petcore.importing.notices import quoted
 from petcore.importing.raw_table import Cells, RawTable, TextCells, TypedCells
+
+_AS_TEXT = "Turn it into text, as astype(str) does in pandas, and save the table again."
 
 
 def read_parquet(raw: bytes) -> RawTable:
@@ -49,9 +52,7 @@ def read_frame(frame: pd.DataFrame) -> RawTable:
 def table_of_cells(columns: list[Cells], n_rows: int) -> RawTable:
     if not columns or not n_rows:
         raise PetError("The table has no rows." if columns else "The table has no columns.")
-    table = RawTable.of(columns, np.arange(1, n_rows + 1))
-    table.line_word = "row"
-    return table
+    return RawTable.of(columns, np.arange(1, n_rows + 1), line_word="row")
 
 
 def cells_of(heading: str, column: pd.Series) -> Cells:
@@ -61,7 +62,8 @@ def cells_of(heading: str, column: pd.Series) -> Cells:
         if len(set(categories)) == len(categories):
             return TypedCells(heading, "nominal", np.where(codes < 0, np.nan, codes), categories)
     elif types.is_datetime64_any_dtype(column):
-        days = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
+        shown = pd.to_datetime(column).dt.tz_localize(None)  # what the clock showed in its own time zone
+        days = (shown - pd.Timestamp(0, unit="s")) / pd.Timedelta(days=1)
         return TypedCells(heading, "date", days.to_numpy(float, na_value=np.nan))
     elif types.is_timedelta64_dtype(column):
         days = column / pd.Timedelta(days=1)
@@ -76,14 +78,14 @@ def cells_of(heading: str, column: pd.Series) -> Cells:
             return TypedCells(heading, "numeric", values)
     has_floats = column.dtype == object and types.infer_dtype(column) != "string"
     texts = column.astype(object).map(str).where(column.notna(), "") if column.dtype != "str" else column.fillna("")
-    cells = pa.array(texts.to_numpy(object), pa.string())
-    return TextCells(
-        heading, pa.chunked_array(cells if hasattr(cells, "chunks") else [cells]), "." if has_floats else None
-    )
+    return TextCells(heading, pa.chunked_array([texts.to_numpy(object)], pa.string()), "." if has_floats else None)
 
 
 def _read_arrow(arrow: pa.Table) -> RawTable:
     arrow.validate(full=True)  # or broken text would surface later
+    for field in arrow.schema:
+        if pa.types.is_dictionary(field.type) and pa.types.is_nested(field.type.value_type):
+            raise PetError(f"Column {quoted(field.name)} holds intervals or lists as its categories. {_AS_TEXT}")
     table = read_frame(arrow.to_pandas(integer_object_nulls=True, ignore_metadata=True))
     for name in (arrow.schema.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(name, str) and name in table.columns:
@@ -97,5 +99,7 @@ def _refusing(kind: str) -> Iterator[None]:
         yield
     except PetError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, OverflowError) as error:
+    except TypeError as error:
+        raise PetError(f"A column has a type that cannot be read, such as intervals. {_AS_TEXT}") from error
+    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
         raise PetError(f"The {kind} file is damaged, cut short or encrypted.") from error

@@ -2,15 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from petcore.data.schema import TIME
 from petcore.importing.labels import tidy
-from petcore.importing.notices import Fix, Notice, joined, quoted
+from petcore.importing.notices import Fix, Notice, count, joined, quoted
 from petcore.importing.raw_table import Cells, RawTable, TypedCells
 from petcore.importing.readers.frames import cells_of, table_of_cells
+
+_CALENDAR = (-719162, 2932897)  # the years 1 to 9999, in days since 1970
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+class Clock(NamedTuple):
+    seconds: float  # in the unit that a column's numbers count
+    origin: float | None = None  # the day that is 0, since 1970; None for a duration
 
 
 @dataclass(frozen=True)
@@ -20,11 +29,13 @@ class Variable:
     label: str = ""
     value_labels: Mapping[Any, str] = field(default_factory=dict)
     missing: Sequence[tuple[Any, Any]] = ()  # ranges of values, with both ends
+    clock: Clock | None = None  # for dates and times
 
 
 def read_variables(variables: Sequence[Variable]) -> RawTable:
     notices: list[Notice] = []
-    table = table_of_cells([_cells(variable, notices) for variable in variables], len(variables[0].values))
+    columns = [replace(_cells(v, notices), label="" if v.label == v.name else tidy(v.label)) for v in variables]
+    table = table_of_cells(columns, len(variables[0].values))
     table.notices += notices
     return table
 
@@ -45,6 +56,8 @@ def _cells(variable: Variable, notices: list[Notice]) -> Cells:
         categories = tuple(f"{n} ({code})" if again else n for n, code, again in zip(names, codes, twice, strict=True))
         places = pd.Index(seen).get_indexer(values)
         cells: Cells = TypedCells(variable.name, "nominal", np.where(places < 0, np.nan, places), categories, codes)
+    elif variable.clock:
+        return _times(variable, values.to_numpy(float), variable.clock, notices)
     else:  # a measurement, or a scale with names for its ends
         cells = cells_of(variable.name, values)
         if named:
@@ -53,8 +66,21 @@ def _cells(variable: Variable, notices: list[Notice]) -> Cells:
             fix = Fix("Count as missing", {"missing": [f"{variable.name}={_code(value)}" for value in named]})
             notices.append(Notice("some-labels", text, "note", (fix,), columns=(variable.name,)))
     if isinstance(cells, TypedCells):
-        cells = replace(cells, missing=tuple(dict.fromkeys(map(_code, missing))))
-    return replace(cells, label="" if variable.label == variable.name else tidy(variable.label))
+        ranges = tuple((max(low, -_LARGEST), min(high, _LARGEST)) for low, high in variable.missing if low != high)
+        cells = replace(cells, missing=tuple(dict.fromkeys(map(_code, missing))), missing_ranges=ranges)
+    return cells
+
+
+def _times(variable: Variable, numbers: np.ndarray, clock: Clock, notices: list[Notice]) -> TypedCells:
+    days = numbers / (86400 / clock.seconds) + (clock.origin or 0)
+    far = np.flatnonzero((days < _CALENDAR[0]) | (days >= _CALENDAR[1]))
+    if len(far):
+        public = f"{count(len(far), 'value')} outside the years 1 to 9999 counted as missing."
+        text = f"{public} The first is stored as {numbers[far[0]]:.15g}, in row {far[0] + 1}."
+        notices.append(Notice("far-dates", text, "warning", columns=(variable.name,), public=public))
+        days[far] = np.nan
+    is_date = clock.origin is not None
+    return TypedCells(variable.name, "date" if is_date else "numeric", days, unit="" if is_date else TIME)
 
 
 def _within(value: Any, low: Any, high: Any) -> bool:

@@ -37,6 +37,4 @@ def read_libsvm(raw: bytes, expected: Sequence[Feature]) -> RawTable:
         if re.fullmatch(r"feature \d+", feature.name):
             named.setdefault(feature.name, np.zeros(len(labels)))
     columns: list[Cells] = [TypedCells(name, "numeric", cells) for name, cells in ({"label": labels} | named).items()]
-    table = RawTable.of(columns, np.arange(1, len(labels) + 1))
-    table.line_word, table.declared, table.target = "row", True, "label"
-    return table
+    return RawTable.of(columns, np.arange(1, len(labels) + 1), line_word="row", declared=True, target="label")

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from zoneinfo import available_timezones
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,14 @@ from petcore.data import limits
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.labels import Lookup
-from petcore.importing.notices import Notice, listing, quoted
+from petcore.importing.notices import Notice
 from petcore.importing.raw_table import RawTable
-from petcore.importing.readers.labelled import Variable, read_variables
+from petcore.importing.readers.labelled import Clock, Variable, read_variables
 
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+
+# rdata stops at three kinds of object that fitted models hold. Each is laid out like one that it knows.
+RObjectType._value2member_map_ |= {248: RObjectType.NAMESPACE, 250: RObjectType.BASEENV, 252: RObjectType.MISSINGARG}
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,6 @@ def read_r_data(raw: bytes, choices: Choices) -> RawTable:
         ) from error
     if len(frames) > 1:
         table.sheets, table.layout["sheet"] = tuple(frames), name
-        if choices.sheet is None:
-            text = f"Read the data frame {quoted(name)}, not {listing([other for other in frames if other != name])}."
-            table.notices.insert(0, Notice("sheet", text, flag="--sheet NAME"))
     return table
 
 
@@ -88,10 +89,8 @@ def _table(frame: RObject, converter: _Converter) -> RawTable:
     variables, nested = [], []
     for name, column in zip(converter.attribute(frame, "names"), frame.value, strict=True):
         limits.check_size(len(column.value), len(frame.value))
-        if column.info.type in (RObjectType.VEC, RObjectType.CPLX) or converter.attribute(column, "dim")[1:] not in (
-            [],
-            [1],
-        ):
+        is_matrix = converter.attribute(column, "dim")[1:] not in ([], [1])
+        if is_matrix or column.info.type in (RObjectType.VEC, RObjectType.CPLX):
             nested.append(name)
         else:
             variables.append(_variable(name or "", column, converter))
@@ -99,9 +98,8 @@ def _table(frame: RObject, converter: _Converter) -> RawTable:
         raise PetError("The data frame has no plain columns.")
     table = read_variables(variables)
     if nested:
-        table.notices.append(
-            Notice("nested", "left out, holding lists, matrices or complex numbers.", "warning", columns=tuple(nested))
-        )
+        text = "left out, holding lists, matrices or complex numbers."
+        table.notices.append(Notice("nested", text, "warning", columns=tuple(nested)))
     return table
 
 
@@ -109,7 +107,7 @@ def _variable(name: str, column: RObject, converter: _Converter) -> Variable:
     def attribute(name: str) -> list[Any]:
         return converter.attribute(column, name)
 
-    array, classes = converter.value(column), attribute("class")
+    array, classes, clock = converter.value(column), attribute("class"), None
     if column.info.type is RObjectType.STR:
         if any(isinstance(text, bytes) for text in array):
             raise PetError("The R file's text is in another encoding. Name that (--encoding).")
@@ -124,10 +122,14 @@ def _variable(name: str, column: RObject, converter: _Converter) -> Variable:
     elif "factor" in classes:
         levels = ["NA" if level is None else level for level in attribute("levels")]
         values = pd.Series(pd.Categorical.from_codes(values.fillna(0).astype(int) - 1, levels))
-    elif {"Date", "POSIXct", "difftime"}.intersection(classes):
-        unit = attribute("units")[0] if "difftime" in classes else "days" if "Date" in classes else "secs"
-        milliseconds = (values.where(np.isfinite(values)) * _SECONDS[unit] * 1000).round().to_numpy()
-        values = pd.Series(milliseconds.astype("m8[ms]" if "difftime" in classes else "M8[ms]"))
+    elif "difftime" in classes:
+        clock = Clock(_SECONDS[attribute("units")[0]])
+    elif "Date" in classes:
+        clock = Clock(86400, 0)
+    elif "POSIXct" in classes:
+        moments = pd.Series((values.where(np.isfinite(values)) * 1000).round().to_numpy().astype("M8[ms]"))
+        zone = "".join(attribute("tzone")[:1])
+        values = moments.dt.tz_localize("UTC").dt.tz_convert(zone if zone in available_timezones() else "UTC")
 
     # The attributes in which the package haven keeps what SPSS, Stata and SAS declared.
     labels = converter.named(column.attributes).get("labels")
@@ -135,4 +137,4 @@ def _variable(name: str, column: RObject, converter: _Converter) -> Variable:
     missing = [(code, code) for code in attribute("na_values")]
     if span := attribute("na_range"):
         missing.append((span[0], span[1]))
-    return Variable(name, values, "".join(map(str, attribute("label")[:1])), value_labels, missing)
+    return Variable(name, values, "".join(map(str, attribute("label")[:1])), value_labels, missing, clock)
