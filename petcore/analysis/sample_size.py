@@ -2,15 +2,24 @@
 
 import math
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import special, stats
 
 from petcore.analysis.inference import Z
 from petcore.analysis.measures import AUC, OBSERVED_EXPECTED, SLOPE, Measure
 from petcore.data.dataset import Dataset
+from petcore.learners.builtin.logistic_regression import fit_logistic_regression, regression_terms
+from petcore.learners.training import Execution, Training, derive_seed
+from petcore.models.batches import predict_values
+from petcore.trees.randomness import permutation
 
 # The widths of 95% intervals that Riley et al. (2021) aim at in an external validation.
 USEFUL_WIDTHS = {AUC: 0.1, SLOPE: 0.2, OBSERVED_EXPECTED: 0.2}
+_STRONGEST = 0.9  # the highest R² (Nagelkerke's) that advice rests on
+_MOST_CELLS = 2_000_000  # of the regression that finds the R²; a larger table is sampled
+_rows_to_develop: "WeakKeyDictionary[Dataset, RowsToDevelop | None]" = WeakKeyDictionary()
 
 
 class RileyRows(NamedTuple):
@@ -45,13 +54,61 @@ def riley_rows(n_parameters: int, prevalence: float, r_squared: float) -> RileyR
     return RileyRows(for_shrinkage(0.9), for_shrinkage(little_optimism), for_mean_risk)
 
 
-def n_parameters(data: Dataset) -> int:
-    """Of a regression on the features: one for a number, and one fewer than its categories for the rest."""
-    total = 0
-    for column, is_nominal in zip(data.values.T, data.n_categories > 0, strict=True):
-        known = column[~np.isnan(column)]
-        total += max(0, len(np.unique(known)) - 1) if is_nominal else int(len(known) > 0 and np.ptp(known) > 0)
-    return total
+class RowsToDevelop(NamedTuple):
+    """Riley's least rows for a regression on a table's features, as a 95% range."""
+
+    n_parameters: int
+    n_independent: int  # the table's rows, or its groups
+    r_squared: tuple[float, float]  # the 95% interval of Nagelkerke's
+    fewest: float
+    most: float  # infinite if the signal may be none
+
+
+def rows_to_develop(data: Dataset) -> RowsToDevelop | None:
+    """None if no feature varies, or the table has one class."""
+    if data not in _rows_to_develop:
+        _rows_to_develop[data] = _find_rows_to_develop(data)
+    return _rows_to_develop[data]
+
+
+def _find_rows_to_develop(data: Dataset) -> RowsToDevelop | None:
+    everything = Training(data, np.arange(len(data), dtype=np.uint32), 0, Execution())
+    n_parameters, prevalence = _n_parameters(everything), float(data.labels.mean())
+    if not n_parameters or prevalence in (0, 1):
+        return None
+    rows = permutation(len(data), derive_seed("sample size"))
+    if data.groups is not None:  # the criteria are for independent rows
+        rows = rows[np.sort(np.unique(data.groups[rows], return_index=True)[1])]
+    sample = np.sort(rows[: _MOST_CELLS // n_parameters]).astype(np.uint32)
+    largest = largest_r_squared(prevalence)
+    low, high = np.minimum(_r_squared_interval(Training(data, sample, 0, Execution())), _STRONGEST * largest).tolist()
+    fewest, most = (riley_rows(n_parameters, prevalence, end).least if end else math.inf for end in (high, low))
+    return RowsToDevelop(n_parameters, len(rows), (low / largest, high / largest), fewest, most)
+
+
+def _n_parameters(training: Training) -> int:
+    return sum(terms.n_parameters for terms in regression_terms(training).values())
+
+
+def _r_squared_interval(training: Training) -> tuple[float, float]:
+    """Of Cox and Snell's R², as the regression would reach it with endless rows.
+
+    The likelihood ratio statistic is about noncentral χ², with the noncentrality −n·ln(1 − R²) (Kent, 1983). With more
+    parameters than events that no longer holds, and any R² is possible.
+    """
+    labels, freedom = training.labels, _n_parameters(training)
+    if not 0 < freedom <= min(np.count_nonzero(labels), np.count_nonzero(labels == 0)):
+        return 0.0, 1.0
+    fitted = predict_values(fit_logistic_regression(training), training.data.values[training.rows])
+    statistic = 2 * np.sum(stats.bernoulli.logpmf(labels, fitted) - stats.bernoulli.logpmf(labels, labels.mean()))
+
+    def r_squared(statistic: float, share_below: float) -> float:
+        if stats.chi2.cdf(statistic, freedom) <= share_below:
+            return 0.0
+        return 1 - math.exp(-special.chndtrinc(statistic, freedom, share_below) / len(labels))
+
+    # A fit that is worse than chance usually gives is no proof that there is no signal.
+    return r_squared(statistic, 0.975), r_squared(max(statistic, freedom), 0.025)
 
 
 def rows_for_validation(n_rows: float, errors: dict[Measure, float]) -> dict[Measure, float]:

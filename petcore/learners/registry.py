@@ -8,7 +8,7 @@ from petcore.learners.plugins import find_plug_ins
 from petcore.learners.settings import Value
 from petcore.learners.spec import Ability, LearnerSpec
 
-_TREE: dict[str, Value] = {"min_cases": 2, "depth": None, "min_gap": 0.0}
+_TREE: dict[str, Value] = {"min_cases": 2, "depth": None}
 _PRUNED = _TREE | {"confidence": 0.25}
 _ONE_TREE = Ability.REFIT | Ability.SINGLE_TREE
 
@@ -154,6 +154,7 @@ _LATER = (
         description="A linear model of the log odds, with an odds ratio for each term.",
         fit=LazyFunction("petcore.learners.builtin.logistic_regression", "fit_logistic_regression"),
         abilities=Ability.REFIT | Ability.READABLE,
+        curve_exponent=0.8,  # it tends to 1 with endless rows, as for any model with a fixed number of parameters
         revision="3",
     ),
 )

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from petcore.lazy import LazyFunction
 from petcore.learners.settings import Value
 
+USUAL_CURVE_EXPONENT = 0.25
+
 
 class Ability(Flag):
     """What a view may ask of a learner."""
@@ -29,5 +31,10 @@ class LearnerSpec:
     abilities: Ability = Ability.REFIT
     shares: str = ""  # learners that name the same thing here run as one task, and so can share their work
     cost: float = 1.0  # rough seconds for a million training cells, for estimates of time
+    curve_exponent: float = USUAL_CURVE_EXPONENT  # its excess loss tends to fall as rows to the minus this
     revision: str = "1"  # change it whenever the output changes, so that a study never mixes the two
     source: Literal["built-in", "plug-in", "python"] = "built-in"
+
+    @property
+    def grows_c45_trees(self) -> bool:
+        return self.shares in ("tree", "bag")

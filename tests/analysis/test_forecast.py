@@ -21,13 +21,15 @@ def fit(grid_of):
 
 def test_a_planted_power_law_is_carried_on(fit):
     fitted = fit(law(10 * np.array(SIZES)))
-    ahead = fitted.at(np.array([1600, 4000]))
-    assert list(ahead["score"]) == pytest.approx(law([1600, 4000]), abs=2e-3)
+    for times in (2, 5):
+        gain, truth = fitted.gain(times), law(800) - law(800 * times)
+        assert gain.low < truth < gain.high
+        assert gain.value == pytest.approx(truth, rel=0.3)  # the exponent is drawn towards the usual one
     assert fitted.helps(2)
     soonest, expected, latest = fitted.rows_for(0.15)
     assert soonest < expected < latest
-    assert expected == pytest.approx(1600, rel=0.05)
-    assert np.isinf(fitted.rows_for(0.09)[1])
+    assert soonest < 1600 < latest
+    assert np.isinf(fitted.rows_for(0.08)[1])
 
 
 def test_a_rising_score_stays_within_its_range(fit):
@@ -53,3 +55,17 @@ def test_a_flat_curve_promises_nothing(fit):
 def test_declines(fit, means, options, reason):
     with pytest.raises(Declined, match=reason):
         fit(means, **options)
+
+
+def test_the_luck_of_a_test_set_moves_the_level_and_not_the_gain(grid_of):
+    values = np.random.default_rng(0).normal(law(10 * np.array(SIZES))[:, None], 1e-3, (5, 10))
+    steady, lucky = (
+        forecast(grid_of(sizes=SIZES, mse=(values + luck)[None, None]), "mse") for luck in (0, np.linspace(0, 0.1, 10))
+    )
+    assert lucky.gain(5) == pytest.approx(steady.gain(5))
+
+
+def test_the_band_of_the_score_holds_the_error_of_its_level(fit):
+    fitted = fit(law(10 * np.array(SIZES)))
+    (row,) = fitted.at(np.array([800]), error=0.01).itertuples()
+    assert (row.score, row.high - row.score) == pytest.approx((fitted.scores[-1], 0.01645), abs=1e-5)

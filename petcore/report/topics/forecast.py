@@ -1,17 +1,18 @@
 """The learning curve: would more rows help?"""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
 
-from petcore.analysis.forecast import COVERAGE, REACH, Declined, Forecast, forecast
+from petcore.analysis.forecast import COVERAGE, REACH, TIMES, Declined, Forecast, forecast
 from petcore.analysis.grid import loss, mean, room
-from petcore.analysis.sample_size import largest_r_squared, n_parameters, riley_rows
-from petcore.analysis.study_evidence import whole
+from petcore.analysis.sample_size import rows_to_develop
+from petcore.data.dataset import Dataset
 from petcore.evaluation.registry import METRICS
-from petcore.report.cells import format_cell
+from petcore.report.cells import format_cell, with_interval
 from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import guide, in_sentence, log_axis, metric_label, span
@@ -19,9 +20,12 @@ from petcore.report.topics.scope import Scope, focus, scope
 from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
 
-TIMES = (2, 5)
-_LITTLE = 0.02  # of the way to a perfect score
-_AHEAD = f"Forecast, with its {COVERAGE:.0%} band"
+_AHEAD = f"Forecast, with the {COVERAGE:.0%} band of its gain"
+_VERDICTS = {
+    "helps": "More rows should help.",
+    "little": "More rows would bring little.",
+    "unclear": "It is not clear that more rows would help.",
+}
 
 
 def more_data(study: Study, selection: Selection) -> Exhibit:
@@ -34,7 +38,7 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
     lines = [_measured(part, name, metric, drawn) for name, drawn in part.emphasising(learner).items()]
     marks: list[Line | Box | Label] = list(lines)
     target = selection.target_score if np.isfinite(selection.target_score or 0) else None
-    notes: tuple[str, ...] = (riley_sentence(part), *part.notes)
+    notes: tuple[str, ...] = (riley_sentence(study.dataset(part.grid.datasets[0])), *part.notes)
     try:
         fitted = forecast(grid, metric)
     except Declined as reason:
@@ -86,28 +90,33 @@ def _measured(part: Scope, name: str, metric: str, style: Style) -> Line:
     return Line(np.log10(rows), np.where(np.isinf(scores), np.nan, scores), style, name, tips=tips, links=links)
 
 
-def riley_sentence(part: Scope) -> str:
-    """The least rows for a regression, with the R² that the best learner reached."""
-    data = part.study.dataset(part.grid.datasets[0])
-    share, k = float(data.labels.mean()), n_parameters(data)
-    trained = whole(part.study).only([data.name], [n for n, each in part.study.learners.items() if not each.is_score])
-    if not (k and trained):
-        return "No feature varies, so no number of rows would be enough." if not k else ""
-    # Against the test rows' own base rate, whose variance is refinement + resolution.
-    tested = 0.5 - np.sqrt(max(0.25 - np.nanmean((trained["refinement"] + trained["resolution"])[0, :, -1]), 0))
-    gain = entropy([tested, 1 - tested]) - np.log(2) * np.nanmin(mean(trained["cross_entropy_clipped"][0, :, -1]))
-    reached = (1 - np.exp(-2 * gain)) / max(largest_r_squared(tested), 1e-12)
-    basis = (
-        "that the best learner reached on the test rows"
-        if reached > 0.02
-        else "assumed, since the learners found next to none"
-    )
-    nagelkerke = min(reached, 0.9) if reached > 0.02 else 0.15
-    least = riley_rows(k, share, nagelkerke * largest_r_squared(share)).least
+def riley_sentence(data: Dataset) -> str:
+    """The least rows for a regression, as a range, since the table shows only roughly how strong its signal is."""
+    if (needed := rows_to_develop(data)) is None:
+        return "No feature varies, so no number of rows would be enough."
+    (weakest, strongest), fewest = needed.r_squared, _two_digits(needed.fewest, math.floor)
+    if np.isinf(needed.most):
+        rows = f"at least {fewest} rows, and perhaps far more"
+        basis = f"Its Nagelkerke R² may be anything from 0 to {strongest:.2f}."
+    else:
+        most = _two_digits(needed.most, math.ceil)
+        rows = f"{fewest} to {most} rows"
+        basis = f"That is a 95% range, as its Nagelkerke R² lies between {weakest:.2g} and {strongest:.2g}."
+        if needed.fewest == needed.most:
+            rows, basis = f"{needed.most:,} rows", ""
+    has = f"{len(data):,}"
+    if needed.n_independent < len(data):
+        has = f"{counted(needed.n_independent, 'group')}, and the rows of a group may count for as little as one"
     return (
-        f"By Riley's criteria a regression with these {counted(k, 'parameter')} needs at least {least:,} rows (at the "
-        f"Nagelkerke R² of {nagelkerke:.2f} {basis}), and the table has {len(data):,}. Trees usually need more."
+        f"By Riley's criteria a regression with these {counted(needed.n_parameters, 'parameter')} needs {rows}; the "
+        f"table has {has}. {basis}".strip()
+        + " Trees usually need more."
     )
+
+
+def _two_digits(rows: float, rounding: Callable[[float], int]) -> str:
+    step = 10 ** max(0, len(str(int(rows))) - 2)
+    return f"{rounding(rows / step) * step:,}"
 
 
 def outlook(fitted: Forecast) -> str:
@@ -118,16 +127,10 @@ def outlook(fitted: Forecast) -> str:
     if fitted.flat:
         sizes = f"from {fitted.rows[0]:,.0f} training rows to {rows:,.0f}"
         return f"More rows have not helped so far: the {metric} stays near {score} {sizes}."
-    twice, five_times = (row for _, row in fitted.at(fitted.rows[-1] * np.array(TIMES)).iterrows())
-    helps = any(fitted.helps(times) for times in TIMES)
-    most = np.abs(five_times[["low", "high"]] - fitted.scores[-1]).max()
-    verdict = "More rows should help." if helps else "It is not clear that more rows would help."
-    if most < _LITTLE * room(fitted.metric, fitted.scores[-1]):
-        verdict = "More rows would bring little."
+    twice, five_times = (with_interval(fitted.gain(times), 4) for times in TIMES)
     return (
-        verdict + f" From {score} with {rows:,.0f} training rows, the "
-        f"{metric} is forecast at {_band(twice)} with twice as many, and {_band(five_times)} with "
-        "five times."
+        f"{_VERDICTS[fitted.status]} From {score} with {rows:,.0f} training rows, the {metric} is forecast to improve "
+        f"by {twice} with twice as many, and by {five_times} with five times. The brackets are {COVERAGE:.0%} bands."
     )
 
 

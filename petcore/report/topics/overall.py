@@ -7,11 +7,10 @@ import pandas as pd
 
 from petcore.analysis.calibration import CANNOT_TELL, judge_calibration
 from petcore.analysis.comparison import contenders, skill
-from petcore.analysis.forecast import Declined, forecast
+from petcore.analysis.forecast import TIMES, Declined, forecast
 from petcore.analysis.grid import Grid
 from petcore.analysis.study_evidence import whole
 from petcore.report.chart import Chart
-from petcore.report.topics.forecast import TIMES
 from petcore.report.topics.scope import Scope
 from petcore.report.topics.skill_chart import skill_chart
 from petcore.report.topics.standing import lead_sentence, untestable
