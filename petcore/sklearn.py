@@ -44,7 +44,6 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         trees: int | None = None,
         depth: int | None = None,
         min_cases: int | None = None,
-        min_gap: float | None = None,
         confidence: float | None = None,
         confusion: float | None = None,
         shrinkage: float | None = None,
@@ -57,7 +56,6 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         self.trees = trees
         self.depth = depth
         self.min_cases = min_cases
-        self.min_gap = min_gap
         self.confidence = confidence
         self.confusion = confusion
         self.shrinkage = shrinkage

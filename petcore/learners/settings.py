@@ -42,13 +42,6 @@ SETTINGS = {
         1,
         1_000_000,
     ),
-    "min_gap": Setting(
-        "Minimum gap",
-        "No cut parts neighbouring values that are this close. C4.5 Release 8 has 0.00001, whatever the unit.",
-        float,
-        0,
-        1_000_000,
-    ),
     "confidence": Setting("Pruning confidence", "Lower values prune harder.", float, 0.001, 0.999),
     "shrinkage": Setting("Shrinkage", "A step below a node with this many rows counts half.", float, 0, 1_000_000),
     "leak": Setting("Leak", "A node of n rows leaks the share leak / (leak + n^0.75).", float, 0, 1_000_000),
@@ -65,3 +58,5 @@ SETTINGS = {
         words=("none", "sigmoid", "isotonic"),
     ),
 }
+# Studies and models of release 2.0.0 may also name a setting that is no longer offered.
+STORED_SETTINGS = SETTINGS | {"min_gap": Setting("Minimum gap", "No cut parts values this close.", float, 0, 1_000_000)}

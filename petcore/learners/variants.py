@@ -11,7 +11,7 @@ from petcore.errors import PetError, unknown
 from petcore.lazy import LazyFunction
 from petcore.learners.plugins import is_classifier
 from petcore.learners.registry import BUILT_IN, all_learners, find_learner
-from petcore.learners.settings import SETTINGS, Value
+from petcore.learners.settings import STORED_SETTINGS, Value
 from petcore.learners.spec import Ability, LearnerSpec
 
 _FIT_OUTSIDE = LazyFunction("petcore.learners.builtin.sklearn_adapters", "fit_outside")
@@ -30,7 +30,8 @@ class Variant:
         return {**self.spec.defaults, "recalibrate": "none", **self.given}
 
 
-def parse_variant(text: str) -> Variant:
+def parse_variant(text: str, *, stored: bool = False) -> Variant:
+    """A name that is `stored` in a study or a model may have a setting that is no longer offered."""
     if not isinstance(text, str):
         raise PetError(f"A learner is given by its name, such as 'C4.4', not as a {type(text).__name__}.")
     if text in BUILT_IN:
@@ -46,13 +47,13 @@ def parse_variant(text: str) -> Variant:
     allowed, given = [*learner.defaults, "recalibrate"], {}
     for item in filter(str.strip, re.split("[;,]", match[2] or "")):
         key, _, value = (part.strip() for part in item.partition("="))
-        if key not in allowed:
+        if key not in allowed and not (stored and key == "min_gap" and learner.grows_c45_trees):
             raise PetError(f"{learner.name} has no setting '{key}'. Its settings are {', '.join(allowed)}.")
         if key in given:
             raise PetError(f"{text.strip()} gives the setting {key} twice.")
         if "|" in value:
             raise PetError(f"{text.strip()} is a sweep, which only a study can run. Choose one value of {key}.")
-        given[key] = SETTINGS[key].parse(key, value)
+        given[key] = STORED_SETTINGS[key].parse(key, value)
     name = f"{learner.name}[{match[2].strip()}]" if given else learner.name
     return Variant(name, learner, given, variant_name(learner.name, given))
 
@@ -73,9 +74,9 @@ def parse_sweep(text: str) -> list[Variant]:
 
 
 def find_variant(text: str) -> Variant | None:
-    """As `parse_variant`, but None for what this installation does not know."""
+    """As `parse_variant` for a stored name, but None for what this installation does not know."""
     try:
-        return parse_variant(text)
+        return parse_variant(text, stored=True)
     except PetError:
         return None
 

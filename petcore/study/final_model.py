@@ -6,10 +6,11 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.errors import PetError
+from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Training, derive_seed
 from petcore.learners.variants import Variant
 from petcore.models.importance import Importance, measure_importance, pooled
-from petcore.models.model import Model, fit, train
+from petcore.models.model import Model, train
 from petcore.study.storage.reader import Study
 from petcore.trees.randomness import permutation
 
@@ -25,12 +26,15 @@ def trainable(study: Study, learner: str) -> Variant:
         raise PetError(f"{learner} is a column of scores, with no model behind it here. Choose a learner.")
     if stored.variant is None or not stored.runs_by_name:
         raise PetError(f"{learner} came from outside this version of PET Lab, and the study keeps only its scores.")
+    if problem := why_broken(stored.variant.spec):
+        raise PetError(problem)
     return stored.variant
 
 
 def final_model(study: Study, dataset: str, learner: str) -> Model:
     """As `petcore.fit` gives it, with the study's seed."""
-    return fit(trainable(study, learner).name, study.dataset(dataset), seed=study.plan.seed)
+    variant, data = trainable(study, learner), study.dataset(dataset)
+    return train(variant, Training(data, np.arange(len(data), dtype=np.uint32), study.plan.seed, Execution()))
 
 
 def held_out_importance(study: Study, dataset: str, learner: str) -> Importance | None:
@@ -62,9 +66,8 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
 
 
 def importance_on(model: Model, data: Dataset) -> Importance | None:
-    """For a model without a study: on new rows with outcomes, within the same bounds."""
-    seem_trained_on = (len(data), data.labels.sum()) == (model.card.n_rows, model.card.n_positive)
-    if len(data.features) > MOST_FEATURES or len(data) < 2 or seem_trained_on:
+    """For a model without a study: on new rows with outcomes, within the same bounds. None for its training rows."""
+    if len(data.features) > MOST_FEATURES or len(data) < 2 or model.profile.recognises(data.values):
         return None
     most = _most_tested(len(data.features))
     test = data.take(_sample(np.arange(len(data)), most))

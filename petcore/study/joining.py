@@ -89,7 +89,7 @@ def _join_learners(
 ) -> tuple[dict[str, StoredLearner], list[Variant], list[str]]:
     """Every learner and outside score by name; the learners that can be run; and notes on those that cannot."""
     named = {variant.name for variant in asked}
-    continued = [parse_variant(old.name) for old in stored if old.runs_by_name and old.name not in named]
+    continued = [parse_variant(old.name, stored=True) for old in stored if old.runs_by_name and old.name not in named]
     broken = {variant.name: problem for variant in (*continued, *asked) if (problem := why_broken(variant.spec))}
     variants = [variant for variant in (*continued, *asked) if variant.name not in broken]
     if broken and not (variants or stored):

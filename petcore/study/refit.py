@@ -29,7 +29,7 @@ def refit(file: StudyFile, key: FitKey) -> tuple[Model, Predictions]:
     if is_older and stored.revision == "1" and variant.spec.name not in _SINCE_2_0:
         # Release 1.0.0 counted constant columns, and had Release 8's least gap.
         sample.training.columns = np.arange(len(sample.training.data.features), dtype=np.uint32)
-        if "min_gap" in variant.settings:
+        if variant.spec.grows_c45_trees:
             variant = replace(variant, given=variant.given | {"min_gap": 1e-5})
     model, predictions, _ = sample.fit(variant)
     if is_older and not _is_as_stored(file, key, predictions):

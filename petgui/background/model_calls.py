@@ -124,7 +124,7 @@ def open_model(wanted: StudyModel | Path) -> OpenModel:
         fields=[Field(column, model.schema.features[column], _hint(model, column)) for column in ranked_columns(model)],
         typical=model.profile.typical(),
         formula=formula_name(model),
-        can_be_saved=isinstance(source, SavedModel) or parse_variant(model.name).spec.source == "built-in",
+        can_be_saved=isinstance(source, SavedModel) or parse_variant(model.name, stored=True).spec.source == "built-in",
     )
 
 

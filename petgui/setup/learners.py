@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from petcore.errors import PetError
 from petcore.learners.registry import PAPER_LEARNERS, all_learners
-from petcore.learners.settings import SETTINGS
+from petcore.learners.settings import SETTINGS, STORED_SETTINGS
 from petcore.learners.variants import find_variant, parse_variant, variant_name
 from petcore.study.presets import PRESETS
 from petgui.common.widgets import plain_label
@@ -56,7 +56,7 @@ def _learner_of(name: str) -> str:
 def _row(name: str) -> Row:
     if (variant := find_variant(name)) is None:
         return Row(_STORED, name, "An earlier revision, a plug-in that is absent, or a classifier from Python.")
-    given = "; ".join(f"{SETTINGS[key].label.lower()} {value}" for key, value in variant.given.items())
+    given = "; ".join(f"{STORED_SETTINGS[key].label.lower()} {value}" for key, value in variant.given.items())
     line = f"{variant.spec.name} with {given}." if given else variant.spec.description
     return Row(next((group for group, names in _GROUPS.items() if name in names), _OTHERS), name, line)
 

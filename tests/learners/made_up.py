@@ -5,6 +5,8 @@ import numpy as np
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature, Schema
 from petcore.learners.training import Execution, Training
+from petcore.learners.variants import find_variant
+from petcore.models.model import train
 
 
 def dataset(values, labels, n_categories=None, groups=None):
@@ -37,6 +39,11 @@ def twins(n_groups, copies=4, grouped=True):
     values, labels = random.normal(size=(n_groups, 30)), np.arange(n_groups) % 2
     groups = np.repeat(np.arange(n_groups), copies)
     return dataset(values[groups], labels[groups], groups=groups if grouped else None)
+
+
+def fit_as_release_8(learner, data):
+    """With C4.5 Release 8's rule that no cut parts values within 0.00001."""
+    return train(find_variant(f"{learner}[min_gap=0.00001]"), training_on(data))
 
 
 def training_on(data, seed=0, threads=1):

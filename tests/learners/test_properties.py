@@ -11,7 +11,7 @@ import petcore
 from petcore.cli import main
 from petcore.data.schema import UNSEEN
 from petcore.learners.registry import BUILT_IN
-from tests.learners.made_up import dataset, mixed
+from tests.learners.made_up import dataset, fit_as_release_8, mixed
 
 EVERY_LEARNER = [f"{name}[trees=12]" if "trees" in learner.defaults else name for name, learner in BUILT_IN.items()]
 every_learner = pytest.mark.parametrize("learner", EVERY_LEARNER)
@@ -42,7 +42,7 @@ def test_more_rows_do_no_harm_where_values_are_dense(learner):
 def test_release_8s_gap_is_what_stops_a_tree_there():
     values = np.random.default_rng(0).uniform(0, 0.01, 20_000)
     data = dataset(values, values > 0.005)
-    assert (auc("C4.4[min_gap=0.00001]", data, data), auc("C4.4", data, data)) == (0.5, 1)
+    assert (fit_as_release_8("C4.4", data).predictor.leaves(), auc("C4.4", data, data)) == (1, 1)
 
 
 @every_learner

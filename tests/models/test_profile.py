@@ -10,6 +10,7 @@ from petcore.data.schema import Feature
 from petcore.logistic.log_odds import sigmoid
 from petcore.models.batches import predict_values
 from petcore.models.effects import effect
+from petcore.study.final_model import importance_on
 from tests.learners.made_up import dataset, mixed, twins
 
 
@@ -136,3 +137,9 @@ def test_a_model_without_marks_knows_its_whole_table():
     profile = replace(fit("C4.4", data).profile, marks=None, quantiles=quantiles)
     assert profile.recognises(data.values)
     assert not profile.recognises(mixed(100, seed=1).values)
+
+
+def test_the_window_measures_no_importance_on_nearly_all_the_training_rows():
+    model = fit("C4.4", mixed(300))
+    assert importance_on(model, mixed(300).take(range(299))) is None
+    assert importance_on(model, mixed(300, seed=1)).rise[0] > 0

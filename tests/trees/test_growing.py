@@ -7,7 +7,7 @@ from petcore.trees import growing, subtrees
 from petcore.trees.randomness import draw_bags
 from petcore.trees.ranking import ranks_of, varying_features
 from petcore.trees.splitting import C45, FOREST, Rule
-from tests.learners.made_up import dataset
+from tests.learners.made_up import dataset, fit_as_release_8
 from tests.trees import twins
 from tests.trees.helpers import assert_same_tree, awkward, trees_in, trees_of
 
@@ -44,7 +44,8 @@ def test_c45_with_settings_equals_its_twin(seed, min_cases, depth):
 @pytest.mark.parametrize("seed", range(20))
 def test_c45_with_release_8s_gap_equals_its_twin(seed):
     data = awkward(seed)
-    assert_same_tree(tree_of("FullC4.5[min_gap=0.00001]", data), twins.grow(data, twins.all_cases(data), min_gap=1e-5))
+    tree = trees_of(fit_as_release_8("FullC4.5", data), data)[0]
+    assert_same_tree(tree, twins.grow(data, twins.all_cases(data), min_gap=1e-5))
 
 
 @pytest.mark.parametrize("seed", [5, 6, 7])

@@ -8,6 +8,7 @@ import pytest
 
 import petcore
 from petcore.study.presets import PRESETS
+from tests.learners.made_up import fit_as_release_8
 from tests.trees.helpers import assert_same_tree, trees_of
 from tests.trees.twins import Node
 
@@ -32,10 +33,10 @@ def test_trees_and_probabilities_equal_the_reference(shared, name):
     train, test = data.take(in_training), data.take(~in_training)
 
     for learner, variant in [("C4.5P", "pruned"), ("C4.5UP", "unpruned"), ("FullC4.5", "full")]:
-        model, expected = petcore.fit(f"{learner}[min_gap=0.00001]", train), reference["variants"][variant]
+        model, expected = fit_as_release_8(learner, train), reference["variants"][variant]
         tree = read_tree(iter(expected["tree"]), reference["classes"].index(data.positive))
         assert_same_tree(trees_of(model, data)[0], tree, tolerance=1e-4)
         assert model.predictor.leaves() == expected["leaves"]
         np.testing.assert_allclose(model.predict(test), expected["frequency"], rtol=0, atol=1e-6)
-    laplace = petcore.fit("C4.4[min_gap=0.00001]", train).predict(test)
+    laplace = fit_as_release_8("C4.4", train).predict(test)
     np.testing.assert_allclose(laplace, reference["variants"]["full"]["laplace"], rtol=0, atol=1e-6)

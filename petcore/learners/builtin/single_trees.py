@@ -17,7 +17,8 @@ Shape = Literal["full", "collapsed", "pruned"]
 NO_LIMIT = 2**31 - 1
 
 
-def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: float) -> Rule:
+def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: float = 0.0) -> Rule:
+    """No cut parts neighbouring values within `min_gap`. Release 8 has 0.00001, as do some stored studies."""
     return Rule(C45, min_cases, depth or NO_LIMIT, len(training.columns), min_gap)
 
 

@@ -74,7 +74,7 @@ def _run(*learners: str) -> None:
 
 
 def _grow() -> None:
-    c45_tree(Training(_table(), _ROWS, 0, Execution()), "full", min_cases=2, depth=None, min_gap=0.0)
+    c45_tree(Training(_table(), _ROWS, 0, Execution()), "full", min_cases=2, depth=None)
 
 
 def _prune_and_read() -> None:
