@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 
 from petcore import fit, load_dataset
 from petcore.analysis.sample_size import largest_r_squared, riley_rows, rows_to_develop
@@ -43,8 +44,10 @@ def test_the_gaps_in_a_blood_pressure_are_a_parameter(shared):
 
 
 def test_a_ward_that_ranks_well_has_an_r_squared_to_match(shared):
-    low, high = rows_to_develop(load_dataset(shared / "data/faults/verdicts/ward.csv")).r_squared
-    assert 0.15 < low < 0.32 < high  # an AUC of 0.80 goes with about 0.32
+    data = load_dataset(shared / "data/faults/verdicts/ward.csv")
+    peer = sm.Logit(data.labels, sm.add_constant(data.values.astype(float))).fit(disp=0)
+    low, high = rows_to_develop(data).r_squared
+    assert 0.15 < low < (1 - np.exp(-peer.llr / len(data))) / largest_r_squared(data.labels.mean()) < high
 
 
 def test_copies_of_a_row_add_no_certainty():
