@@ -75,11 +75,17 @@ def _within_supply(plan: Plan, tables: TablesByDesign, earlier: Plan) -> tuple[P
     for name, design in dict.fromkeys(arm[:2] for arm in short):
         its = [arm for arm in short if arm[:2] == (name, design)]
         shares, data = sorted({arm.class_share for arm in its if arm.class_share}), tables[name, design].own
-        cases = [f"{s:g}% positives at a size of {min(a.train_percent for a in its if a[3] == s):g}%" for s in shares]
+        from_size: dict[float, list[str]] = {}
+        for share in shares:
+            least = min(arm.train_percent for arm in its if arm.class_share == share)
+            from_size.setdefault(least, []).append(f"{share:g}%")
+        cases = [
+            f"{' or '.join(each)} positives from a training size of {size:g}% up" for size, each in from_size.items()
+        ]
         size = supplying_size(design, data, shares, plan.seed, plan.under(design).repeats)
         notes.append(
-            f"{name}, where {data.labels.mean():.1%} of the rows are positive, has too few rows of one class for "
-            f"{', or '.join(cases)}. Those are left out, as are larger sizes. At a size of {size:g}% it has enough."
+            f"{name}, where {data.labels.mean():.1%} of the rows are positive, cannot supply {', or '.join(cases)}: "
+            f"one class has too few rows. Those are left out. A training size of {size:g}% would allow every share."
         )
     return replace(plan, arms={**plan.arms, **{arm: earlier.arms.get(arm, 0) for arm in short}}), notes
 

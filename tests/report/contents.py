@@ -17,6 +17,8 @@ CONTENTS = {
     "results": Content("Scores: 2 data sets, trained on 80%", "has the best Brier score", 0, "precision"),
     "curves": Content("Learning curves: 2 data sets", "on 20% it had", 9, "auc_sd"),
     "comparison": Content("Comparison by Brier score", "too few data sets", 1, "mean_rank"),
+    "sweep": Content("Sweep of a setting", "differ in one setting", 0, ""),  # see test_sweeps.py for these two
+    "class-share": Content("Share of positives", "run the preset 'class-share'", 0, ""),
     "calibration": Content("Calibration: ", "CFT.LC.UP", 2, "slope_low"),
     "decomposition": Content("Parts of the Brier score: ", "Calibration costs", 1, "within_bins"),
     "agreement": Content("Do the metrics agree?", "Brier score agrees most with", 2, "across_learners"),

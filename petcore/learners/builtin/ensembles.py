@@ -1,6 +1,8 @@
 """The learners that average many trees."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,15 +27,24 @@ def grow_batches(
     bags: Callable[[range], np.ndarray],
     shortlists: np.ndarray | None = None,
 ) -> list[TreeBatch]:
-    """`shortlists` has a line of columns for each tree. Without it, they all use all."""
+    """`shortlists` has a line of columns for each tree. Without it, they all use all.
+
+    A tree depends only on the seed and on its number, so those of a smaller ensemble on these rows are used again.
+    """
     ranks, rows, execution = ranks_of(training.data, training.execution.threads), training.rows, training.execution
+    most = max(1, _ROWS_PER_CALL // len(rows)) if shortlists is None else 1
 
     def grow_batch(trees: range) -> TreeBatch:
         columns = training.columns if shortlists is None else shortlists[trees.start]
         return grow(ranks, rows, columns, bags(trees), rule, seed, trees.start, execution.cancel)
 
-    most = max(1, _ROWS_PER_CALL // len(rows)) if shortlists is None else 1
-    return training.shared((rule, n_trees, seed), lambda: execution.map_ranges(grow_batch, n_trees, most))
+    def grow_run(trees: range) -> list[TreeBatch]:
+        return execution.map_ranges(lambda part: grow_batch(trees[part.start : part.stop]), len(trees), most)
+
+    sizes: set[int] = training.shared((rule, seed), set)  # of the ensembles so far
+    sizes.add(n_trees)
+    runs = (range(*ends) for ends in pairwise([0, *sorted(size for size in sizes if size <= n_trees)]))
+    return [batch for run in runs for batch in training.shared((rule, seed, run), partial(grow_run, run))]
 
 
 def mean_of(batches: list[TreeBatch], laplace: bool) -> Trees:

@@ -64,7 +64,7 @@ def list_tasks(
 ) -> list[Task]:
     """Repeat 1 of everything first, and small data sets before large, so whole curves appear early."""
     sharing: dict[str, list[Variant]] = {}
-    for variant in sorted(variants, key=lambda variant: variant.given.get("trees") or 0):  # more trees add to fewer
+    for variant in sorted(variants, key=lambda variant: variant.settings.get("trees") or 0):  # more trees add to fewer
         sharing.setdefault(variant.spec.shares or f"only {variant.spec.name}", []).append(variant)
 
     def place(split: tuple[Arm, int]) -> tuple[object, ...]:
