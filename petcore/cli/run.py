@@ -72,12 +72,11 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from petcore.cli.progress import follow
     from petcore.cli.results import print_results
-    from petcore.study.options import Options, choose_workers
+    from petcore.study.options import choose_workers
     from petcore.study.request import make_request
     from petcore.study.storage.writer import open_writer
 
-    options: Any = {name: getattr(args, name) for name in Options.__annotations__}
-    request = make_request(args.out, args.data, _prepare_reading(args), **options)
+    request = make_request(args.out, args.data, _prepare_reading(args), **vars(args))
     open_workers = choose_workers(args.jobs, args.scheduler)
     with open_writer(args.out, request) as writer:
         study = writer.study

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 
-Role = Literal["time", "site", "subgroup", "score"]  # a score is another model's probabilities
+# A score is another model's probabilities. An exact column is a feature as it was typed, for a role that it may get.
+Role = Literal["time", "site", "subgroup", "score", "exact"]
 
 
 def row_blocks(n_rows: int, n_columns: int) -> list[slice]:

@@ -15,19 +15,23 @@ MOST_SUBGROUPS = 1000
 _MOST_NUMBERS = 12  # a subgroup column with more distinct numbers is cut into quarters
 
 
+def _columns(data: Dataset) -> list[SideColumn | Feature]:
+    """Every column but the outcome, with the most exact form of each first."""
+    return [*data.set_aside, *data.with_role("exact").values(), *data.features, *data.extras]
+
+
 def names_in(data: Dataset) -> list[str]:
-    """Of every column but the outcome, in the order in which `find_column` looks."""
-    return [column.name for columns in (data.set_aside, data.features, data.extras) for column in columns]
+    return [column.name for column in _columns(data)]
 
 
-def _places(data: Dataset, name: str) -> list[int]:
-    names = names_in(data)
-    exact = [place for place, known in enumerate(names) if known == name]
-    return exact or [place for place, known in enumerate(names) if known.casefold() == str(name).strip().casefold()]
+def _named(data: Dataset, name: str) -> SideColumn | Feature | None:
+    columns, folded = _columns(data), str(name).strip().casefold()
+    matches = [each for each in columns if each.name == name] or [c for c in columns if c.name.casefold() == folded]
+    return matches[0] if matches else None
 
 
 def has_column(data: Dataset, name: str) -> bool:
-    return bool(_places(data, name))
+    return _named(data, name) is not None
 
 
 def find_column(data: Dataset, name: str) -> SideColumn:
@@ -35,14 +39,29 @@ def find_column(data: Dataset, name: str) -> SideColumn:
 
     What was set aside comes first: it has all its digits, and in a test table the categories that training never saw.
     """
-    if not (places := _places(data, name)):
+    if (found := _named(data, name)) is None:
         if str(name).casefold() == data.target.casefold():
             raise PetError(f"{data.name}: '{name}' is the outcome, and can have no other role.")
         error = unknown("column of numbers, dates or categories called", str(name), names_in(data))
         raise PetError(f"{data.name}: {error}")
-    if 0 <= (index := places[0] - len(data.set_aside)) < len(data.features):
-        return SideColumn(data.features[index], data.values[:, index].astype(float))
-    return data.set_aside[places[0]] if index < 0 else data.extras[index - len(data.features)]
+    if isinstance(found, SideColumn):
+        return found
+    return SideColumn(found, data.values[:, data.features.index(found)].astype(float))
+
+
+def with_exact_copies(data: Dataset) -> Dataset:
+    """A study keeps nothing that was set aside, except the copies of features that say more than the features do."""
+    features = {feature.name: feature for feature in data.features if feature.name not in data.with_role("exact")}
+    copies = {c.name: c for c in data.set_aside[::-1] if c.name in features and _says_more(c, features[c.name])}
+    exact = tuple(replace(column, role="exact") for column in copies.values())
+    return replace(data, extras=data.extras + exact) if exact else data
+
+
+def _says_more(column: SideColumn, feature: Feature) -> bool:
+    if column.feature != feature or feature.kind == "nominal":
+        return column.feature != feature
+    levels = np.unique(column.values)
+    return bool((np.abs(levels) > 2**24).any()) or len(np.unique(levels.astype(np.float32))) < len(levels)
 
 
 def with_extra(data: Dataset, column: SideColumn) -> Dataset:

@@ -94,9 +94,9 @@ def unpack(about: Description, blob: bytes) -> Dataset:
 
 def _suits_its_role(column: SideColumn) -> bool:
     known = column.values[~np.isnan(column.values)]
-    if column.role in ("site", "subgroup"):
+    if column.role in ("site", "subgroup") or column.feature.kind == "nominal":
         return bool(np.isin(known, np.arange(len(column.feature.categories))).all())
-    return bool(np.isfinite(known).all() if column.role == "time" else ((known >= 0) & (known <= 1)).all())
+    return bool(((known >= 0) & (known <= 1)).all() if column.role == "score" else np.isfinite(known).all())
 
 
 def inflate(blob: bytes, limit: int) -> bytes:

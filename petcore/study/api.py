@@ -2,9 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Unpack
 
 from petcore.data.dataset import Dataset
 from petcore.designs.external import NoTraining
@@ -13,7 +12,8 @@ from petcore.learners.training import new_cancel_flag
 from petcore.study.execution.runner import run
 from petcore.study.joining import Request
 from petcore.study.loading import Source, as_list
-from petcore.study.options import Options, choose_workers
+from petcore.study.options import Columns, Learners, choose_workers
+from petcore.study.percents import Percents
 from petcore.study.plan import Plan, arms_of
 from petcore.study.request import make_request
 from petcore.study.storage.reader import Study
@@ -24,9 +24,22 @@ def run_study(
     data: "Source | Iterable[Source]",
     out: str | os.PathLike[str],
     *,
+    preset: str | None = None,
+    learners: Learners | None = None,
+    model: str | None = None,
+    train_sizes: Percents | None = None,
+    class_shares: Percents | None = None,
+    repeats: int | None = None,
+    seed: int | None = None,
+    test_size: float | str | None = None,
+    test: "Source | Iterable[Source] | Mapping[str, Source] | None" = None,
+    split_by_time: str | None = None,
+    split_by_site: str | None = None,
+    folds: int | None = None,
+    scores: Columns | None = None,
+    subgroups: Columns | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    **options: Unpack[Options],
 ) -> Study:
     """Run a study into the file `out`, or continue the one that is there. The options are those of `petcore run`.
 
@@ -34,14 +47,13 @@ def run_study(
     pair of a name and a scikit-learn classifier. `train_sizes` are percentages of the rows, or fractions of 1;
     `test_size` asks for one fixed test set in each repeat, and `class_shares` for other percentages of positives.
 
-    In place of random splits, give any of `folds`, `split_by_time` and `split_by_site` (a column), and `test` (one
-    table or several). `scores` names columns of other models' probabilities, and `subgroups` columns to break results
+    In place of random splits, give any of `folds`, `split_by_time` and `split_by_site` (a column), and `test` (a
+    table, or several in a list or by name). `scores` names columns of other models' probabilities, and `subgroups` columns to break results
     down by. `model` names the learner to report, before any result is seen.
     """
-    if others := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"run_study() got an unexpected keyword argument '{min(others)}'")
+    options = dict(locals())
     path = user_path(out)
-    return _run(path, make_request(path, as_list(data), **options), jobs, scheduler)
+    return _run(path, make_request(path, as_list(data), {}, **options), jobs, scheduler)
 
 
 def validate_rows(out: Path, data: Dataset) -> Study:

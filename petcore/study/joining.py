@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from petcore.data.dataset import Dataset
+from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import without_columns
 from petcore.data.groups import numbered
 from petcore.errors import PetError, unknown
@@ -159,11 +159,8 @@ def _join_datasets(stored: StudyFile | None, asked: Mapping[str, Dataset]) -> di
 def same_table(stored: StudyFile, name: str, new: Dataset) -> Dataset | None:
     """The study's table of that name with what `new` adds to it. None if `new` would change any of its fits."""
     old = stored.dataset(name)
-    known = {(column.name, column.role): column.values for column in old.extras}
-    if len(old) != len(new) or not all(
-        np.array_equal(column.values, known.get((column.name, column.role), column.values), equal_nan=True)
-        for column in new.extras
-    ):
+    known = {(column.name, column.role): column for column in old.extras}
+    if len(old) != len(new) or not all(_agree(c, known.get((c.name, c.role), c)) for c in new.extras):
         return None
     extras = old.extras + tuple(column for column in new.extras if (column.name, column.role) not in known)
     new = without_columns(new, [score for scores in stored.plan.scores.values() for score in scores])
@@ -176,6 +173,14 @@ def same_table(stored: StudyFile, name: str, new: Dataset) -> Dataset | None:
     designs = {arm.design for arm in stored.plan.arms if name in (arm.dataset, arm.tested)}
     is_same = all(design.prepare(new).fingerprint == design.prepare(old).fingerprint for design in designs)
     return new if is_same else None
+
+
+def _agree(one: SideColumn, other: SideColumn) -> bool:
+    """Whether they part the rows alike. Format 2 has times to seven digits, and may number sites in another order."""
+    if one.feature.kind == "nominal":
+        return np.array_equal(numbered(one.values), numbered(other.values))
+    kind = np.float32 if one.role == "time" else np.float64
+    return np.array_equal(one.values.astype(kind), other.values.astype(kind), equal_nan=True)
 
 
 def _grouping(data: Dataset) -> np.ndarray:

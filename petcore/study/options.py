@@ -1,7 +1,7 @@
-"""The options that the command line and Python share, and the reading of their values."""
+"""Reading the values of the options that the command line and Python share."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any
 
 from petcore.data.dataset import Dataset
 from petcore.data.extras import names_in
@@ -9,30 +9,11 @@ from petcore.errors import PetError
 from petcore.learners.training import all_cores, new_cancel_flag
 from petcore.learners.variants import Variant, outside_variant, parse_sweep, split_names
 from petcore.study.execution.runner import WorkerFactory, on_threads
-from petcore.study.percents import Percents
 from petcore.study.plan import check_whole
 
 MAX_JOBS = 1024
 Columns = str | Iterable[str]
-
-
-class Options(TypedDict, total=False):
-    """What a study covers. Each is a flag of `petcore run`, and None is the same as leaving one out."""
-
-    preset: str | None
-    learners: str | Iterable[str | tuple[str, Any]] | Mapping[str, Any] | None
-    train_sizes: Percents | None
-    class_shares: Percents | None
-    repeats: int | None
-    seed: int | None
-    test_size: float | str | None
-    test: Any  # a table, a list of tables, or a mapping of names to tables
-    split_by_time: str | None
-    split_by_site: str | None
-    folds: int | None
-    scores: Columns | None
-    subgroups: Columns | None
-    model: str | None
+Learners = str | Iterable[str | tuple[str, Any]] | Mapping[str, Any]
 
 
 def read_learners(learners: Any) -> tuple[Variant, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from petcore.data.dataset import Dataset
 from petcore.data.extras import find_column
@@ -17,7 +17,7 @@ from petcore.files import reporting
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.study.joining import Request
 from petcore.study.loading import Source, is_own_table, load_datasets, load_test_tables
-from petcore.study.options import Options, column_names, read_learners
+from petcore.study.options import column_names, read_learners
 from petcore.study.percents import is_split, read_percents
 from petcore.study.plan import MAX_REPEATS, MAX_SEED, Arm, Plan, arms_of, check_whole
 from petcore.study.presets import PRESETS
@@ -30,9 +30,12 @@ _FIXED_TEST = RandomSplit(20.0)  # class shares need the same test rows at every
 
 
 def make_request(
-    out: Path, data: Sequence[Source] = (), choices: Mapping[str, Any] | None = None, **given: Unpack[Options]
+    out: Path, data: Sequence[Source] = (), choices: Mapping[str, Any] | None = None, /, **given: Any
 ) -> Request:
-    """`choices` say how to read `data`. Options override the preset; what both leave open comes from the study."""
+    """`choices` say how to read `data`, and `given` holds keywords of `run_study`, where None is no option.
+
+    Options override the preset, and what both leave open comes from the study.
+    """
     with reporting(out, "written"):
         stored = open_study(out).file if out.exists() else None
     earlier = stored.plan if stored else Plan()

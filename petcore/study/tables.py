@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, count
 
 from petcore.data.dataset import Dataset, Origin, Role
-from petcore.data.extras import has_column, in_role, with_extra, without_columns
+from petcore.data.extras import has_column, in_role, with_exact_copies, with_extra, without_columns
 from petcore.designs.design import Design
 
 
@@ -38,7 +38,7 @@ def give_roles(
                 notes.append(f"{name} has no column '{column}', so its results go without that {role}.")
             else:
                 tables[name] = with_role(tables[name], column, role)
-    return {name: without_columns(data, scores) for name, data in tables.items()}, notes
+    return {name: with_exact_copies(without_columns(data, scores)) for name, data in tables.items()}, notes
 
 
 def reading_name(data: Dataset, earlier: Origin, taken: Collection[str]) -> str | None:

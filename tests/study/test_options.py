@@ -104,7 +104,11 @@ def test_a_file_that_has_changed_is_refused(out, save):
 def test_a_comma_may_be_part_of_a_columns_name(out, save):
     file = save(clinic(120).rename(columns={"sex": "sex, at birth", "p_old": "risk, old"}).to_csv(index=False))
     study = run_study(file, out, subgroups="hospital,sex, at birth", scores="risk, old", **QUICK)
-    assert [column.name for column in study.tested("table").extras] == ["hospital", "sex, at birth", "risk, old"]
+    assert [column.name for column in study.tested("table").extras if column.role != "exact"] == [
+        "hospital",
+        "sex, at birth",
+        "risk, old",
+    ]
 
 
 @pytest.mark.parametrize(
