@@ -48,8 +48,8 @@ def run_study(
     `test_size` asks for one fixed test set in each repeat, and `class_shares` for other percentages of positives.
 
     In place of random splits, give any of `folds`, `split_by_time` and `split_by_site` (a column), and `test` (a
-    table, or several in a list or by name). `scores` names columns of other models' probabilities, and `subgroups` columns to break results
-    down by. `model` names the learner to report, before any result is seen.
+    table, or several in a list or by name). `scores` names columns of other models' probabilities, and `subgroups`
+    columns to break results down by. `model` names the learner to report, before any result is seen.
     """
     options = dict(locals())
     path = user_path(out)

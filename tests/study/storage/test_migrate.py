@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from petcore import PetError, analyse, load_dataset, open_study, run_study
+from petcore.evaluation.registry import score_counts
 from petcore.report.exhibit import Selection
 from petcore.report.saved_selection import save_selection, saved_selection
 from petcore.study.storage import format3, migrate
@@ -132,3 +133,13 @@ def test_a_design_added_to_format_2_learns_from_the_column_that_the_old_one_spli
     both = run_study(data, shutil.copy(DESIGNS / "site.petlab", out), **options)
     alone = run_study(data, tmp_path / "alone.petlab", learners=both.plan.learners, **options)
     assert both.scores().query("design == '2 folds'").equals(alone.scores())
+
+
+def test_a_study_in_format_3_opens_whole_and_every_fit_can_be_made_again():
+    study, recorded = open_study(FIXTURES / "format-3.petlab"), pd.read_csv(FIXTURES / "format-3.csv")
+    assert_scores(study, recorded)
+    assert study.designs == ("2 folds", "site: hospital", "test: later.csv")
+    for fit in recorded.query("learner != 'p_old'").itertuples():
+        view = study.under(fit.design, fit.class_share if fit.class_share > 0 else None)
+        counts = view.refit(fit.dataset, fit.learner, fit.train_percent, fit.repeat, fit.fold)[1].counts()
+        assert score_counts(counts)["mse"] == pytest.approx(fit.mse, abs=1e-9)
