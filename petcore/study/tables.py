@@ -7,6 +7,7 @@ from itertools import chain, count
 from petcore.data.dataset import Dataset, Origin, Role
 from petcore.data.extras import has_column, in_role, with_exact_copies, with_extra, without_columns
 from petcore.designs.design import Design
+from petcore.errors import PetError
 
 
 def with_role(data: Dataset, name: str, role: Role) -> Dataset:
@@ -29,15 +30,23 @@ def give_roles(
         if design.splits_by:
             tables[name] = with_role(tables[name], *design.splits_by)
     tested = list(dict.fromkeys(design.test_table or name for name, design in uses))
-    has_test_table = any(design.test_table for _, design in uses)
+    test_tables = {design.test_table for _, design in uses if design.test_table}
     roles: list[tuple[Role, Sequence[str]]] = [("subgroup", subgroups), ("score", scores)]
     for role, column in ((role, column) for role, columns in roles for column in columns):
-        lacking = [name for name in tested if has_test_table and not has_column(tables[name], column)]
+        problems = {}
         for name in tested:
-            if name in lacking and lacking != tested:
-                notes.append(f"{name} has no column '{column}', so its results go without that {role}.")
-            else:
+            try:
                 tables[name] = with_role(tables[name], column, role)
+            except PetError as error:
+                # Beside a test table, it is enough that one of the tables has the column.
+                if not test_tables or (name in test_tables and has_column(tables[name], column)):
+                    raise
+                problems[name] = error
+        if len(problems) == len(tested):
+            raise problems[tested[-1]]
+        for name in problems:
+            fault = "usable column" if has_column(tables[name], column) else "column"
+            notes.append(f"{name} has no {fault} '{column}', so its results go without that {role}.")
     return {name: with_exact_copies(without_columns(data, scores)) for name, data in tables.items()}, notes
 
 

@@ -74,9 +74,10 @@ def test_continuing_widens_the_designs_that_are_named_or_else_all(together, out)
     assert set(run_study([], out, repeats=4).scores().groupby("design")["repeat"].max()) == {4}
 
 
-def test_a_score_that_only_the_test_table_has_is_judged_there(out):
-    with pytest.warns(UserWarning, match="data has no column 'p_old'"):
-        study = run_study(clinic(200).drop(columns="p_old"), out, test=clinic(80, 1), folds=2, scores="p_old", **QUICK)
+@pytest.mark.parametrize("own", [clinic(200).drop(columns="p_old"), clinic(200).assign(p_old=[0.5, None] * 100)])
+def test_a_score_that_only_the_test_table_has_in_full_is_judged_there(out, own):
+    with pytest.warns(UserWarning, match="data has no (usable )?column 'p_old'"):
+        study = run_study(own, out, test=clinic(80, 1), folds=2, scores="p_old", **QUICK)
     assert set(study.scores().query("learner == 'p_old'")["design"]) == {"test: test table"}
     assert study.n_finished == study.n_fits
 
