@@ -33,7 +33,7 @@ LearnerSpec(
 ),"""
 ROWS = {
     "learners": ("_LATER = (", SPEC),
-    "metrics": ("\n)\nMETRICS", 'Metric("boldest", "Boldest", True, "The highest probability.", added.boldest),'),
+    "evaluation": ("\n)\nMETRICS", 'Measure("boldest", "Boldest", True, "The highest probability.", added.boldest),'),
 }
 SCRIPT = """
 import sys
@@ -59,11 +59,11 @@ assert "BaseRate" in [row.text(0) for row in learners.rows()]
 def test_a_new_learner_and_metric_reach_the_commands_the_exports_and_the_window(tmp_path, monkeypatch):
     package = shutil.copytree(Path(petcore.__file__).parent, tmp_path / "petcore")
     (package / "learners" / "builtin" / "added.py").write_text(LEARNER)
-    (package / "metrics" / "added.py").write_text(METRIC)
+    (package / "evaluation" / "added.py").write_text(METRIC)
     for name, (place, row) in ROWS.items():
         table = package / name / "registry.py"
         text = table.read_text(encoding="utf-8").replace("import decomposition,", "import added, decomposition,")
-        table.write_text(text.replace(place, row + place if name == "metrics" else place + row), encoding="utf-8")
+        table.write_text(text.replace(place, row + place if name == "evaluation" else place + row), encoding="utf-8")
 
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # the copy would compile every kernel again
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))

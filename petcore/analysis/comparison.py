@@ -7,9 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from petcore.analysis.evidence import FixedRows
-from petcore.analysis.grid import Grid, loss, mean, room
+from petcore.analysis.grid import Grid, loss, room
 from petcore.analysis.inference import ALPHA, NEGLIGIBLE, Estimate, corrected_mean, datasets_needed, holm, signed_rank
-from petcore.analysis.measures import BY_METRIC, SKILL
 from petcore.evaluation.registry import METRICS
 
 
@@ -27,7 +26,7 @@ def against_leader(grid: Grid, metric: str, rows: FixedRows | None = None) -> pd
         behind = corrected_mean(by_repeat - by_repeat[0], grid.test_ratio, (-widest, widest))
     else:
         behind = _behind_by_row(rows, metric, [grid.learners[place] for place in order], means[order])
-    p_holm = np.append(np.nan, holm(behind.p[1:]))
+    p_holm, differs = clearly_behind(metric, means[order[0]], behind.mean, np.append(np.nan, behind.p[1:]))
     return pd.DataFrame(
         {
             "learner": np.array(grid.learners)[order],
@@ -36,16 +35,22 @@ def against_leader(grid: Grid, metric: str, rows: FixedRows | None = None) -> pd
             "low": behind.low,
             "high": behind.high,
             "p_holm": p_holm,
-            "differs": (p_holm <= ALPHA) & (behind.mean > NEGLIGIBLE * room(metric, means[order])),
+            "differs": differs,
         }
     )
 
 
+def clearly_behind(metric: str, best: float, gaps: np.ndarray, p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Holm's adjustment of each gap's p, and whether the gap is both sure and more than negligible."""
+    p_holm = holm(p)
+    return p_holm, (p_holm <= ALPHA) & (gaps > NEGLIGIBLE * room(metric, np.array(best)))
+
+
 def _behind_by_row(rows: FixedRows, metric: str, ranked: list[str], means: np.ndarray) -> Estimate:
-    if metric not in BY_METRIC:  # no row has a share of it, so there is no test
+    if METRICS[metric].with_error is None:  # no row has a share of it, so there is no test
         return Estimate(loss(metric, means - means[0]), *np.full((3, len(means)), np.nan))
     pairs = [(ranked[0], name) if METRICS[metric].higher_is_better else (name, ranked[0]) for name in ranked]
-    gaps = [rows.difference(BY_METRIC[metric], *pair) for pair in pairs]
+    gaps = [rows.difference(METRICS[metric], *pair) for pair in pairs]
     return Estimate(*np.array([(gap.value, gap.low, gap.high, gap.p) for gap in gaps]).T)
 
 
@@ -118,15 +123,3 @@ def contenders(grid: Grid, metric: str, rows: FixedRows | None = None) -> list[s
         return by_mean
     names = list(ranking.table["learner"])
     return [name for name in by_mean if not ranking.differs[names.index(by_mean[0]), names.index(name)]]
-
-
-def skill(grid: Grid, rows: FixedRows | None = None) -> pd.DataFrame:
-    """On one data set, the share of the base rate's MSE that each learner removes, with its 95% interval."""
-    if rows is not None:
-        found = [(name, *rows.estimate(SKILL, name)[:3]) for name in grid.learners]
-        return pd.DataFrame(found, columns=["learner", "skill", "low", "high"])
-    base = grid["refinement"][0] + grid["resolution"][0]  # π(1 − π) of each test set, whatever the bins
-    base = np.where(base > 0, base, np.nan)
-    worst = 1 - 1 / mean(base.ravel())  # at an MSE of 1
-    gain = corrected_mean((1 - grid["mse"][0] / base).mean(axis=1), grid.test_ratio, (np.nan_to_num(worst), 1))
-    return pd.DataFrame({"learner": grid.learners, "skill": gain.mean, "low": gain.low, "high": gain.high})

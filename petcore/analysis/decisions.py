@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from petcore.evaluation.confusion import Confusion, confusion
 from petcore.evaluation.counts import Counts
 
 # Closer together near 0, where the curves bend most.
@@ -38,23 +39,19 @@ def precision_recall(repeats: Sequence[Counts]) -> pd.DataFrame:
 
 
 def break_even(false_positive_cost: float, false_negative_cost: float) -> float:
-    """The probability above which saying yes is cheaper, if the probabilities are calibrated."""
+    """The probability from which saying yes is cheaper, if the probabilities are calibrated."""
     return round(false_positive_cost / (false_positive_cost + false_negative_cost), 12)
 
 
-def expected_cost(repeats: Sequence[Counts], false_positive_cost: float, false_negative_cost: float) -> pd.DataFrame:
-    """Cost per row, and confusion counts per test set, of saying yes where p > threshold; break-even is included."""
-    thresholds = np.union1d(np.arange(101) / 100, [break_even(false_positive_cost, false_negative_cost)])
-    confusions = []
-    for counts in repeats:
-        n_below = np.searchsorted(counts.probabilities, thresholds, side="right")
-        positives, negatives = _running(counts.positives), _running(counts.negatives)
-        missed, cleared = positives[n_below], negatives[n_below]
-        confusions.append([positives[-1] - missed, negatives[-1] - cleared, missed, cleared])
-    names = ["true_positives", "false_positives", "false_negatives", "true_negatives"]
-    table = pd.DataFrame(np.mean(confusions, axis=0).T, columns=names)
-    total = table["false_positives"] * false_positive_cost + table["false_negatives"] * false_negative_cost
-    return pd.concat([pd.DataFrame({"threshold": thresholds, "cost": total / table.sum(axis=1)}), table], axis=1)
+def cost_per_row(cells: Confusion, false_positive_cost: float, false_negative_cost: float) -> np.ndarray:
+    total = cells.false_positives * false_positive_cost + cells.false_negatives * false_negative_cost
+    return total / np.sum(cells, axis=0)
+
+
+def cheapest_cut_off(counts: Counts, false_positive_cost: float, false_negative_cost: float) -> float:
+    """Where each class's mistakes cost in inverse proportion to its size, this is Youden's."""
+    costs = cost_per_row(confusion(counts, counts.probabilities), false_positive_cost, false_negative_cost)
+    return float(counts.probabilities[np.argmin(costs)])
 
 
 def _running(counts: np.ndarray) -> np.ndarray:

@@ -1,30 +1,52 @@
 """From test sets to 95% intervals, in the way that suits how the rows were split."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 from scipy import stats
 
-from petcore.analysis.grid import mean
-from petcore.analysis.inference import ALPHA, Interval, Z, corrected_mean
-from petcore.analysis.measures import CONSTANT, Measure, Measured
-from petcore.analysis.reliability import merge_close, wilson
-from petcore.evaluation.counts import Counts, count
-from petcore.evaluation.predictions import Predictions
+from petcore.analysis.inference import ALPHA, Interval, Z, corrected_mean, wilson
+from petcore.evaluation.binning import merge_close
+from petcore.evaluation.calibration_curve import ICI, Curve
+from petcore.evaluation.calibration_line import INTERCEPT, OBSERVED_EXPECTED, SLOPE, slope_near
+from petcore.evaluation.counts import Counts, count, pool, tally
+from petcore.evaluation.measure import NO_ROWS, ONE_CLASS, Measure, Measured
+from petcore.evaluation.predictions import Predictions, joined
+from petcore.evaluation.ranking import AUC
+from petcore.logistic.log_odds import logit, sigmoid
+
+MARKER = "it is a raw marker, and no probability"
+_PARAMETERS = 10  # that a learner is taken to fit; see `Splits._crosstalk`
 
 
 class Evidence(ABC):
     """Several models' predictions for the same test rows. Models go by name."""
 
-    @abstractmethod
-    def counts(self, model: str) -> list[Counts]:
-        """One for each test set."""
+    markers: Collection[str] = ()  # the models that give no probability, but a number on a scale of their own
+
+    def __post_init__(self) -> None:
+        self._estimates: dict[tuple[Measure, str], Interval] = {}
+
+    def estimate(self, measure: Measure, model: str) -> Interval:
+        if model in self.markers and not measure.suits_markers:
+            return Interval(np.nan, cause=MARKER)
+        if (measure, model) not in self._estimates:
+            found = self._measure(measure, model) if self.repeats(model) else Measured(np.nan, cause=NO_ROWS)
+            self._estimates[measure, model] = _interval(measure, found)
+        return self._estimates[measure, model]
+
+    def curve(self, model: str) -> tuple[Curve, float]:
+        """The calibration curve, and how many of its standard errors a 95% band reaches to either side."""
+        curve = Curve(self.pooled(model))
+        return curve, Z * self.estimate(ICI, model).error / curve.mean_gap().error
 
     @abstractmethod
-    def estimate(self, measure: Measure, model: str) -> Interval: ...
+    def repeats(self, model: str) -> list[Counts]:
+        """The test rows of each repeat that has any."""
 
     @abstractmethod
     def difference(self, measure: Measure, model: str, other: str) -> Interval:
@@ -38,30 +60,57 @@ class Evidence(ABC):
     def tested(self, model: str) -> np.ndarray:
         """The positions in the data set of all the rows that were tested."""
 
+    @abstractmethod
+    def _measure(self, measure: Measure, model: str) -> Measured:
+        """With an error that allows for the design, so that the interval reaches Z of them to either side."""
 
-def _measured(measure: Measure, counts: Counts) -> Measured:
-    return measure.compute(counts) if len(counts.probabilities) else Measured(np.nan, cause="there are no rows")
+    @abstractmethod
+    def pooled(self, model: str) -> Counts:
+        """All the repeats together, scaled down to as many independent rows as they are worth."""
 
 
-def _interval(measure: Measure, value: float, error: float, quantile: float, cause: str = "") -> Interval:
-    if not np.isfinite(error) or not np.isfinite(value):
-        return Interval(value, cause=cause or "there are too few rows")
-    margin = np.array([-1, 1]) * quantile * error
+def _interval(measure: Measure, found: Measured) -> Interval:
+    value, error = float(found.value), float(found.error)
+    if not np.isfinite([value, error]).all():
+        return Interval(value, cause=found.cause or "there are too few rows")
+    margin = np.array([-Z, Z]) * error
     with np.errstate(over="ignore"):
-        low, high = (value * np.exp(margin) if measure.kind == "ratio" else value + margin).clip(*measure.possible)
-    return Interval(float(value), float(low), float(high), float(error))
+        if found.bounds:
+            ends = np.array(found.bounds(error))
+        elif measure.kind == "share":  # Wilson's, on as many independent rows as would give this error
+            n_rows = min(found.n_rows, value * (1 - value) / error**2) if 0 < value < 1 and error else found.n_rows
+            ends = np.array(wilson(np.array(value), np.array(n_rows)))
+        elif measure.kind == "area":
+            ends = sigmoid(logit(value) + margin / (value * (1 - value)))
+        else:
+            ends = value * np.exp(margin) if measure.kind == "ratio" else value + margin
+    low, high = ends.clip(*measure.possible).tolist()
+    return Interval(value, low, high, error)
 
 
-def _share_interval(value: float, n_rows: float, error: float = 0.0, quantile: float = Z) -> Interval:
-    """Wilson's, on as many independent rows as would give this error, but no more than there are."""
-    if error > 0:
-        n_rows = min(n_rows, value * (1 - value) / (error * quantile / Z) ** 2)
-    low, high = wilson(np.array(value), np.array(n_rows))
-    return Interval(float(value), float(low), float(high), float(np.sqrt(value * (1 - value) / n_rows)))
+def _student(freedom: float) -> float:
+    """How much wider Student's interval is than the normal one."""
+    return float(stats.t.ppf(1 - ALPHA / 2, freedom)) / Z
 
 
-def _t(freedom: float) -> float:
-    return float(stats.t.ppf(1 - ALPHA / 2, freedom))
+def _scaled(repeats: Sequence[Counts], factor: float) -> Counts:
+    counts = merge_close(repeats) if repeats[1:] else repeats[0]
+    return Counts(counts.probabilities, counts.positives * factor, counts.negatives * factor)
+
+
+def _mean_fit(measure: Measure, fits: Sequence[Measured]) -> Measured:
+    """The mean value, with the error of one of them. Shares are pooled."""
+    known = [fit for fit in fits if not np.isnan(fit.value)]
+    if not known:
+        return fits[0]
+    if measure.kind == "share":
+        n_rows = sum(fit.n_rows for fit in known) / len(fits)
+        value = float(np.average([fit.value for fit in known], weights=[fit.n_rows for fit in known]))
+        return Measured(value, np.sqrt(max(value * (1 - value), 0) / n_rows), n_rows=n_rows)
+    errors = np.array([fit.error for fit in known if not np.isnan(fit.error)])
+    error = np.sqrt(errors @ errors / len(known)) if len(errors) else np.nan
+    value, cause = float(np.mean([fit.value for fit in known])), max(fit.cause for fit in known)
+    return Measured(value, error, cause=cause, bounds=known[0].bounds)
 
 
 @dataclass(eq=False)
@@ -72,27 +121,28 @@ class FixedRows(Evidence):
     """
 
     rows: np.ndarray  # positions in the data set
-    labels: np.ndarray
+    targets: np.ndarray
     probabilities: Mapping[str, Sequence[np.ndarray]]
     groups: np.ndarray | None = None
     sites: np.ndarray | None = None
-    _counts: dict[str, list[Counts]] = field(default_factory=dict)
-    _measures: dict[tuple[Measure, str], list[Measured]] = field(default_factory=dict)
+    weights: np.ndarray | None = None  # sampling weights, whose scale plays no part
+    markers: Collection[str] = ()
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        self._counts: dict[str, list[Counts]] = {}
+        self._measures: dict[tuple[Measure, str], list[Measured]] = {}
         self._clusters = None  # each row's, from 0; None if the rows are independent
         for units in (self.groups, self.sites):
             found, clusters = np.unique([] if units is None else units, return_inverse=True)
             if 1 < len(found) < len(self.rows):
                 self._clusters = clusters
 
-    @property
-    def is_clustered(self) -> bool:
-        return self._clusters is not None
-
-    def counts(self, model: str) -> list[Counts]:
+    def repeats(self, model: str) -> list[Counts]:
         if model not in self._counts:
-            self._counts[model] = [count(self.labels, column) for column in self.probabilities[model]]
+            counter = tally if model in self.markers else count
+            columns = (counter(self.targets, column, self.weights) for column in self.probabilities[model])
+            self._counts[model] = [counts for counts in columns if len(counts.probabilities)]
         return self._counts[model]
 
     def tested(self, model: str) -> np.ndarray:
@@ -101,118 +151,203 @@ class FixedRows(Evidence):
     def within(self, chosen: np.ndarray) -> "FixedRows":
         kept = np.flatnonzero(chosen[self.rows])
         probabilities = {model: [column[kept] for column in columns] for model, columns in self.probabilities.items()}
-        groups, sites = (None if units is None else units[kept] for units in (self.groups, self.sites))
-        return FixedRows(self.rows[kept], self.labels[kept], probabilities, groups, sites)
+        groups, sites, weights = (None if v is None else v[kept] for v in (self.groups, self.sites, self.weights))
+        return FixedRows(self.rows[kept], self.targets[kept], probabilities, groups, sites, weights, self.markers)
+
+    def pooled(self, model: str) -> Counts:
+        return _scaled(repeats := self.repeats(model), 1 / len(repeats))
 
     def _fits(self, measure: Measure, model: str) -> list[Measured]:
         if (measure, model) not in self._measures:
-            self._measures[measure, model] = [_measured(measure, counts) for counts in self.counts(model)]
+            repeats = self.repeats(model)
+            fits = (
+                [ICI.measured(self.pooled(model))] * len(repeats) if measure is ICI else map(measure.measured, repeats)
+            )
+            self._measures[measure, model] = list(fits)
         return self._measures[measure, model]
 
     def _influence(self, measure: Measure, model: str) -> np.ndarray:
         total = np.zeros(len(self.rows))
         for fit, column in zip(self._fits(measure, model), self.probabilities[model], strict=True):
-            total += fit.influence(self.labels, column) if fit.influence else np.nan
-        return total / len(self.probabilities[model])
+            total += fit.influence(self.targets, column) if fit.influence else np.nan
+        return (
+            total / len(self.probabilities[model]) * (1 if self.weights is None else self.weights / self.weights.mean())
+        )
 
-    def _error(self, measure: Measure, influence: np.ndarray) -> tuple[float, float]:
-        """The standard error that these influences give, and its degrees of freedom."""
-        if self._clusters is not None:
-            # The jackknife over whole clusters, to first order: what leaving each one out would change.
-            sizes = np.bincount(self._clusters)
-            changes = np.bincount(self._clusters, influence) / (1 - sizes / len(influence))
-            return float(np.sqrt((1 - 1 / len(sizes)) * changes @ changes)), len(sizes) - 1
-        parts = [influence[self.labels == label] for label in (0, 1)] if measure.kind == "rank" else [influence]
+    def _by_row(self, measure: Measure, influence: np.ndarray) -> tuple[float, float]:
+        """The standard error that these influences give if the rows are independent, and its degrees of freedom."""
+        parts = [influence[self.targets == target] for target in (0, 1)] if measure.kind == "rank" else [influence]
         if min(map(len, parts)) < 2:
             return np.nan, np.inf
         error = np.sqrt(sum(part @ part * len(part) / (len(part) - 1) for part in parts))
         return error, len(influence) - 1 if measure.kind == "mean" else np.inf
 
-    def estimate(self, measure: Measure, model: str) -> Interval:
-        fits = self._fits(measure, model)
-        value, error = float(np.mean([fit.value for fit in fits])), float(np.mean([fit.error for fit in fits]))
-        freedom = len(self.rows) - 1 if measure.kind == "mean" else np.inf
-        if self.is_clustered and np.isfinite(error):
-            error, freedom = self._error(measure, self._influence(measure, model))
-        if measure.kind == "share" and np.isfinite(value):
-            n_rows = float(np.mean([fit.n_rows for fit in fits]))
-            return _share_interval(value, n_rows, error if self.is_clustered else 0, _t(freedom))
-        return _interval(measure, value, error, _t(freedom), max(fit.cause for fit in fits))
+    def _by_cluster(self, influence: np.ndarray, floor: tuple[float, float]) -> tuple[float, float]:
+        """The jackknife over whole clusters, to first order. A few may agree by chance, so the rows set a floor."""
+        if self._clusters is None:
+            return floor
+        sizes = np.bincount(self._clusters, self.weights)
+        changes = np.bincount(self._clusters, influence) / np.maximum(1 - sizes / sizes.sum(), 1e-12)
+        error, freedom = float(np.sqrt((1 - 1 / len(sizes)) * changes @ changes)), len(sizes) - 1
+        return (error, freedom) if error * _student(freedom) > floor[0] * _student(floor[1]) else floor
+
+    def widening(self, measure: Measure, model: str) -> float:
+        """How many times as wide weights and clusters make the interval, against as many independent, equal rows."""
+        if self._clusters is None and self.weights is None:
+            return 1.0
+        plain = (
+            _mean_fit(measure, self._fits(measure, model)).error,
+            len(self.rows) - 1 if measure.kind == "mean" else np.inf,
+        )
+        if not plain[0] > 0:  # with no spread to go by, a cluster counts as one row
+            return 1.0 if self._clusters is None else float(np.sqrt(len(self.rows) / (self._clusters.max() + 1)))
+        influence = self._influence(measure, model)
+        error, freedom = self._by_cluster(
+            influence, plain if self.weights is None else self._by_row(measure, influence)
+        )
+        return error * _student(freedom) / (plain[0] * _student(plain[1]))
+
+    def _measure(self, measure: Measure, model: str) -> Measured:
+        found, widening = _mean_fit(measure, self._fits(measure, model)), self.widening(measure, model)
+        if measure.kind == "share":
+            return found._replace(error=found.error * widening, n_rows=found.n_rows / widening**2)
+        return found._replace(
+            error=found.error * widening * (_student(len(self.rows) - 1) if measure.kind == "mean" else 1)
+        )
 
     def difference(self, measure: Measure, model: str, other: str) -> Interval:
-        first, second = (self._fits(measure, name) for name in (model, other))
-        value = float(np.mean([fit.value for fit in first])) - float(np.mean([fit.value for fit in second]))
-        if not np.isfinite(value):
-            return Interval(value, cause=max(fit.cause for fit in (*first, *second)))
-        error, freedom = self._error(measure, self._influence(measure, model) - self._influence(measure, other))
-        widest, margin = np.ptp(measure.possible), _t(freedom) * error
+        first, second = (self.estimate(measure, name) for name in (model, other))
+        if not np.isfinite(value := first.value - second.value):
+            return Interval(value, cause=max(first.cause, second.cause))
+        influence = self._influence(measure, model) - self._influence(measure, other)
+        error, freedom = self._by_cluster(influence, self._by_row(measure, influence))
+        widest, margin = np.ptp(measure.possible), Z * _student(freedom) * error
         p = 2 * stats.t.sf(abs(value) / error, freedom) if error else float(value == 0)
         low, high = np.clip([value - margin, value + margin], -widest, widest).tolist()
         return Interval(value, low, high, error, p)
 
 
+BySplit = tuple[int, int]  # a repeat and a fold
+
+
 @dataclass(eq=False)
 class Splits(Evidence):
-    """Test sets dealt again and again from the same rows. The intervals are for a learner, on another such sample.
+    """Test sets dealt again and again from the same rows, so that more repeats soon add no evidence.
 
-    They are Nadeau and Bengio's, but never narrower than if all the rows had been one test set.
+    A measure has the variance of all the tested rows, each counted once, and that of the fits about their mean.
+    A paired difference has Nadeau and Bengio's. docs/validation.md has the formulas.
     """
 
-    counts_of: Callable[[str], Mapping[tuple[int, int], Counts]]  # a model's, by repeat and fold
-    predictions_of: Callable[[str], Mapping[tuple[int, int], Predictions]]  # needed for subgroups only
+    counts_of: Callable[[str], Mapping[BySplit, Counts]]  # a model's, in order
+    predictions_of: Callable[[str], Mapping[BySplit, Predictions]]  # needed for subgroups only
     test_ratio: float  # test rows per training row
+    tested_share: float  # of the table's rows, in one repeat
+    # Where rows have groups or weights: each row's first prediction, which shows how much wider they make an interval.
+    each_row_once: Callable[[str], FixedRows] | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.counts_of, self.predictions_of = cache(self.counts_of), cache(self.predictions_of)
+        self.each_row_once = self.each_row_once and cache(self.each_row_once)
+        self._repeats: dict[str, list[Counts]] = {}
+        self._pools: dict[str, Counts] = {}
 
-    def counts(self, model: str) -> list[Counts]:
-        return [counts for counts in self.counts_of(model).values() if len(counts.probabilities)]
+    def _sets(self, model: str) -> dict[BySplit, Counts]:
+        return {split: counts for split, counts in self.counts_of(model).items() if len(counts.probabilities)}
+
+    def repeats(self, model: str) -> list[Counts]:
+        """A repeat whose folds are still under way is left out, unless it is the only one."""
+        if model not in self._repeats:
+            found = [
+                [counts for _, counts in sets] for _, sets in groupby(self.counts_of(model).items(), lambda s: s[0][0])
+            ]
+            whole = (pool(sets) if sets[1:] else sets[0] for sets in found if len(sets) == max(map(len, found)))
+            self._repeats[model] = [counts for counts in whole if len(counts.probabilities)]
+        return self._repeats[model]
+
+    def pools_folds(self, model: str) -> bool:
+        """Whether some fold has too few rows of a class to be measured alone, so that each repeat is one test set."""
+        sets = self._sets(model)
+        return any(fold > 1 for _, fold in sets) and any(min(counts.sizes()) < 2 for counts in sets.values())
 
     def tested(self, model: str) -> np.ndarray:
         return np.unique(np.concatenate([each.rows for each in self.predictions_of(model).values()]))
 
     def within(self, chosen: np.ndarray) -> "Splits":
         @cache
-        def predictions_of(model: str) -> dict[tuple[int, int], Predictions]:
+        def predictions_of(model: str) -> dict[BySplit, Predictions]:
             return {split: each.take(chosen[each.rows]) for split, each in self.predictions_of(model).items()}
 
-        def counts_of(model: str) -> dict[tuple[int, int], Counts]:
+        def counts_of(model: str) -> dict[BySplit, Counts]:
             return {split: each.counts() for split, each in predictions_of(model).items()}
 
-        return Splits(counts_of, predictions_of, self.test_ratio)
+        once = self.each_row_once
+        part = once and (lambda model: once(model).within(chosen))
+        return replace(self, counts_of=counts_of, predictions_of=predictions_of, each_row_once=part)
 
-    def estimate(self, measure: Measure, model: str) -> Interval:
-        if not (sets := self.counts(model)):
-            return Interval(np.nan, cause="there are no rows")
-        is_pooled = measure.kind in ("coefficient", "ratio")  # a small test set gives these a bias, or no value
-        fits = [measure.compute(merge_close([counts]) if is_pooled else counts) for counts in sets]
-        values = np.array([fit.value for fit in fits])
-        errors = np.array([fit.error for fit in fits])
-        value, one_set, cause = float(mean(values)), float(mean(errors)), max(fit.cause for fit in fits)
-        if is_pooled:
-            value, error, _, pooled_cause, _ = measure.compute(merge_close(sets))
-            if all(fit.cause == CONSTANT for fit in fits):  # though the constant differs between the sets
-                return Interval(np.nan, cause=CONSTANT)
-            one_set, cause = error * np.sqrt(len(sets)), pooled_cause
-            values = np.where(np.isnan(errors), np.nan, values)
-            values = np.log(values) if measure.kind == "ratio" else values
+    def _left(self, model: str) -> float:
+        """The part of one repeat's variance that is left in the mean of them all."""
+        return self.tested_share + (1 - self.tested_share) / len(self.repeats(model))
 
-        margin, error = Z * one_set, one_set
-        if len(sets) > 1 and np.isfinite(values).mean() >= 0.8 and np.isfinite(value):
-            spread = corrected_mean(values, self.test_ratio)
-            all_rows = one_set * np.sqrt(self.test_ratio / (1 + self.test_ratio))
-            margin = np.fmax(Z * all_rows, spread.high - spread.mean)
-            error = margin / Z
-        if measure.kind == "share" and np.isfinite(value):
-            n_rows = np.mean([fit.n_rows for fit in fits]) * (1 + 1 / self.test_ratio if len(sets) > 1 else 1)
-            return _share_interval(float(value), n_rows, error)
-        return _interval(measure, float(value), (error or np.nan) if cause else error, Z, cause)
+    def pooled(self, model: str) -> Counts:
+        if model not in self._pools:
+            self._pools[model] = _scaled(repeats := self.repeats(model), 1 / (len(repeats) * self._left(model)))
+        return self._pools[model]
+
+    def _crosstalk(self, model: str) -> float:
+        """How much the variance grows since each row is also trained on, for the others.
+
+        Where a learner fits only noise, two rows that agree by chance flatter each other, which doubles it. With k
+        parameters and a signal of χ², that noise is k / (k + χ²) of what the learner fits.
+        """
+        auc, error, *_ = AUC.measured(self.pooled(model))
+        error *= self.each_row_once(model).widening(AUC, model) if self.each_row_once else 1
+        signal = (max(auc - 0.5, 0) / error) ** 2 if error > 0 else np.inf if auc > 0.5 else 0
+        return 1 + _PARAMETERS / (_PARAMETERS + signal)
+
+    def _measure(self, measure: Measure, model: str) -> Measured:
+        widening = self.each_row_once(model).widening(measure, model) if self.each_row_once else 1.0
+        if measure in (INTERCEPT, OBSERVED_EXPECTED, ICI):  # a small test set gives these a bias, or no value
+            found = measure.measured(self.pooled(model))
+            return found._replace(
+                error=found.error * widening * np.sqrt(self._crosstalk(model) if measure is ICI else 1)
+            )
+
+        repeats = self.repeats(model)
+        sets = repeats if self.pools_folds(model) else list(self._sets(model).values())
+        left = self._left(model) * sum(sets[0].sizes()) / sum(repeats[0].sizes())  # of one test set's variance
+        if measure is SLOPE:  # pooling would flatten it, since each model has learned from the others' test rows
+            if (start := SLOPE.measured(self.pooled(model))).cause:
+                return start
+            fits = [slope_near(start.value, merge_close([counts])) for counts in sets]
+        else:
+            fits = [measure.measured(counts) for counts in sets]
+        found = _mean_fit(measure, fits)
+        if measure.kind == "area":  # a few positives give it an upward bias
+            found = (pooled := measure.measured(self.pooled(model)))._replace(error=pooled.error / np.sqrt(left))
+        if found.cause == ONE_CLASS and all(self.pooled(model).sizes()):
+            return found._replace(cause="each test set holds one class only")
+
+        one_set, values = (found.error * widening) ** 2, np.array([fit.value for fit in fits if np.isfinite(fit.value)])
+        variance = one_set * left * self._crosstalk(model)
+        if len(values) > 1:
+            between_fits = max(values.var(ddof=1) - one_set * (1 - left), 0)
+            variance += between_fits / len(values) * _student(len(values) - 1) ** 2
+        return found._replace(error=np.sqrt(variance), n_rows=found.n_rows / left / widening**2)
 
     def difference(self, measure: Measure, model: str, other: str) -> Interval:
-        first, second = self.counts_of(model), self.counts_of(other)
-        shared = [split for split in first if split in second]
-        one, two = ([float(_measured(measure, side[split]).value) for split in shared] for side in (first, second))
-        values = np.array([a - b for a, b in zip(one, two, strict=True)] or [np.nan])
+        if measure.kind != "mean" and self.pools_folds(model):
+            value = self.estimate(measure, model).value - self.estimate(measure, other).value
+            return Interval(value, cause="the folds are too small to be compared one by one")
+        first, second = self._sets(model), self._sets(other)
+        values = [measure.compute(counts) - measure.compute(second[s]) for s, counts in first.items() if s in second]
         widest = float(np.ptp(measure.possible))
-        found = corrected_mean(values, self.test_ratio, (-widest, widest))
+        found = corrected_mean(np.array(values or [np.nan]), self.test_ratio, (-widest, widest))
         return Interval(float(found.mean), float(found.low), float(found.high), p=float(found.p))
+
+
+def first_predictions(model: str, splits: Collection[Predictions], groups: np.ndarray | None) -> FixedRows:
+    """Each row as it was first tested. `groups` cover the whole data set."""
+    every = joined(list(splits))
+    rows, targets, probabilities, weights = every.take(np.unique(every.rows, return_index=True)[1])
+    return FixedRows(rows, targets, {model: [probabilities]}, None if groups is None else groups[rows], weights=weights)

@@ -6,14 +6,12 @@ import numpy as np
 from scipy import stats
 
 from petcore.analysis.grid import mean, spread
+from petcore.evaluation.measure import Bounds
 
 ALPHA = 0.05
 Z = float(stats.norm.ppf(1 - ALPHA / 2))
 NEGLIGIBLE = 0.002  # a change by less than this share of a score is none, however surely it was measured
 _MOST_EXACT = 200  # differences; past that the normal approximation is as good
-
-
-Bounds = tuple[float, float]
 
 
 class Interval(NamedTuple):
@@ -52,6 +50,13 @@ def corrected_mean(values: np.ndarray, test_ratio: float, possible: Bounds = (-n
     p = np.where(deviation < 1e-12, np.where(np.abs(centre) < 1e-12, 1.0, 2.0 ** (1 - n)), p)
     margin = error * stats.t.ppf(1 - ALPHA / 2, n - 1)
     return Estimate(centre, np.clip(centre - margin, *possible), np.clip(centre + margin, *possible), p)
+
+
+def wilson(share: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Written out because scipy's takes whole counts only."""
+    shrink = Z**2 / rows
+    centre, margin = share + shrink / 2, np.sqrt(shrink * share * (1 - share) + shrink**2 / 4)
+    return np.clip((centre - margin) / (1 + shrink), 0, share), np.clip((centre + margin) / (1 + shrink), share, 1)
 
 
 def signed_rank(differences: np.ndarray) -> np.ndarray:

@@ -8,8 +8,10 @@ import numpy as np
 from scipy import special, stats
 
 from petcore.analysis.inference import Z
-from petcore.analysis.measures import AUC, OBSERVED_EXPECTED, SLOPE, Measure
 from petcore.data.dataset import Dataset
+from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
+from petcore.evaluation.measure import Measure
+from petcore.evaluation.ranking import AUC
 from petcore.learners.builtin.logistic_regression import fit_logistic_regression, regression_terms
 from petcore.learners.training import Execution, Training, derive_seed
 from petcore.models.batches import predict_values

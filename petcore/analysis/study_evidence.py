@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from petcore.analysis.evidence import Evidence, FixedRows, Splits
-from petcore.analysis.grid import Grid
+from petcore.analysis.evidence import Evidence, FixedRows, Splits, first_predictions
+from petcore.analysis.grid import Grid, mean
+from petcore.errors import PetError
 from petcore.evaluation.counts import Counts, pool
 from petcore.evaluation.losses import predicted_positives
 from petcore.evaluation.predictions import Predictions
@@ -69,7 +70,19 @@ def evidence_of(study: Study, grid: Grid) -> Evidence:
     def predictions_of(learner: str) -> dict[tuple[int, int], Predictions]:
         return {(key.repeat, key.fold): each for key, each in study.held_out(dataset, learner, size).items()}
 
-    return Splits(counts_of, predictions_of, grid.test_ratio)
+    def each_row_once(learner: str) -> FixedRows:
+        """At the largest size, whose predictions are kept."""
+        largest = [each for each in study.plan.train_percents if study.keys(dataset, learner, each)][-1]
+        try:
+            return first_predictions(learner, study.held_out(dataset, learner, largest).values(), data.groups)
+        except PetError:  # format 1 kept none of a user's own classifier, so the base rate stands in
+            return FixedRows(
+                np.arange(len(data)), data.labels, {learner: [np.full(len(data), data.labels.mean())]}, data.groups
+            )
+
+    data = study.dataset(dataset)
+    share = 1.0 if study.plan.design.n_folds > 1 else float(mean(grid["n_test"].ravel())) / len(data)
+    return Splits(counts_of, predictions_of, grid.test_ratio, share, None if data.groups is None else each_row_once)
 
 
 def _fixed_rows(study: Study, dataset: str, learners: Sequence[str], sizes: Sequence[float]) -> FixedRows:

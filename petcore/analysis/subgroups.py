@@ -5,14 +5,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, stats
 
 from petcore.analysis.evidence import Evidence
 from petcore.analysis.inference import ALPHA, Interval, holm
-from petcore.analysis.measures import AUC, OBSERVED_EXPECTED, REVIEWERS_MEASURES, SLOPE, Measure
 from petcore.data.dataset import SideColumn
+from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
+from petcore.evaluation.measure import Measure
+from petcore.evaluation.ranking import AUC
+from petcore.evaluation.reviewers import CORE_MEASURES
+from petcore.logistic.log_odds import logit, sigmoid
 
 FEWEST_EVENTS = 10
+FEWEST_SHOWN = 10  # rows; the outcomes of fewer would be the records of a few people
+WITHHELD = f"it has fewer than {FEWEST_SHOWN} rows"
 COMPARED = (AUC, SLOPE, OBSERVED_EXPECTED)  # a Brier score follows the base rate, which subgroups need not share
 
 
@@ -20,7 +26,7 @@ COMPARED = (AUC, SLOPE, OBSERVED_EXPECTED)  # a Brier score follows the base rat
 class Subgroup:
     name: str
     n_rows: int
-    n_positive: int
+    n_positive: float  # NaN, like its estimates, where it has too few rows to be shown
     large_enough: bool
     estimates: dict[Measure, Interval]
 
@@ -37,13 +43,17 @@ def by_subgroup(
     model: str,
     labels: np.ndarray,
     column: SideColumn,
-    measures: Sequence[Measure] = REVIEWERS_MEASURES,
+    measures: Sequence[Measure] = CORE_MEASURES,
 ) -> list[Subgroup]:
     """Those that have test rows. `labels` and `column` cover the whole data set."""
     found = []
     for name, part in divide(evidence, model, column):
-        tested, sets = labels[part.tested(model)], part.counts(model)
+        tested, sets = labels[part.tested(model)], part.repeats(model)
         n_rows, n_positive = len(tested), int(tested.sum())
+        if n_rows < FEWEST_SHOWN:
+            withheld = Interval(np.nan, cause=WITHHELD)
+            found.append(Subgroup(name, n_rows, np.nan, False, dict.fromkeys(measures, withheld)))
+            continue
         rows = sum(each.positives.sum() + each.negatives.sum() for each in sets)
         expected = n_rows * sum(each.probabilities @ (each.positives + each.negatives) for each in sets) / rows
         # By the expected number too, since to pick on outcomes alone would drop the places where risks are too high.
@@ -59,7 +69,7 @@ def _on_even_scale(measure: Measure, subgroups: Sequence[Subgroup]) -> tuple[np.
     values, errors = np.array([each.value for each in usable]), np.array([each.error for each in usable])
     if measure is AUC:
         inside = (values > 0) & (values < 1)
-        return special.logit(values[inside]), (errors[inside] / (values * (1 - values))[inside]) ** 2
+        return logit(values[inside]), (errors[inside] / (values * (1 - values))[inside]) ** 2
     return np.log(values) if measure.kind == "ratio" else values, errors**2
 
 
@@ -97,7 +107,7 @@ def pool_sites(measure: Measure, sites: Sequence[Subgroup]) -> Pooled | None:
         )
     weights = 1 / (variances + between)
     centre, variance = np.average(values, weights=weights), 1 / weights.sum()
-    back = special.expit if measure is AUC else np.exp if measure.kind == "ratio" else np.asarray
+    back = sigmoid if measure is AUC else np.exp if measure.kind == "ratio" else np.asarray
 
     def interval(spread: float, freedom: int) -> Interval:
         margin = stats.t.ppf(1 - ALPHA / 2, freedom) * np.sqrt(spread)

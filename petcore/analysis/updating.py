@@ -5,8 +5,8 @@ from datetime import date
 
 import numpy as np
 
-from petcore.analysis.measures import calibration_line, clipping_bound
 from petcore.errors import PetError
+from petcore.evaluation.calibration_line import calibration_line, clipping_bound
 from petcore.evaluation.counts import count
 from petcore.models.model import Model
 from petcore.models.updated import Updated

@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.inference import Interval
-from petcore.analysis.measures import PAIRED_MEASURES, REVIEWERS_MEASURES, Measure
-from petcore.analysis.net_benefit import net_benefit, shares_at
-from petcore.analysis.subgroups import divide
+from petcore.analysis.subgroups import WITHHELD, divide
 from petcore.data.dataset import SideColumn
 from petcore.data.extras import as_subgroups, check_score
 from petcore.data.groups import numbered
 from petcore.data.schema import Feature
 from petcore.errors import PetError
+from petcore.evaluation.measure import Measure
+from petcore.evaluation.reviewers import PAIRED_MEASURES, REVIEWERS_MEASURES
+from petcore.evaluation.thresholds import net_benefit, shares_at
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5)
 TREAT_ALL = "treat_all"
@@ -38,6 +39,9 @@ def validate(
     one less the first, such as "new - old", and "treat_all". Rows that share a value of `groups` are not taken for
     independent. What is undefined is NaN, and `attrs["notes"]` says why.
 
+    A score that leaves 0 to 1 is a raw marker. It gets the measures of ranking, and takes `thresholds` as cut-offs on
+    its own scale.
+
     >>> table = validate([0, 0, 1, 1], {"p": [0.1, 0.4, 0.3, 0.8]}, thresholds=[0.2])
     >>> table.set_index(["score", "measure"])["estimate"]["p"][["auc", "net_benefit_0.2"]].tolist()
     [0.75, 0.4375]
@@ -49,21 +53,27 @@ def validate(
         raise PetError("Give the scores by name, as in {'old': p, 'new': q}.")
     columns = {str(name): _numbers(f"The score '{name}'", column, len(y)) for name, column in scores.items()}
     for name, column in columns.items():
-        check_score(SideColumn(Feature(name, "numeric"), column), np.arange(1, len(y) + 1))
+        check_score(SideColumn(Feature(name, "numeric"), column), np.arange(1, len(y) + 1), or_marker=True)
     if subgroups is not None and not hasattr(subgroups, "items"):
         raise PetError("Give the subgroups by name, as in {'sex': values}.")
     named = [] if subgroups is None else [as_subgroups(_side_column(n, c, len(y))) for n, c in subgroups.items()]
     clusters = None if groups is None else numbered(_side_column("groups", groups, len(y)).values)
-    evidence = FixedRows(np.arange(len(y)), y.astype(np.int8), {name: [p] for name, p in columns.items()}, clusters)
-    return validation_table(evidence, list(columns), named, check_thresholds(thresholds))
+    evidence = scored_evidence(y.astype(np.int8), columns, clusters)
+    given = None if thresholds is None else check_thresholds(thresholds, or_cut_offs=bool(evidence.markers))
+    return validation_table(evidence, list(columns), named, given)
 
 
-def check_thresholds(thresholds: Iterable[float] | None) -> tuple[float, ...]:
-    if thresholds is None:
-        return THRESHOLDS
+def scored_evidence(labels: np.ndarray, scores: Mapping[str, np.ndarray], groups: np.ndarray | None) -> FixedRows:
+    markers = [name for name, values in scores.items() if values.min() < 0 or values.max() > 1]
+    columns = {name: [values] for name, values in scores.items()}
+    return FixedRows(np.arange(len(labels)), labels, columns, groups, markers=markers)
+
+
+def check_thresholds(thresholds: Iterable[float], *, or_cut_offs: bool = False) -> tuple[float, ...]:
+    least, most = (-np.inf, np.inf) if or_cut_offs else (0, 1)
     listed: list[Any] = list(thresholds) if isinstance(thresholds, Iterable) else [thresholds]
     for threshold in listed:
-        if not isinstance(threshold, numbers.Real) or not 0 < float(threshold) < 1:
+        if not isinstance(threshold, numbers.Real) or not least < float(threshold) < most:
             raise PetError(f"A threshold is a probability above 0 and below 1, such as 0.1; {threshold!r} is not.")
     if len(listed) > _MOST_THRESHOLDS:
         raise PetError(f"That is {len(listed):,} thresholds, and the limit is {_MOST_THRESHOLDS}.")
@@ -95,14 +105,21 @@ def _side_column(name: str, given: ArrayLike, n_rows: int) -> SideColumn:
 
 
 def validation_table(
-    evidence: Evidence, models: Sequence[str], subgroups: Sequence[SideColumn], thresholds: Sequence[float]
+    evidence: Evidence,
+    models: Sequence[str],
+    subgroups: Sequence[SideColumn],
+    thresholds: Sequence[float] | None = None,
+    fewest_rows: int = 0,
 ) -> pd.DataFrame:
+    """A subgroup with fewer than `fewest_rows` gets no figures."""
     if TREAT_ALL in models:
         raise PetError(f"'{TREAT_ALL}' stands for flagging every row. Give the score another name.")
     rows = []
     causes: dict[tuple[str, str, str], list[str]] = {}
     for subgroup, part in _parts(evidence, models[0], subgroups):
-        for score, measure, found in _estimates(part, models, thresholds):
+        is_withheld = part is not evidence and len(part.tested(models[0])) < fewest_rows
+        for score, measure, estimate in _estimates(part, models, thresholds):
+            found = Interval(np.nan, cause=WITHHELD) if is_withheld else estimate
             rows.append((score, subgroup, measure.name, found.value, found.low, found.high))
             if found.cause and measure in REVIEWERS_MEASURES:
                 causes.setdefault((score, subgroup, found.cause), []).append(measure.name)
@@ -121,15 +138,18 @@ def _parts(evidence: Evidence, model: str, subgroups: Sequence[SideColumn]) -> I
 
 
 def _estimates(
-    evidence: Evidence, models: Sequence[str], thresholds: Sequence[float]
+    evidence: Evidence, models: Sequence[str], given: Sequence[float] | None
 ) -> Iterator[tuple[str, Measure, Interval]]:
+    thresholds = THRESHOLDS if given is None else [threshold for threshold in given if 0 < threshold < 1]
     benefits = [net_benefit(threshold) for threshold in thresholds]
-    shares = [measure for threshold in thresholds for measure in shares_at(threshold).values()]
     for model in models:
+        cuts = (given or ()) if model in evidence.markers else thresholds
+        shares = [measure for cut in cuts for measure in shares_at(cut).values()]
         for measure in (*REVIEWERS_MEASURES, *benefits, *shares):
             yield model, measure, evidence.estimate(measure, model)
     for model in models[1:]:
         for measure in (*PAIRED_MEASURES, *benefits):
             yield f"{model} - {models[0]}", measure, evidence.difference(measure, model, models[0])
-    for threshold, measure in zip(thresholds, benefits, strict=True):
-        yield TREAT_ALL, measure, evidence.estimate(net_benefit(threshold, flag_from=0.0), models[0])
+    for model in [name for name in models if name not in evidence.markers][:1]:
+        for threshold, measure in zip(thresholds, benefits, strict=True):
+            yield TREAT_ALL, measure, evidence.estimate(net_benefit(threshold, flag_from=0.0), model)

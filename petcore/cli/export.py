@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from petcore.errors import unknown
+from petcore.errors import PetError, unknown
 from petcore.files import user_path
 
 if TYPE_CHECKING:
-    from petcore.study.storage.reader import Study
+    from petcore.report.exhibit import Selection
+    from petcore.report.topics.scope import Source
 
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -23,12 +24,33 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
     parser.add_argument("folder", type=user_path, metavar="FOLDER", help="where to write; made if it is not there")
     parser.add_argument("--dataset", metavar="NAME", help="every topic for this data set, in place of the overall ones")
     parser.add_argument("--learner", metavar="NAME", help="the model to report on (default: as saved, or the best)")
-    parser.add_argument("--threshold", type=float, metavar="P", help="the probability to act at, such as 0.1")
+    parser.add_argument("--decide-at", type=float, metavar="P", help="the probability to act at, such as 0.1")
+    add_costs(parser)
     parser.add_argument("--report-only", action="store_true", help="write nothing but the report")
     parser.add_argument("--width", choices=("one-column", "two-column"), default="two-column", help="of the figures")
     parser.add_argument("--dpi", type=int, default=300, metavar="N", help="resolution of PNG figures (default: 300)")
     parser.add_argument("--overwrite", action="store_true", help="replace the files of an earlier export")
     parser.set_defaults(run=run)
+
+
+def numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is no list of numbers, such as 0.05,0.1") from None
+
+
+def add_costs(parser: argparse.ArgumentParser) -> None:
+    help_text = "what a false alarm and a miss cost, such as 50,400; they set the threshold if none is given"
+    parser.add_argument("--costs", type=numbers, metavar="ALARM,MISS", help=help_text)
+
+
+def with_costs(selection: "Selection", args: argparse.Namespace) -> "Selection":
+    if args.costs is None:
+        return selection
+    if len(args.costs) != 2 or not all(0 < cost < float("inf") for cost in args.costs):
+        raise PetError("--costs takes two numbers above 0: what a false alarm costs, and what a miss costs.")
+    return replace(selection, false_positive_cost=args.costs[0], false_negative_cost=args.costs[1])
 
 
 def run(args: argparse.Namespace) -> None:
@@ -47,8 +69,10 @@ def run(args: argparse.Namespace) -> None:
             raise unknown(what, name, known)
     if args.learner is not None:
         selection = replace(selection, learner=args.learner)
-    if args.threshold is not None:
-        selection = replace(selection, threshold=check_thresholds([args.threshold])[0])
+    if args.costs:
+        selection = with_costs(replace(selection, threshold=None), args)
+    if args.decide_at is not None:
+        selection = replace(selection, threshold=check_thresholds([args.decide_at])[0])
     if args.report_only:
         paths = [args.folder / f"report{suffix}" for suffix in REPORT_FORMATS]
         export_report(study, paths, selection, overwrite=args.overwrite)
@@ -58,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
         export_with_progress(study, args.folder, overwrite=args.overwrite, **options)
 
 
-def export_with_progress(study: "Study", folder: Path, **options: Any) -> None:
+def export_with_progress(study: "Source", folder: Path, **options: Any) -> None:
     from rich.console import Console
     from rich.progress import Progress
 

@@ -14,6 +14,7 @@ from rich.text import Text
 from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell
 from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table
+from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import show
 from petcore.report.words import printable
 from petcore.study.storage.reader import Study
@@ -46,10 +47,11 @@ def print_results(study: Study) -> None:
         console.print("* the best mean   - clearly behind it")
 
 
-def print_validation(study: Study) -> None:
-    console, (_, validation) = _console(), show(study, "validation", Selection())
-    _print_answer(console, validation)
-    _print_measures(console, validation)
+def print_validation(part: Assessment, selection: Selection) -> None:
+    console = _console()
+    for topic in ("summary", "threshold") if part.evidence.markers or selection != Selection() else ("summary",):
+        _print_answer(console, show(part, topic, selection)[1])
+    _print_measures(console, show(part, "validation", selection)[1])
 
 
 def print_exhibit(exhibit: Exhibit) -> None:
@@ -81,7 +83,7 @@ def _print_measures(console: Console, validation: Exhibit) -> None:
     if validation.table is None:
         return
     table, columns = validation.table.readable(one_line=True), list(validation.table.intervals)
-    for some in (columns[:3], columns[3:]):
+    for some in (columns[start : start + 3] for start in range(0, len(columns), 3)):
         layout = Layout(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
         for column in ("learner", *some):
             layout.add_column(table.headers[column], overflow="fold")

@@ -2,11 +2,9 @@
 
 import argparse
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from petcore.cli.export import export_with_progress
+from petcore.cli.export import add_costs, export_with_progress, numbers, with_costs
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.files import user_path
 
@@ -19,20 +17,24 @@ def add_parser(commands: Any) -> None:
     )
     add = parser.add_argument
     add("file", metavar="FILE", help="a table with the outcome and the probabilities")
-    add("--scores", required=True, metavar="A,B", help="the columns of probabilities; each is compared with the first")
+    add(
+        "--scores",
+        required=True,
+        metavar="A,B",
+        help="columns of probabilities or raw markers; each is compared with the first",
+    )
     add("--out", required=True, type=user_path, metavar="FOLDER", help="where to write; made if it is not there")
     add("--subgroups", metavar="A,B", help="columns to break the results down by")
-    add("--thresholds", type=_numbers, metavar="P,Q", help="probabilities to act at (default: 0.05,0.1,0.2,0.3,0.5)")
+    add(
+        "--thresholds",
+        type=numbers,
+        metavar="P,Q",
+        help="probabilities to act at (default: 0.05,0.1,0.2,0.3,0.5), or a marker's cut-offs",
+    )
+    add_costs(parser)
     add("--overwrite", action="store_true", help="replace the files of an earlier validation")
     add_import_options(parser)
     parser.set_defaults(run=run)
-
-
-def _numbers(text: str) -> list[float]:
-    try:
-        return [float(part) for part in text.split(",")]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"'{text}' is no list of probabilities, such as 0.05,0.1") from None
 
 
 def run(args: argparse.Namespace) -> None:
@@ -40,15 +42,14 @@ def run(args: argparse.Namespace) -> None:
     from petcore.cli.results import print_validation
     from petcore.importing.scored_rows import read_scored
     from petcore.report.exhibit import Selection
-    from petcore.study.api import validate_rows
+    from petcore.report.topics.assessment import assess_scores
     from petcore.study.options import listed_names
 
-    thresholds = check_thresholds(args.thresholds)
     data = read_scored(args.file, import_choices(args), listed_names(args.scores), listed_names(args.subgroups))
     for note in data.origin.notes:
         print(f"{data.name}: {note}", file=sys.stderr)
-    selection = Selection(threshold=thresholds[0] if args.thresholds else None)
-    with TemporaryDirectory() as scratch:
-        study = validate_rows(Path(scratch) / "validation.petlab", data)
-        print_validation(study)
-        export_with_progress(study, args.out, overwrite=args.overwrite, selection=selection, thresholds=thresholds)
+    part = assess_scores(data)
+    thresholds = args.thresholds and check_thresholds(args.thresholds, or_cut_offs=bool(part.evidence.markers))
+    selection = with_costs(Selection(threshold=thresholds[0] if thresholds else None), args)
+    print_validation(part, selection)
+    export_with_progress(part, args.out, overwrite=args.overwrite, selection=selection, thresholds=thresholds)

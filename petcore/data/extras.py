@@ -86,13 +86,13 @@ def without_columns(data: Dataset, names: Sequence[str]) -> Dataset:
     return without_features(data, [find_column(data, name).name for name in names if has_column(data, name)])
 
 
-def in_role(data: Dataset, name: str, role: Role) -> SideColumn:
+def in_role(data: Dataset, name: str, role: Role, *, or_marker: bool = False) -> SideColumn:
     """The column, checked and coded for its role."""
     column = find_column(data, name)
     try:
         code = {"time": _as_time, "site": _as_categories, "subgroup": as_subgroups, "score": _as_score}[role]
         if role == "score":
-            check_score(column, data.row_numbers)
+            check_score(column, data.row_numbers, or_marker=or_marker)
         return replace(code(column), role=role)
     except PetError as error:
         raise PetError(f"{data.name}: {error}") from None
@@ -116,19 +116,23 @@ def _as_score(column: SideColumn) -> SideColumn:
     return replace(column, values=np.where(was_narrow & (short.astype(np.float32) == narrow), short, column.values))
 
 
-def check_score(column: SideColumn, row_numbers: np.ndarray) -> None:
-    """Raise PetError unless every row has a probability."""
+def check_score(column: SideColumn, row_numbers: np.ndarray, *, or_marker: bool = False) -> None:
+    """Raise PetError unless every row has a probability; or, with `or_marker`, a number on any scale."""
     about, values = f"The score '{column.name}'", column.values
     if column.feature.kind != "numeric":
         raise PetError(f"{about} holds {'dates' if column.feature.kind == 'date' else 'words'}, not probabilities.")
-    if (gaps := np.isnan(values)).any():
+    if (gaps := ~np.isfinite(values)).any():
         raise PetError(
             f"{about} is missing, or no number, in {gaps.sum():,} of {len(values):,} rows; the first is row "
             f"{row_numbers[gaps][0]}. Scores are compared on the same rows, so fill these in or remove the rows."
         )
-    if len(values) and not 0 <= values.min() <= values.max() <= 1:
+    if len(values) and not or_marker and not 0 <= values.min() <= values.max() <= 1:
         is_percent = values.min() >= 0 and values.max() <= 100
-        way_out = "Is it a percentage? Then divide it by 100." if is_percent else "Turn it into probabilities first."
+        way_out = (
+            "Is it a percentage? Then divide it by 100."
+            if is_percent
+            else "Judge a raw marker with `petcore validate`."
+        )
         raise PetError(f"{about} runs from {values.min():g} to {values.max():g}, not within 0 to 1. {way_out}")
 
 

@@ -1,1 +1,1 @@
-"""The registry of metrics, and the ways of binning probabilities."""
+"""Measures of predictions: the paper's metrics and those that reviewers ask for, each from class counts."""

@@ -1,6 +1,6 @@
 """The ways of grouping probabilities into bins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ import numpy as np
 
 from petcore.errors import PetError, unknown
 from petcore.evaluation.counts import Counts
+from petcore.logistic.log_odds import sigmoid
+
+_LOGIT_EDGES = np.concatenate([[0, 1e-300], sigmoid(np.arange(-21, 21, 0.01)), [1]])
 
 
 class Bins(NamedTuple):
@@ -90,3 +93,27 @@ def bin_counts(counts: Counts, binning: str = "default", bins: int = 10) -> Bins
     if not 1 <= bins <= 10_000:
         raise PetError(f"The number of bins must lie between 1 and 10,000, not {bins}.")
     return BINNINGS[binning].make(counts, bins)
+
+
+def in_cells(repeats: Sequence[Counts], lower_edges: np.ndarray) -> np.ndarray:
+    """(3, n_cells): the pooled sum of p, positives and negatives in fixed cells, which needs no sorting."""
+    totals = np.zeros((3, len(lower_edges)))
+    for p, positives, negatives in repeats:
+        starts = np.searchsorted(p, lower_edges)
+        occupied = np.diff(starts, append=len(p)) > 0
+        for total, column in zip(totals, (p * (positives + negatives), positives, negatives), strict=True):
+            total[occupied] += np.add.reduceat(column, starts[occupied])
+    return totals
+
+
+def merge_close(repeats: Sequence[Counts], lower_edges: np.ndarray = _LOGIT_EDGES) -> Counts:
+    """The repeats pooled, with probabilities merged whose logits are within about 0.01. Exact 0 and 1 stay apart."""
+    cells = in_cells(repeats, lower_edges)
+    weighted, positives, negatives = cells[:, cells[1] + cells[2] > 0]
+    return Counts(np.minimum(weighted / (positives + negatives), 1), positives, negatives)
+
+
+def quantiles(counts: Counts, shares: Sequence[float]) -> np.ndarray:
+    """The probabilities below which these shares of the rows lie."""
+    passed = np.cumsum(counts.positives + counts.negatives)
+    return counts.probabilities[np.searchsorted(passed, np.array(shares) * passed[-1]).clip(max=len(passed) - 1)]

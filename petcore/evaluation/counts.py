@@ -11,14 +11,18 @@ from petcore.jit import kernel
 
 
 class Counts(NamedTuple):
-    """Three float64 arrays of one length."""
+    """Three float64 arrays of one length. Weighted rows count by their weights."""
 
-    probabilities: np.ndarray  # distinct and ascending
+    probabilities: np.ndarray  # distinct and ascending; of a raw marker, its values
     positives: np.ndarray
     negatives: np.ndarray
 
+    def sizes(self) -> tuple[float, float]:
+        """The positive rows and the negative ones."""
+        return float(self.positives.sum()), float(self.negatives.sum())
 
-def count(labels: ArrayLike, probabilities: ArrayLike) -> Counts:
+
+def count(labels: ArrayLike, probabilities: ArrayLike, weights: np.ndarray | None = None) -> Counts:
     try:
         y, p = np.asarray(labels, np.float64), np.asarray(probabilities, np.float64)
     except (TypeError, ValueError) as error:
@@ -30,6 +34,8 @@ def count(labels: ArrayLike, probabilities: ArrayLike) -> Counts:
         raise PetError("Labels must be 0 or 1.")
     if len(p) and not (p.min() >= 0 and p.max() <= 1):
         raise PetError("Probabilities must lie between 0 and 1, with none missing.")
+    if weights is not None:
+        return tally(y, p, weights)
     # Such floats sort as their bits do, and shifting out the sign makes room for the label.
     keys = (p.view(np.uint64) << np.uint64(1)) | positive
     keys.sort()
@@ -50,10 +56,19 @@ def _merge(keys: np.ndarray, out: np.ndarray) -> int:
     return place + 1
 
 
+def tally(labels: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None) -> Counts:
+    """`count` for finite values on any scale. Weights are scaled to a mean of 1, and a row with none is left out."""
+    scaled = np.ones(len(values)) if weights is None else weights * (len(weights) / (weights.sum() or 1))
+    kept = scaled > 0
+    distinct, places = np.unique(values[kept].astype(np.float64), return_inverse=True)
+    sides = (np.bincount(places, (scaled * (labels == label))[kept]).astype(np.float64) for label in (1, 0))
+    return Counts(distinct, *sides)
+
+
 def pool(parts: Sequence[Counts]) -> Counts:
     """The counts of several predictions taken together."""
     probabilities, positives, negatives = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     order = np.argsort(probabilities)
     probabilities = probabilities[order]
-    starts = np.flatnonzero(np.diff(probabilities, prepend=-1.0))
+    starts = np.flatnonzero(np.diff(probabilities, prepend=-np.inf))
     return Counts(probabilities[starts], *(np.add.reduceat(side[order], starts) for side in (positives, negatives)))

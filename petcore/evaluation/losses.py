@@ -2,8 +2,11 @@
 
 import math
 
+from petcore.evaluation.confusion import confusion
 from petcore.evaluation.counts import Counts
 from petcore.jit import inlined, kernel
+
+ABOVE_HALF = math.nextafter(0.5, 1)  # in the paper, exactly 0.5 predicts negative
 
 
 @kernel
@@ -42,33 +45,21 @@ def cross_entropy_clipped(counts: Counts) -> float:
     return _bits(counts, 0.001)
 
 
-@inlined
-def _confusion(counts: Counts) -> tuple[float, float, float, float]:
-    """True positives, false positives, false negatives and true negatives. Exactly 0.5 predicts negative."""
-    hits = false_alarms = misses = rejections = 0.0
-    for index, p in enumerate(counts.probabilities):
-        if p > 0.5:
-            hits, false_alarms = hits + counts.positives[index], false_alarms + counts.negatives[index]
-        else:
-            misses, rejections = misses + counts.positives[index], rejections + counts.negatives[index]
-    return hits, false_alarms, misses, rejections
+def _at_half(counts: Counts) -> list[float]:
+    return [cell.item() for cell in confusion(counts, ABOVE_HALF)]
 
 
-@kernel
 def error(counts: Counts) -> float:
     """The share of rows where (p > 0.5) differs from the label. From 0, the best, to 1."""
-    hits, false_alarms, misses, rejections = _confusion(counts)
+    hits, false_alarms, misses, rejections = _at_half(counts)
     return (false_alarms + misses) / (hits + false_alarms + misses + rejections)
 
 
-@kernel
 def precision(counts: Counts) -> float:
     """The share of positives among the rows with p > 0.5, up to 1, the best. It is 0 where there is no such row."""
-    hits, false_alarms, _, _ = _confusion(counts)
+    hits, false_alarms, _, _ = _at_half(counts)
     return hits / (hits + false_alarms) if hits else 0.0
 
 
-@kernel
 def predicted_positives(counts: Counts) -> int:
-    hits, false_alarms, _, _ = _confusion(counts)
-    return int(hits + false_alarms)
+    return round(sum(_at_half(counts)[:2]))

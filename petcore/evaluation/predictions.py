@@ -1,5 +1,6 @@
 """Probabilities for test rows, wherever they came from."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,21 @@ from petcore.evaluation.counts import Counts, count
 
 
 class Predictions(NamedTuple):
-    """Three arrays of one length."""
+    """Arrays of one length."""
 
-    rows: np.ndarray  # positions in the data set, ascending
-    labels: np.ndarray  # 0 or 1
+    rows: np.ndarray  # positions in the data set
+    targets: np.ndarray  # 0 or 1
     probabilities: np.ndarray
+    weights: np.ndarray | None = None  # None counts every row once
 
     def counts(self) -> Counts:
-        return count(self.labels, self.probabilities)
+        return count(self.targets, self.probabilities, self.weights)
 
     def take(self, kept: np.ndarray) -> "Predictions":
-        return Predictions(self.rows[kept], self.labels[kept], self.probabilities[kept])
+        weights = None if self.weights is None else self.weights[kept]
+        return Predictions(self.rows[kept], self.targets[kept], self.probabilities[kept], weights)
+
+
+def joined(parts: Sequence[Predictions]) -> Predictions:
+    """One part after another. Either all of them have weights, or none."""
+    return Predictions(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True) if arrays[0] is not None))

@@ -32,17 +32,19 @@ def read_scored(source: str, choices: Mapping[str, Any], scores: Sequence[str], 
         )
         data = dataset_from(reading, source)
     guessed = tuple(notice.message for notice in findings.notices if notice.name == "outcome-guessed")
-    scored = only_scores(data, scores, subgroups)
+    scored = only_scores(data, scores, subgroups, or_markers=True)
     notes = (*guessed, *(notice.message for notice in backwards(data, scores)), *data.origin.notes)
     return replace(scored, origin=replace(data.origin, choices=given.to_dict(), notes=notes))
 
 
-def only_scores(data: Dataset, scores: Sequence[str], subgroups: Sequence[str] = ()) -> Dataset:
+def only_scores(
+    data: Dataset, scores: Sequence[str], subgroups: Sequence[str] = (), *, or_markers: bool = False
+) -> Dataset:
     """The data with these columns in their roles, and with no others."""
     for name in subgroups:
         data = with_extra(data, in_role(data, name, "subgroup"))
     for name in scores:
-        data = with_extra(data, in_role(data, name, "score"))
+        data = with_extra(data, in_role(data, name, "score", or_marker=or_markers))
     return replace(without_features(data, [feature.name for feature in data.features]), set_aside=())
 
 

@@ -3,8 +3,7 @@
 import math
 import numbers
 from collections.abc import Collection
-from dataclasses import replace
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
@@ -26,7 +25,7 @@ class Keywords(TypedDict, total=False):
 
     dataset: str | None
     design: str | None
-    train_percent: float | None
+    train_percent: float | Literal["all"] | None
     learner: str | None
     learners: Collection[str] | None
     metric: str | None
@@ -42,10 +41,11 @@ class Keywords(TypedDict, total=False):
 def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataFrame:
     """The table behind a view, such as `analyse(study, "comparison", dataset="wdbc", metric="auc")`.
 
-    Without `dataset` or `train_percent` it spans all of them. A topic that cannot needs `dataset` if the study has
-    several, and takes the largest size. `learner` is by default the one with the best Brier score, and `learners`
-    narrows those that are compared. The frame's `attrs` hold the view's `title`, which says what was taken, and its
-    `answer`. `design` is one of `study.designs`, by default a test table to validate on, and the first to compare on.
+    The defaults are the window's: all data sets, the largest training size, and the learner with the best Brier score.
+    A topic that cannot span data sets needs `dataset` if the study has several. `train_percent="all"` takes the mean
+    over the sizes, where a topic can. `learners` narrows those that are compared. The frame's `attrs` hold the view's
+    `title`, which says what was taken, its `answer`, and its `verdicts`.
+    `design` is one of `study.designs`, by default a test table to validate on, and the first to compare on.
     """
     if not isinstance(study, Study):
         raise PetError("The first argument must be a study. Get one from open_study or run_study.")
@@ -57,19 +57,22 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
     _check_keywords(TOPICS[topic], asked)
     if TOPICS[topic].one_dataset and "dataset" not in asked and len(study.plan.datasets) > 1:
         raise PetError(f"'{topic}' is about one data set. Name it, as in dataset='{study.plan.datasets[0]}'.")
+    all_sizes = TOPICS[topic].any_size and asked.get("train_percent") == "all" and asked.pop("train_percent")
     for keyword, value in asked.items():
         _check_value(study, keyword, value)
+    if all_sizes:
+        asked["train_percent"] = ALL_SIZES
     if "learners" in asked:
         asked["hidden"] = frozenset(study.plan.learners) - set(asked.pop("learners"))
 
-    settled, exhibit = show(study, topic, replace(Selection(train_percent=ALL_SIZES, binning="default"), **asked))
+    settled, exhibit = show(study, topic, Selection(**asked))
     if "learner" in asked and settled.learner != asked["learner"]:
         other = f" Try {settled.learner}." if settled.learner else ""
         raise PetError(f"'{topic}' does not apply to {asked['learner']}.{other}")
     if exhibit.table is None:
         raise PetError(" ".join(exhibit.answer))
     frame = exhibit.table.frame.copy()
-    frame.attrs = {"title": exhibit.title, "answer": "\n".join(exhibit.answer)}
+    frame.attrs = {"title": exhibit.title, "answer": "\n".join(exhibit.answer), "verdicts": exhibit.verdicts}
     return frame
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.subgroups import FEWEST_SHOWN
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import NO_VALUE, spelled
 from petcore.data.schema import PERCENT, UNSEEN, Feature
@@ -31,7 +32,7 @@ def characteristics(data: Dataset, parts: Mapping[str, np.ndarray], *, with_outc
     columns = [SideColumn(feature, data.values[:, i]) for i, feature in enumerate(data.features[:MOST_FEATURES])]
     names = {feature.name for feature in data.features}
     for column in (*columns, *(each for name, each in data.with_role("subgroup").items() if name not in names)):
-        rows += _describe(column, masks)
+        rows += _describe(column, masks, is_by_outcome=not with_outcome)
     headers = {"characteristic": "Characteristic"} | {f"part_{number}": name for number, name in enumerate(parts, 1)}
     return Table(pd.DataFrame(rows, columns=list(headers)), headers)
 
@@ -46,24 +47,29 @@ def by_outcome(data: Dataset) -> Table:
     return characteristics(data, parts, with_outcome=False)
 
 
-def _describe(column: SideColumn, masks: list[np.ndarray]) -> Iterator[list[str]]:
+def _describe(column: SideColumn, masks: list[np.ndarray], *, is_by_outcome: bool) -> Iterator[list[str]]:
+    def counts(marks: list[np.ndarray]) -> list[str]:
+        """By outcome, the first part is all the rows. The outcomes of a handful would be their records."""
+        is_withheld = is_by_outcome and 0 < marks[0].sum() < FEWEST_SHOWN
+        return ["" if is_withheld and place else _count(each) for place, each in enumerate(marks)]
+
     feature, parts = column.feature, [column.values[mask] for mask in masks]
     name = f"{feature.name} ({feature.label})" if feature.label else feature.name
     if feature.kind == "nominal":
         yield [name, *[""] * len(parts)]
         codes = _commonest(column.values)
         for code in codes:
-            yield [_INDENT + feature.categories[code], *(_count(part == code) for part in parts)]
+            yield [_INDENT + feature.categories[code], *counts([part == code for part in parts])]
         others = [~np.isnan(part) & ~np.isin(part, codes) for part in parts]
         if any(map(np.any, others)):
             are_new = np.isin(column.values[column.values > UNSEEN], codes).all()
-            yield [f"{_INDENT}({'new categories' if are_new else 'others'})", *map(_count, others)]
+            yield [f"{_INDENT}({'new categories' if are_new else 'others'})", *counts(others)]
     elif np.isin(column.values[~np.isnan(column.values)], (0, 1)).all():
-        yield [f"{name} = 1", *(_count(part == 1) for part in parts)]
+        yield [f"{name} = 1", *counts([part == 1 for part in parts])]
     else:
         yield [name, *(_quartiles(feature, part[~np.isnan(part)]) for part in parts)]
     if any(np.isnan(part).any() for part in parts):
-        yield [_INDENT + NO_VALUE, *(_count(np.isnan(part)) for part in parts)]
+        yield [_INDENT + NO_VALUE, *counts([np.isnan(part) for part in parts])]
 
 
 def _commonest(values: np.ndarray) -> list[int]:

@@ -1,8 +1,8 @@
 """What a study's report says, and in what order."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -12,26 +12,37 @@ from petcore.learners.variants import Variant
 from petcore.report.cells import format_cell
 from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics
 from petcore.report.document import Block, Code, Document, Figure, Paragraph, Section, TableBlock
-from petcore.report.exhibit import Exhibit, Selection
-from petcore.report.methods import LEARNER_METHODS, commands, flow_of_rows, methods, open_items, training_command
+from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.methods import (
+    LEARNER_METHODS,
+    commands,
+    flow_of_rows,
+    methods,
+    open_items,
+    scores_methods,
+    training_command,
+    validating_command,
+)
 from petcore.report.model import NOT_CAUSES
 from petcore.report.model.features import what_matters
 from petcore.report.model.formula import formula, has_formula
+from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import TOPICS, show
-from petcore.report.topics.scope import settle
+from petcore.report.topics.scope import Source, findings, settle, trains
+from petcore.report.topics.summary import NEXT
 from petcore.report.words import PAPER, counted, listing
-from petcore.study.cautions import cautions
 from petcore.study.final_model import final_model, held_out_importance
 from petcore.study.storage.reader import Study
+from petcore.version import VERSION
 
-_FOR_THE_WINDOW = ("Next", "Mind the data")  # paragraphs of the answer that speak to the user, not to a reader
-_FLAG_HINT = re.compile(r" \(--.*\)(?=\.?$)")  # how the command line would change a guess
 _MOST_TERMS, _MOST_RULES = 100, 15
 _MARKS = "Bold: the best. Grey: clearly behind the best."
 
 
-def report(study: Study, selection: Selection) -> Document:
+def report(study: Source, selection: Selection) -> Document:
     """On the selected data set, or on all of them; with one model, size and threshold throughout."""
+    if isinstance(study, Assessment):
+        return _on_scores(study, selection)
     asked, selection = selection, settle(study, TOPICS["summary"], selection)
     if selection.dataset is None:
         plan = study.plan
@@ -39,52 +50,87 @@ def report(study: Study, selection: Selection) -> Document:
         extent = " · ".join(counted(n, noun) for noun, n in counts.items())
         return Document(study.path.stem, extent, list(_on_several(study, selection)))
     about = study.descriptions[selection.dataset]
-    work = "Development and validation" if study.plan.design.trains else "Validation"
+    work = "Development and validation" if trains(study) else "Validation"
     subtitle = f"{work} of {selection.learner} · Data: {selection.dataset} · PET Lab {study.version}"
     sections = [each for each in _on_one(study, selection.dataset, selection, _choices(study, asked)) if each.blocks]
     return Document(f"The probability of {about.schema.event}", subtitle, sections)
 
 
-def _choices(study: Study, asked: Selection) -> str:
+def _choices(source: Source, asked: Selection) -> str:
     """How the model and the threshold came to be the ones reported."""
     model = "The model reported had the best Brier score in the internal validation, which flatters it a little there."
-    if study.internal(asked.dataset or study.plan.datasets[0]) is None:
+    if isinstance(source, Assessment):
+        model = "The model reported did best on these rows, which flatters it a little."
+    elif source.internal(asked.dataset or source.plan.datasets[0]) is None:
         model = "The model reported is the first that the authors listed. The test table had no say in that."
     if asked.learner is not None:
         model = "The authors chose which model to report."
-    has_threshold = asked.threshold is not None or asked.false_positive_cost != asked.false_negative_cost
     threshold = "No threshold was set, so it is the base rate of the first table, rounded."
-    threshold = "The authors set the threshold." if has_threshold else threshold
-    return f"{model} {threshold}" if study.plan.learners[1:] else threshold
+    threshold = "The authors set the threshold." if asked.threshold is not None or asked.costs else threshold
+    return (
+        f"{model} {threshold}"
+        if len(source.models if isinstance(source, Assessment) else source.plan.learners) > 1
+        else threshold
+    )
+
+
+def _on_scores(part: Assessment, asked: Selection) -> Document:
+    """Of columns of scores, where nothing was trained."""
+    selection, data = part.settle(asked), part.table()
+    topic = cache(lambda name: show(part, name, selection)[1])
+    choices = _choices(part, asked)
+    if selection.threshold is None:
+        choices = "No cut-off was set, so it is the cheapest on these rows, which flatters it."
+    how = scores_methods(part, selection) | {"Choices": choices}
+    made_elsewhere = Paragraph(f"{selection.learner} was made elsewhere. Its authors' description of it belongs here.")
+    sections = [
+        Section("The answer", _paragraphs(topic("summary"), without=(NEXT,))),
+        Section(
+            "Data",
+            [TableBlock(flow_of_rows(None, data), "The flow of rows"), *_characteristics(data, by_outcome(data))],
+        ),
+        Section("Methods", [Paragraph(text, lead) for lead, text in how.items()]),
+        *_results(topic, selection, [made_elsewhere]),
+        Section("Subgroups in numbers", _table(topic("subgroups"), "With 95% intervals."), in_appendix=True),
+        Section("Repeating the validation", [] if part.trained else [Code(validating_command(data))], in_appendix=True),
+    ]
+    subtitle = f"Validation of {selection.learner} · Data: {data.name} · PET Lab {VERSION}"
+    return Document(f"The probability of {data.schema.event}", subtitle, [each for each in sections if each.blocks])
+
+
+def _results(topic: Callable[[str], Exhibit], selection: Selection, model: list[Block]) -> Iterator[Section]:
+    table, figures, threshold = topic("validation"), topic("four-figures"), topic("threshold")
+    figures = figures if figures.chart else topic("roc")  # all that a marker has
+    blocks = [*_paragraphs(table, without=("Ranking", "Accuracy", "Calibration")), *_table(table)]
+    if table.detail:
+        blocks.append(TableBlock(table.detail, f"Paired differences from {selection.learner}, with 95% intervals"))
+    yield Section("Performance", [*blocks, *_figure(figures)])
+    blocks = [*_paragraphs(threshold), *_table(threshold, "With 95% intervals.")]
+    if threshold.detail:
+        blocks.append(TableBlock(threshold.detail, f"The rows that {selection.learner} flags there, by outcome"))
+    yield Section("Acting at a threshold", blocks)
+    subgroups = topic("subgroups")
+    yield Section("Subgroups", [*_paragraphs(subgroups), *_figure(subgroups)] if subgroups.chart else [])
+    yield Section("The model", model)
+    items = TableBlock(open_items(), "Items of TRIPOD+AI (Collins et al., BMJ 2024) that no software can fill")
+    yield Section("Left for the authors", [items])
 
 
 def _on_one(study: Study, dataset: str, selection: Selection, choices: str) -> Iterator[Section]:
-    def topic(name: str) -> Exhibit:
-        return show(study, name, selection)[1]
-
-    yield Section("The answer", _paragraphs(topic("summary"), without=_FOR_THE_WINDOW))
+    topic = cache(lambda name: show(study, name, selection)[1])
+    yield Section("The answer", _paragraphs(topic("summary"), without=(NEXT,)))
     yield Section("Data", _data(study, dataset))
-    how = methods(study, dataset) | {"Choices": choices}
+    how = methods(study, selection) | {"Choices": choices}
     yield Section("Methods", [Paragraph(text, lead) for lead, text in how.items()])
-    table, figures, threshold = topic("validation"), topic("four-figures"), topic("threshold")
-    blocks = [*_paragraphs(table, without=("Accuracy", "Calibration")), *_table(table)]
-    if table.detail:
-        blocks.append(TableBlock(table.detail, f"Paired differences from {selection.learner}, with 95% intervals"))
-    yield Section("Performance", [*blocks, *_paragraphs(figures), *_figure(figures)])
-    yield Section("Acting at a threshold", [*_paragraphs(threshold), *_table(threshold, "With 95% intervals.")])
-    subgroups = topic("subgroups")
-    yield Section("Subgroups", [*_paragraphs(subgroups), *_figure(subgroups)] if subgroups.chart else [])
-    yield Section("The model", _model(study, dataset, selection.learner))
-    items = TableBlock(open_items(), "Items of TRIPOD+AI (Collins et al., BMJ 2024) that no software can fill")
-    yield Section("Left for the authors", [items])
+    yield from _results(topic, selection, _model(study, dataset, selection.learner))
 
     curve = topic("forecast")
     appendix = {
         "Would more rows help?": [*_paragraphs(curve), *_figure(curve)] if curve.chart else [],
-        "Subgroups in numbers": _table(subgroups, "With 95% intervals."),
+        "Subgroups in numbers": _table(topic("subgroups"), "With 95% intervals."),
         "Every model on every metric": _table(topic("results")),
         "The other learners": _other_learners(study, selection.learner),
-        "How the table was read": _notes(study, dataset),
+        "The source of the data": _source_notes(study, dataset),
         "Repeating the study": _repeating(study),
     }
     yield from (Section(heading, blocks, in_appendix=True) for heading, blocks in appendix.items())
@@ -100,13 +146,17 @@ def _on_several(study: Study, selection: Selection) -> Iterator[Section]:
         claims = [TableBlock(paper.detail, f"Beside the figures of {PAPER}")] if paper.detail else []
         yield Section(TOPICS["scoreboard"].label, [*_paragraphs(paper), *_table(paper), *claims])
     yield Section(
-        "Methods", [*(Paragraph(text, lead) for lead, text in methods(study, None).items()), *_repeating(study)]
+        "Methods", [*(Paragraph(text, lead) for lead, text in methods(study, selection).items()), *_repeating(study)]
     )
     for name, about in study.descriptions.items():
         size = f"{counted(about.n_rows, 'row')} and {counted(len(about.schema.features), 'feature')}"
         facts = Paragraph(f"{size}, with {about.schema.event} in {about.n_positive / about.n_rows:.1%} of the rows.")
         results = show(study, "results", replace(selection, dataset=name))[1]
-        yield Section(name, [facts, *_notes(study, name), *_table(results, _MARKS)], in_appendix=True)
+        yield Section(
+            name,
+            [facts, *map(Paragraph, findings(study, name)), *_source_notes(study, name), *_table(results, _MARKS)],
+            in_appendix=True,
+        )
 
 
 def _paragraphs(exhibit: Exhibit, without: tuple[str, ...] = ()) -> list[Block]:
@@ -125,19 +175,21 @@ def _table(exhibit: Exhibit, note: str | None = None) -> list[Block]:
 def _data(study: Study, dataset: str) -> list[Block]:
     data, plan = study.dataset(dataset), study.plan
     table = by_outcome(data)
-    if plan.design.trains and plan.design.evidence == "rows":
+    if trains(study) and plan.design.evidence == "rows":
         split = study.split(dataset, 100.0)
         parts = data.take(split.train), study.tested(dataset).take(split.test)
         values, labels = np.vstack([part.values for part in parts]), np.hstack([part.labels for part in parts])
         both = Dataset(dataset, data.schema, values, labels, np.arange(len(labels)))
         is_test = np.arange(len(both)) >= len(split.train)
         table = characteristics(both, {"Development": ~is_test, "Evaluation": is_test})
+    return [TableBlock(flow_of_rows(study, data), "The flow of rows"), *_characteristics(data, table)]
+
+
+def _characteristics(data: Dataset, table: Table) -> list[Block]:
     note = "Numbers are medians with quartiles; the rest are counts of rows."
     if n_more := len(data.features[MOST_FEATURES:]):
         note += f" {counted(n_more, 'more predictor')} are not shown."
-    blocks: list[Block] = [TableBlock(flow_of_rows(study, data), "The flow of rows")]
-    blocks += [Paragraph(text, minor=True) for text in plan.design.notes(data, study.tested(dataset))]
-    return [*blocks, TableBlock(table, "Characteristics of the rows", note)] if len(table.frame) > 1 else blocks
+    return [TableBlock(table, "Characteristics of the rows", note)] if len(table.frame) > 1 else []
 
 
 def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
@@ -179,11 +231,10 @@ def _explanations(study: Study, dataset: str, variant: Variant) -> list[Block]:
     return [*blocks, Paragraph(NOT_CAUSES)] if blocks else []
 
 
-def _notes(study: Study, dataset: str) -> list[Block]:
-    data = study.dataset(dataset)
-    warnings = [notice.sentence for notice in cautions(study, dataset) if notice.level == "warning"]
-    notes = [_FLAG_HINT.sub("", note) for note in data.origin.notes]
-    return [Paragraph(text, minor=True) for text in (data.origin.credit, *notes, *warnings) if text]
+def _source_notes(study: Study, dataset: str) -> list[Block]:
+    """A bundled set's credit and caveats. The notes on a user's table quote its cells, so they stay out."""
+    origin = study.descriptions[dataset].origin
+    return [Paragraph(text, minor=True) for text in (origin.credit, *origin.notes) if origin.credit]
 
 
 def _repeating(study: Study) -> list[Block]:

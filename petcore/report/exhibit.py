@@ -11,9 +11,15 @@ from petcore.report.chart import Chart
 if TYPE_CHECKING:
     import pandas as pd
 
+    from petcore.analysis.verdicts.verdict import Verdict
+
 
 Mark = Literal["best", "behind"]  # the best in its column, or clearly behind that
 ALL_SIZES = 0.0  # as a training size: the mean over them all
+
+
+class NothingToShow(Exception):
+    """The message says why, and what to do."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,17 @@ class Selection:
     bins: int = 10
     bands: bool = True
     target_score: float | None = None
-    threshold: float | None = None  # None is where the two costs break even or, if they are equal, the base rate
-    false_positive_cost: float = 1.0
-    false_negative_cost: float = 1.0
+    threshold: float | None = None  # None is where the two costs break even or, without them, the base rate
+    false_positive_cost: float | None = None
+    false_negative_cost: float | None = None
     repeat: int = 1
     node: int = 0  # the tree node at the top of the drawing
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """Of a false alarm and of a miss, if either was given. The other is then 1."""
+        alarm, miss = self.false_positive_cost, self.false_negative_cost
+        return None if alarm is miss is None else (1.0 if alarm is None else alarm, 1.0 if miss is None else miss)
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,7 @@ class Exhibit:
     text: str = ""  # a form for a text file, where there is one
     detail: Table | None = None  # a few rows to show under the chart
     leads: tuple[str, ...] = ()  # a heading of a word or two for each paragraph, where there are many
+    verdicts: "dict[str, Verdict]" = field(default_factory=dict)  # that its paragraphs were drawn from, by their leads
 
 
 Step = Literal["Compare", "Validate", "Use", "Paper", "Lesson"]
@@ -109,7 +122,7 @@ class Topic:
     step: Step
     label: str
     question: str  # one line
-    build: LazyFunction  # from a study and a `Selection` to an `Exhibit`
+    build: LazyFunction  # from a study and a `Selection` to an `Exhibit`; validation views take an `Assessment` too
     reads: tuple[Control, ...] = ()  # the other fields of the selection keep their defaults
     one_dataset: bool = False  # it cannot span several
     any_size: bool = False  # it can take the mean over all sizes

@@ -6,17 +6,22 @@ from pathlib import PureWindowsPath
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.evidence import Splits
 from petcore.data.dataset import Dataset
 from petcore.importing.choices import as_flags
-from petcore.report.exhibit import Table
+from petcore.report.exhibit import Selection, Table
+from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.scope import assess, trains
 from petcore.report.words import counted, listing
 from petcore.study.percents import spell_percents
 from petcore.study.storage.reader import Study
+from petcore.version import VERSION
 
 _INTERVALS = {
-    "splits": "Each measure is the mean over the test sets. Its interval, and that of a paired difference, is a t "
-    "interval with the corrected variance of Nadeau and Bengio (2003), and refers to the same learner on another "
-    "sample of this size.",
+    "splits": "The calibration curve and intercept, observed / expected, the precision-recall area and the shares at a "
+    "threshold were taken over all held-out predictions together. {averaged} Intervals have the variance of the tested "
+    "rows, each counted once, widened for their use in training and for the spread between fits. Paired differences "
+    "have t intervals with the corrected variance of Nadeau and Bengio (2003).",
     "rows": "Intervals refer to these models on more rows like the test rows: DeLong's for the AUC, t intervals of "
     "the per-row losses for the Brier score and log loss, Wald's for the calibration slope and intercept, and "
     "Wilson's for shares. Differences were paired by row.",
@@ -64,20 +69,24 @@ def open_items() -> Table:
     return Table(frame, {"what": "What the authors must write"})
 
 
-def flow_of_rows(study: Study, data: Dataset) -> Table:
+def flow_of_rows(study: Study | None, data: Dataset) -> Table:
     """From the rows of each file to those that were trained and tested on, at the largest size."""
-    plan, tested = study.plan, study.tested(data.name)
+    tested = data if study is None else study.tested(data.name)
     steps: list[tuple[str, int, int | None]] = []
 
     def step(name: str, labels: np.ndarray) -> None:
         steps.append((name, len(labels), int(labels.sum())))
 
-    for name, table in {_source(study, data.name): data, **({} if tested is data else {tested.name: tested})}.items():
+    for name, table in {
+        PureWindowsPath(data.origin.source).name or data.name: data,
+        **({} if tested is data else {tested.name: tested}),
+    }.items():
         n_read = table.origin.n_read[0] if table.origin.n_read else int(table.row_numbers.max())
         if n_read > len(table):
             steps += [(f"In {name}", n_read, None), ("Left out for want of an outcome", n_read - len(table), None)]
         step("With an outcome" if n_read > len(table) else f"In {name}", table.labels)
-    if plan.design.trains:
+    if study is not None and trains(study):
+        plan = study.plan
         split = study.split(data.name, plan.train_percents[-1])
         which = "" if plan.design.evidence == "rows" else ", in the first split"
         step(f"Trained on{which}", data.labels[split.train])
@@ -88,9 +97,9 @@ def flow_of_rows(study: Study, data: Dataset) -> Table:
     return Table(pd.DataFrame(cells, columns=["step", "rows", "positives"]), {"positives": data.schema.event})
 
 
-def methods(study: Study, dataset: str | None) -> dict[str, str]:
+def methods(study: Study, selection: Selection) -> dict[str, str]:
     """Paragraphs by their leads. Without a data set they are about the comparison across all of them."""
-    plan = study.plan
+    plan, dataset = study.plan, selection.dataset
     trained = [name for name in plan.learners if not study.learners[name].is_score]
     scores = [name for name in plan.learners if name not in trained]
     design = []
@@ -113,20 +122,12 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
             "Tests were two-sided at 5%, with Holm's adjustment."
         )
         return {"Design": " ".join(design), "Analysis": analysis}
-    data, analysis = study.dataset(dataset), _INTERVALS[plan.design.evidence]
+    data = study.dataset(dataset)
     design.append(plan.design.describe(data))
     if data.groups is not None:
         group = data.origin.choices.get("group")
         design.append(
             f"Rows with the same {group or 'values'} stayed together, in {len(np.unique(data.groups)):,} groups."
-        )
-        analysis = _GROUPED_ROWS if plan.design.evidence == "rows" else analysis
-    if plan.design.trains and plan.design.evidence == "rows" and plan.repeats > 1:
-        analysis += " Each figure is the mean over the repeats' fits, so the final model's own may differ slightly."
-    if study.tested(dataset).with_role("subgroup") or data.with_role("site"):
-        analysis += (
-            " Subgroups were compared by Cochran's Q. Three or more were pooled by random effects (Paule and Mandel's "
-            "variance), with a prediction interval for a new one."
         )
     paragraphs = {"Outcome": f"The models estimate the probability of {data.schema.event}."}
     if trained:
@@ -134,11 +135,46 @@ def methods(study: Study, dataset: str | None) -> dict[str, str]:
             f"All {len(data.features):,} were offered to every learner: {listing([f.name for f in data.features], 60)}."
             + (" Rows with missing predictors were kept." if np.isnan(data.values).any() else " None was missing.")
         )
-    return paragraphs | {
-        "Design": " ".join(design).strip(),
-        "Analysis": f"{analysis} Intervals are two-sided at 95%. The calibration curve is a logistic regression on a "
-        "spline of the log odds. Comparisons with the best model, and between subgroups, have Holm's adjustment.",
+    return paragraphs | {"Design": " ".join(design).strip(), "Analysis": _analysis(assess(study, selection), selection)}
+
+
+def scores_methods(part: Assessment, selection: Selection) -> dict[str, str]:
+    return {
+        "Outcome": f"The outcome was {part.schema.event}.",
+        "Design": f"With PET Lab {VERSION}, we judged {listing(part.styles, 999)} as given, on all the rows.",
+        "Analysis": _analysis(part, selection),
     }
+
+
+def _analysis(part: Assessment, selection: Selection) -> str:
+    data, evidence, model, text = part.table(), part.evidence, part.focus(selection), _INTERVALS[part.kind]
+    if isinstance(evidence, Splits):
+        averaged = "The calibration slope and the other measures are means over the test sets."
+        if evidence.pools_folds(model):
+            averaged = "The folds were too small to be measured alone, so the other measures pool each repeat's folds."
+        text = text.format(averaged=averaged)
+        text += "" if data.groups is None else " A jackknife over whole groups widened the intervals."
+    elif part.kind == "rows":
+        text = text if data.groups is None else _GROUPED_ROWS
+        if evidence.repeats(model)[1:]:
+            text += " Each figure is the mean over the repeats' fits, so the final model's own may differ slightly."
+    if data.with_role("subgroup") or data.with_role("site"):
+        text += (
+            " Subgroups were compared by Cochran's Q. Three or more were pooled by random effects (Paule and Mandel's "
+            "variance), with a prediction interval for a new one."
+        )
+    return (
+        f"{text} Intervals are two-sided at 95%. The calibration curve is a logistic regression on a spline of the log "
+        "odds. Calibration was judged by its mean distance from the diagonal (the integrated calibration index, ICI), "
+        "with an interval by simulation. Comparisons with the best model, and between subgroups, have Holm's "
+        "adjustment."
+    )
+
+
+def validating_command(data: Dataset) -> str:
+    roles = {f"{role}s": ",".join(data.with_role(role)) for role in ("score", "subgroup") if data.with_role(role)}
+    flags = [*as_flags(data.origin.choices), *as_flags(roles), "--out", "repeated"]
+    return shlex.join(["petcore", "validate", as_argument(data.origin.source or data.name), *flags])
 
 
 def commands(study: Study) -> list[str]:

@@ -6,7 +6,13 @@ from petcore.report.exhibit import Selection
 from petcore.study.storage.reader import Study
 from petcore.study.storage.writer import store_choices
 
-_KEPT = {"learner": str, "train_percent": float, "threshold": float}
+_KEPT = {
+    "learner": str,
+    "train_percent": float,
+    "threshold": float,
+    "false_positive_cost": float,
+    "false_negative_cost": float,
+}
 
 
 def saved_selection(study: Study) -> Selection:

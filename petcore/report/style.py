@@ -42,6 +42,15 @@ _TAKEN = {(style.marker, style.dashes) for style in _FIXED.values()}
 _SPARE = [(m, d) for d, m in product(_DASHES[::-1], get_args(Marker)) if m and (m, d) not in _TAKEN]
 
 
+def emphasising(styles: dict[str, Style], learner: str | None) -> dict[str, Style]:
+    """The styles in drawing order, with the chosen learner on top of the rest."""
+    if learner not in styles:
+        return styles
+    return {name: receding(style) for name, style in styles.items() if name != learner} | {
+        learner: standing_out(styles[learner])
+    }
+
+
 def standing_out(style: Style) -> Style:
     return replace(style, dashes=(), width=2.0)
 

@@ -1,14 +1,18 @@
 """Small pieces of sentences and labels."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 
 from rich.cells import cell_len
 
 PAPER = "Zhang, Xu, Peng and Buckles (2005)"
+# With line and paragraph separators, the marks that reverse the direction of text, and what XML forbids.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # What an interval answers, by the design's kind of evidence.
 INTERVALS = {
-    "splits": "Intervals are for the same learner on another sample of this size.",
+    "splits": "Intervals are for the same learner on another sample of this size; those of calibration "
+    "are for these fitted models.",
     "rows": "Intervals are for these fitted models on more rows like the test rows.",
     "sites": "Intervals are for the mean over sites like these.",
 }
@@ -49,5 +53,9 @@ def wrapped(text: str, width: int, most_lines: int | None = None) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters have no glyph, may command a terminal, and cannot stand in SVG."""
-    return "".join(each if each.isprintable() or each in "\n\N{EM SPACE}" else " " for each in text)
+    """Control characters have no glyph, may command a terminal, and cannot stand in SVG. Each gets a stand-in.
+
+    >>> printable("a\\x1bb\\tc")
+    'a�b c'
+    """
+    return _CONTROL.sub(lambda found: " " if found[0] in "\t\r" else "\N{REPLACEMENT CHARACTER}", text)

@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from petcore.data.dataset import Dataset
-from petcore.designs.external import NoTraining
 from petcore.files import user_path
 from petcore.learners.training import new_cancel_flag
 from petcore.study.execution.runner import run
@@ -14,7 +12,6 @@ from petcore.study.joining import Request
 from petcore.study.loading import Source, as_list
 from petcore.study.options import Columns, Learners, choose_workers
 from petcore.study.percents import Percents
-from petcore.study.plan import Plan, arms_of
 from petcore.study.request import make_request
 from petcore.study.storage.reader import Study
 from petcore.study.storage.writer import open_writer
@@ -54,11 +51,6 @@ def run_study(
     options = dict(locals())
     path = user_path(out)
     return _run(path, make_request(path, as_list(data), {}, **options), jobs, scheduler)
-
-
-def validate_rows(out: Path, data: Dataset) -> Study:
-    """A study of the data's outside scores alone, with no training. See `petcore.importing.scored_rows`."""
-    return _run(out, Request(Plan(arms_of([data.name], NoTraining(), [100.0], 1)), {data.name: data}), 1, None)
 
 
 def _run(out: Path, request: Request, jobs: int | None, scheduler: str | None) -> Study:

@@ -3,12 +3,9 @@
 Each call names its model, and caches keep the work. So a child that has been stopped can be replaced by a new one.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -29,12 +26,11 @@ from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.model.card import card, with_record
 from petcore.report.model.features import ranked_columns, what_matters_and_how
 from petcore.report.model.formula import MOST_LISTED, formula, formula_name
-from petcore.report.model.new_rows import likeliest_rows, scoring_sentence, validation, validation_study
+from petcore.report.model.new_rows import assessment, likeliest_rows, scoring_sentence, validation
 from petcore.report.model.reasons import reasons
 from petcore.report.topics.registry import TOPICS, under
 from petcore.report.words import counted
 from petcore.study.final_model import final_model, held_out_importance, importance_on
-from petcore.study.storage.reader import Study
 from petgui.background.messages import StudyHandle, TableColumn, ViewData
 from petgui.background.model_messages import (
     Case,
@@ -219,23 +215,15 @@ def save_scored(
     )
 
 
-@contextmanager
-def _validating(source: ModelSource, file: FileVersion) -> Iterator[tuple[Scored, Study]]:
-    scored = _scored_rows(source, file)
-    with TemporaryDirectory() as scratch:
-        yield scored, validation_study(scored, Path(scratch))
-
-
 def show_validation(source: ModelSource, file: FileVersion) -> ViewData:
-    with _validating(source, file) as (scored, study):
-        return view_of(validation(scored, study))
+    return view_of(validation(_scored_rows(source, file)))
 
 
 def save_validation(source: ModelSource, file: FileVersion, out: Path) -> str:
     from petcore.report.export.folder import export_report  # matplotlib is slow to load
 
-    with _validating(source, file) as (scored, study):
-        export_report(study, [out], Selection(threshold=scored.model.threshold), overwrite=True)
+    scored = _scored_rows(source, file)
+    export_report(assessment(scored), [out], Selection(threshold=scored.model.threshold), overwrite=True)
     return f"Saved {out.name}."
 
 

@@ -166,6 +166,8 @@ _FIELDS: dict[str, tuple[str, Callable[[], Any], str]] = {
     "bins": ("", _Bins, "The number of bins."),
     "target_score": ("Target", _Number, "A score to reach: how many rows would that take?"),
     "threshold": ("Act at", _Threshold, "The probability from which you would act. At first it is the base rate."),
+    "false_positive_cost": ("False alarm costs", _Number, "In any unit. The two costs set the threshold."),
+    "false_negative_cost": ("Miss costs", _Number, "In the same unit."),
     "bands": ("", partial(_Switch, "Bands"), "Show the spread of the repeats around each curve."),
 }
 SHARED = ("dataset", "design", "learner", "train_percent")  # these stand beside the steps
@@ -187,7 +189,8 @@ class Controls(QWidget):
             label.setBuddy(field)
             field.setToolTip(hint)
             field.setAccessibleName(text or hint)
-            field.edited.connect(lambda value, name=name: self.edited.emit({name: value}))
+            reopens = {"threshold": None} if name.endswith("_cost") else {}
+            field.edited.connect(lambda value, name=name, reopens=reopens: self.edited.emit({name: value} | reopens))
             for widget in (label, field):
                 row.addWidget(widget)
                 widget.hide()

@@ -3,9 +3,9 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 
-from petcore.analysis.calibration import judge_calibration
-from petcore.analysis.evidence import Splits
-from petcore.analysis.measures import INTERCEPT, calibration_line
+from petcore.analysis.evidence import FixedRows, Splits
+from petcore.analysis.verdicts.calibration import judge_calibration
+from petcore.evaluation.calibration_line import INTERCEPT, SLOPE, calibration_line
 from petcore.evaluation.counts import count
 
 
@@ -17,7 +17,9 @@ def predictions(n, seed, slope=1.0, intercept=0.0, centre=0.0, spread=1.5):
 
 
 def judge(test_sets):
-    return judge_calibration(Splits(lambda _: dict(enumerate(test_sets)), dict, 0.25), "model")
+    return judge_calibration(
+        Splits(lambda _: {(i, 1): each for i, each in enumerate(test_sets)}, dict, 0.25, 0.2), "model"
+    )
 
 
 def judged(n, repeats=10, **line):
@@ -30,10 +32,10 @@ def test_slope_and_intercept_equal_statsmodels():
     intercept = sm.GLM(y, np.ones(len(y)), sm.families.Binomial(), offset=logit(p)).fit(tol=1e-13)
     level, line = calibration_line(count(y, p))
     assert (*line[:2], level) == pytest.approx((slope.params[1], slope.bse[1], slope.params[0]))
-    assert INTERCEPT.compute(count(y, p))[:2] == pytest.approx((intercept.params[0], intercept.bse[0]))
-    one_test_set = judge([count(y, p)])
-    assert one_test_set.slope[1:3] == pytest.approx(slope.conf_int()[1], rel=1e-4)
-    assert one_test_set.intercept[1:3] == pytest.approx(intercept.conf_int()[0], rel=1e-4)
+    assert INTERCEPT.measured(count(y, p))[:2] == pytest.approx((intercept.params[0], intercept.bse[0]))
+    rows = FixedRows(np.arange(3000), y, {"p": [p]})
+    assert rows.estimate(SLOPE, "p")[1:3] == pytest.approx(slope.conf_int()[1], rel=1e-4)
+    assert rows.estimate(INTERCEPT, "p")[1:3] == pytest.approx(intercept.conf_int()[0], rel=1e-4)
 
 
 @pytest.mark.parametrize("p", [[0.1, 0.2, 0.8, 0.9], [0.5] * 4])
@@ -44,7 +46,7 @@ def test_no_slope_where_none_exists(p):
 @pytest.mark.parametrize(
     ("line", "verdict"),
     [
-        ({"slope": 1.16}, "too timid"),
+        ({"slope": 1.16}, "too moderate"),
         ({"slope": 0.865}, "too extreme"),
         ({"intercept": -0.4, "centre": -2}, "too high"),
         ({"intercept": 0.4}, "too low"),
@@ -55,20 +57,20 @@ def test_no_slope_where_none_exists(p):
     ],
 )
 def test_a_verdict_follows_the_line_where_its_size_matters(line, verdict):
-    assert judged(100_000, repeats=4, **line).verdict == verdict
+    assert judged(100_000, repeats=4, **line).word == verdict
 
 
 def test_few_rows_seldom_raise_a_false_alarm_and_never_vouch_for_a_learner():
-    verdicts = [judge([count(*predictions(60, seed))]).verdict for seed in range(100)]
+    verdicts = [judge([count(*predictions(60, seed))]).word for seed in range(100)]
     assert verdicts.count("cannot tell") >= 85 and "well calibrated" not in verdicts
 
 
 def test_risks_below_one_in_a_thousand_are_not_called_too_high():
     found = judged(400_000, repeats=3, centre=-8, spread=1)
-    assert "too" not in found.verdict and abs(found.intercept.value) < 0.1
+    assert "too" not in found.word and abs(found.figures["calibration_intercept"].value) < 0.1
 
 
-def test_probabilities_that_sort_every_row_but_stay_near_a_half_are_too_timid():
+def test_probabilities_that_sort_every_row_but_stay_near_a_half_are_too_moderate():
     y = np.arange(200) % 2
-    assert judge([count(y, 0.3 + 0.4 * y)] * 3).verdict == "too timid"
-    assert judge([count(y, y)] * 3).verdict == "well calibrated"
+    assert judge([count(y, 0.3 + 0.4 * y)] * 3).word == "too moderate"
+    assert judge([count(y, y)] * 3).word == "well calibrated"

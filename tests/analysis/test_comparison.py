@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from petcore.analysis.agreement import metric_agreement
-from petcore.analysis.comparison import Ranking, across_datasets, against_leader, contenders, skill
+from petcore.analysis.comparison import Ranking, across_datasets, against_leader, contenders
 from petcore.analysis.inference import corrected_mean, holm, signed_rank
 from petcore.evaluation.registry import PAPER_METRICS
 
@@ -74,11 +74,6 @@ def test_an_infinite_mean_is_no_contender(grid_of):
     assert contenders(grid, "cross_entropy") == ["B"]
 
 
-def test_skill_is_against_the_base_rate(grid_of):
-    grid = grid_of(mse=[[[[0.04, 0.08]]]], refinement=[[[[0.03, 0.06]]]], resolution=[[[[0.13, 0.10]]]])
-    assert skill(grid)["skill"][0] == pytest.approx(1 - 0.06 / (0.2 * 0.8))
-
-
 def test_agreement_is_spearmans_with_better_meaning_the_same(grid_of):
     random = np.random.default_rng(3)
     scores = {metric: random.random((2, 6, 1, 7)) for metric in PAPER_METRICS}
@@ -108,7 +103,6 @@ def test_wilcoxon_on_many_data_sets_equals_scipy():
 def test_intervals_stay_within_what_is_possible(grid_of):
     mse = np.array([[[[0.02, 0.2]], [[0.25, 0.21]]]])
     grid = grid_of(mse=mse, refinement=np.full_like(mse, 0.25), resolution=np.zeros_like(mse))
-    assert skill(grid).loc[0, ["low", "high"]].tolist() == [-3, 1]
     assert against_leader(grid, "mse").loc[1, ["low", "high"]].tolist() == [-1, 1]
 
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_auc_score
+from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_auc_score, roc_curve
 
 from petcore.analysis import decisions
+from petcore.evaluation.confusion import confusion
 from petcore.evaluation.counts import count
 
 
@@ -29,10 +30,17 @@ def test_precision_equals_scikit_learns_at_each_threshold():
 
 def test_cost_and_confusion_counts_equal_scikit_learns():
     y, p = predictions(5)
-    table = decisions.expected_cost([count(y, p)], 1, 6).set_index("threshold")
-    for threshold in (0.0, 0.3, decisions.break_even(1, 6), 1.0):
-        (tn, fp), (fn, tp) = confusion_matrix(y, p > threshold)
-        assert list(table.loc[threshold]) == pytest.approx([(fp + 6 * fn) / 200, tp, fp, fn, tn])
+    thresholds = [0.0, 0.3, 0.5, 1.0]
+    cells = confusion(count(y, p), thresholds)
+    for threshold, cost, *found in zip(thresholds, decisions.cost_per_row(cells, 1, 6), *cells, strict=True):
+        (tn, fp), (fn, tp) = confusion_matrix(y, p >= threshold)
+        assert [cost, *found] == pytest.approx([(fp + 6 * fn) / 200, tp, fp, fn, tn])
+
+
+def test_the_cheapest_cut_off_is_youdens_where_costs_balance_the_classes():
+    y, p = predictions(6, decimals=3)
+    false, true, cuts = roc_curve(y, p)
+    assert decisions.cheapest_cut_off(count(y, p), 1, 4) == cuts[np.argmax(true - false)]
 
 
 def test_a_repeat_with_one_class_is_left_out():

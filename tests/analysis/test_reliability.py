@@ -70,8 +70,3 @@ def test_the_consistency_band_holds_calibrated_curves_and_not_others():
 
     assert inside(1) == pytest.approx(0.95, abs=0.03)
     assert inside(3) < 0.6
-
-
-def test_overconfidence_by_hand():
-    gap = reliability.overconfidence([count([0, 1, 1, 0], [0.1, 0.2, 0.8, 0.9])] * 2, 0.25)
-    assert gap.mean == pytest.approx(0.85 - 0.5)

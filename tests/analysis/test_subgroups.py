@@ -4,10 +4,10 @@ from scipy.special import expit
 from statsmodels.stats.meta_analysis import combine_effects
 
 from petcore.analysis.evidence import FixedRows
-from petcore.analysis.measures import OBSERVED_EXPECTED, SLOPE
 from petcore.analysis.subgroups import COMPARED, by_subgroup, differences, pool_sites
 from petcore.data.dataset import SideColumn
 from petcore.data.schema import Feature
+from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
 
 
 def sites(random, shifts, n_rows=400):

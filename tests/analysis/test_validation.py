@@ -87,8 +87,7 @@ def test_a_subgroup_of_one_class_keeps_what_is_defined_and_says_why():
     ("labels", "scores", "options", "cause"),
     [
         ([0, 2], {"p": [0.1, 0.2]}, {}, "0 or 1"),
-        ([0, 1], {"p": [10, 20]}, {}, "divide it by 100"),
-        ([0, 1], {"p": [-1.5, 2]}, {}, "not within 0 to 1"),
+        ([0, 1], {"p": [1, np.inf]}, {}, "the first is row 2"),
         ([0, 1], {"p": [0.1, None]}, {}, "the first is row 2"),
         ([0, 1], {"p": ["low", "high"]}, {}, "must be numbers"),
         ([0, 1], {"p": [0.1]}, {}, "one value for each of the 2 labels"),

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from petcore.analysis.evidence import FixedRows
-from petcore.analysis.measures import PAIRED_MEASURES, REVIEWERS_MEASURES
-from petcore.analysis.net_benefit import net_benefit, shares_at
+from petcore.evaluation.reviewers import PAIRED_MEASURES, REVIEWERS_MEASURES
+from petcore.evaluation.thresholds import net_benefit, shares_at
 from tests.benchmarks.common import print_header, print_row
 
 N_SAMPLES, EVENTS = 2000, (20, 100, 400)

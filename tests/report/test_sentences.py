@@ -42,21 +42,21 @@ def test_nothing_impossible_or_empty_is_said(answers, case):
 
 @pytest.mark.parametrize("case", ["noise", "constant"])
 def test_no_winner_is_named_where_there_is_nothing_to_learn(answers, case):
-    assert "No model does better than always predicting the base rate" in answers[case]["summary"]
-    assert "clearly better than" not in answers[case]["summary"] + answers[case]["comparison"]
+    assert "None can be recommended" in answers[case]["summary"]
+    assert not re.search("clearly better than (?!chance)", answers[case]["summary"] + answers[case]["comparison"])
     for topic in ("roc", "precision-recall", "lift"):
-        assert "does not rank the rows clearly better than chance" in answers[case][topic]
+        assert "Not clearly better than chance" in answers[case][topic]
 
 
 def test_constant_features_give_one_probability_and_a_flat_curve(answers):
-    assert "gives every row the same probability" in answers["constant"]["reliability"]
+    assert "every row has the same probability" in answers["constant"]["validation"]
     assert "should help" not in answers["constant"]["forecast"]
     assert answers["constant, in whole shares"]["forecast"].startswith("More rows have not helped so far")
 
 
 def test_a_perfect_learner_needs_no_more_data(answers):
     said = answers["separable"]
-    assert "More rows cannot help" in said["summary"] and "well calibrated" in said["summary"]
+    assert "More rows cannot help" in said["summary"] and "Well calibrated" in said["summary"]
     assert "has an AUC of 1.000." in said["roc"]
-    assert "No other threshold would have been cheaper" in said["cost"]
+    assert "mistakes cost 0 a row" in said["threshold"]
     assert "on the right side" in said["held-out"]

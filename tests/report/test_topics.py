@@ -164,7 +164,7 @@ def test_every_node_of_a_tree_can_be_reached_by_its_links(study):
 
 @pytest.mark.parametrize("costs", [(0, 0), (-1, 2), (np.nan, 1), (1, np.inf)])
 def test_impossible_costs_are_explained(study, costs):
-    _, exhibit = show(study, "cost", Selection(false_positive_cost=costs[0], false_negative_cost=costs[1]))
+    _, exhibit = show(study, "threshold", Selection(false_positive_cost=costs[0], false_negative_cost=costs[1]))
     assert "two costs" in exhibit.answer[0]
 
 

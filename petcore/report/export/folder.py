@@ -10,19 +10,22 @@ from pathvalidate import sanitize_filename
 from petcore.analysis.curves import cell_means
 from petcore.analysis.reliability import reliability_bins
 from petcore.analysis.study_evidence import counts_by_repeat, whole
-from petcore.analysis.validation import THRESHOLDS, validation_table
+from petcore.analysis.subgroups import FEWEST_SHOWN
+from petcore.analysis.validation import validation_table
 from petcore.errors import PetError, unknown
 from petcore.evaluation.registry import METRICS
-from petcore.files import writing
+from petcore.files import check_writable, writing
 from petcore.report.contents import report
-from petcore.report.exhibit import ALL_SIZES, Exhibit, Selection, Table
+from petcore.report.exhibit import ALL_SIZES, Exhibit, NothingToShow, Selection, Table
 from petcore.report.export.figures import Width, check_size, render
 from petcore.report.export.html import to_html
+from petcore.report.export.manifest import replace_export
 from petcore.report.export.tables import to_csv, to_latex
 from petcore.report.export.word import to_word
 from petcore.report.saved_selection import saved_selection
+from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import TOPICS, show
-from petcore.report.topics.scope import NothingToShow, scope, settle
+from petcore.report.topics.scope import Source, assess, settle, trains
 from petcore.study.storage.reader import Study
 
 REPORT_FORMATS = {".html": to_html, ".docx": to_word}
@@ -30,10 +33,12 @@ _REPORTS = tuple(f"report{suffix}" for suffix in REPORT_FORMATS)
 _SCORES = ("scores.csv", "summary.csv", "reliability.csv")
 _VALIDATION = "validation.csv"
 _WITHOUT_TRAINING = (
+    "summary",
     "validation",
     "four-figures",
     "calibration-curve",
     "roc",
+    "precision-recall",
     "decision-curve",
     "risk-distribution",
     "threshold",
@@ -49,10 +54,10 @@ class _Item:
     paths: dict[str, Path]  # by suffix; a file is written only if the topic has something to put in it
 
 
-def _clashes(study: Study, folder: Path, *, dataset: str | None = None) -> list[Path]:
+def _clashes(study: Source, folder: Path, *, dataset: str | None = None) -> list[Path]:
     """The existing files that an export may replace."""
     paths = [path for item in _items(study, folder, dataset) for path in item.paths.values()]
-    return _existing([folder / name for name in (*_SCORES, _VALIDATION, *_REPORTS)] + paths)
+    return _existing([folder / name for name in (*(_SCORES if trains(study) else ()), _VALIDATION, *_REPORTS)] + paths)
 
 
 def _existing(paths: list[Path]) -> list[Path]:
@@ -68,8 +73,8 @@ def _refuse(existing: list[Path]) -> None:
         raise PetError(f"{existing[0]} already exists{more}. Choose another folder, or allow replacing (--overwrite).")
 
 
-def _check_finished(study: Study) -> None:
-    if not whole(study):
+def _check_finished(study: Source) -> None:
+    if isinstance(study, Study) and not whole(study):
         raise PetError(f"{study.path} has no finished fit to export. Run the study first.")
 
 
@@ -82,7 +87,7 @@ def _write(path: Path, content: str | bytes, *, overwrite: bool) -> None:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def export_report(study: Study, paths: list[Path], selection: Selection, *, overwrite: bool) -> None:
+def export_report(study: Source, paths: list[Path], selection: Selection, *, overwrite: bool) -> None:
     """Each path's ending is one of `REPORT_FORMATS`."""
     _refuse([] if overwrite else _existing(paths))
     _check_finished(study)
@@ -92,14 +97,14 @@ def export_report(study: Study, paths: list[Path], selection: Selection, *, over
 
 
 def export_study(
-    study: Study,
+    study: Source,
     folder: Path,
     *,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
     dataset: str | None = None,
     selection: Selection | None = None,
-    thresholds: Sequence[float] = THRESHOLDS,
+    thresholds: Sequence[float] | None = None,
     width: Width = "two-column",
     dpi: int = 300,
 ) -> list[Path]:
@@ -108,10 +113,14 @@ def export_study(
     `selection` is by default the one saved with the study. `progress` gets the steps done and their total.
     """
     check_size(width, dpi)
-    _refuse([] if overwrite else _clashes(study, folder, dataset=dataset))
+    clashes = _clashes(study, folder, dataset=dataset)
+    _refuse([] if overwrite else clashes)
+    for path in clashes:  # so that an input among them stops the export before anything is written
+        check_writable(path, overwrite=True)
     _check_finished(study)
-    items, selection = _items(study, folder, dataset), replace(selection or saved_selection(study), dataset=dataset)
-    is_one = dataset is not None or len(study.plan.datasets) == 1
+    selection = selection or (saved_selection(study) if isinstance(study, Study) else Selection())
+    items, selection = _items(study, folder, dataset), replace(selection, dataset=dataset)
+    is_one = dataset is not None or isinstance(study, Assessment) or len(study.plan.datasets) == 1
     tables = replace(selection, node=0)
     if not is_one and selection.train_percent is None:  # the paper's tables are means over the sizes
         tables = replace(tables, train_percent=ALL_SIZES)
@@ -134,11 +143,12 @@ def export_study(
             written.append(path)
         if progress is not None:
             progress(done, len(items) + 3)
+    replace_export(folder, written, remove_earlier=overwrite)
     return written
 
 
-def _scores(study: Study) -> dict[str, str]:
-    if not study.plan.design.trains:
+def _scores(study: Source) -> dict[str, str]:
+    if isinstance(study, Assessment) or not trains(study):
         return {}
     cells = cell_means(whole(study), list(METRICS))
     keys = cells[["dataset", "learner", "train_percent"]].itertuples(index=False, name=None)
@@ -149,19 +159,19 @@ def _scores(study: Study) -> dict[str, str]:
     }
 
 
-def _validation(study: Study, selection: Selection, thresholds: Sequence[float]) -> str:
+def _validation(source: Source, selection: Selection, thresholds: Sequence[float] | None) -> str:
     """Differences are from the first outside score, or else from the chosen model."""
-    selection = settle(study, TOPICS["validation"], selection)
+    if isinstance(source, Study):
+        selection = settle(source, TOPICS["validation"], selection)
     try:
-        part = scope(study, selection)
-        data = study.tested(part.grid.datasets[0])
-        models = sorted(part.grid.learners, key=lambda name: name != selection.learner)
-        scores = [name for name in data.with_role("score") if name in models]
-        columns = data.with_role("subgroup") | data.with_role("site")
-        models = list(dict.fromkeys([*scores, *models]))
-        return to_csv(Table(validation_table(part.evidence, models, list(columns.values()), thresholds)))
+        part = assess(source, selection)
     except NothingToShow:
         return ""
+    data = part.table()
+    models = sorted(part.styles, key=lambda name: name != selection.learner)
+    models = list(dict.fromkeys([*(name for name in data.with_role("score") if name in models), *models]))
+    columns = list((data.with_role("subgroup") | data.with_role("site")).values())
+    return to_csv(Table(validation_table(part.evidence, models, columns, thresholds, FEWEST_SHOWN)))
 
 
 def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tuple[str, bytes]]:
@@ -176,9 +186,9 @@ def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tu
         yield from render(exhibit, kinds, width=width, dpi=dpi).items()
 
 
-def _items(study: Study, folder: Path, dataset: str | None) -> list[_Item]:
+def _items(study: Source, folder: Path, dataset: str | None) -> list[_Item]:
     """Of one data set, every topic. Of several, every topic that spans them, and the chief ones of each."""
-    names = study.plan.datasets
+    names = study.plan.datasets if isinstance(study, Study) else ()
     if dataset is not None and dataset not in names:
         raise unknown("data set", dataset, names)
 
@@ -187,7 +197,7 @@ def _items(study: Study, folder: Path, dataset: str | None) -> list[_Item]:
         paths = {kind: folder / home / f"{topic}.{kind}" for home, kinds in homes.items() for kind in kinds}
         return _Item(topic, dataset, paths)
 
-    if not study.plan.design.trains:
+    if not trains(study):
         return list(map(main, _WITHOUT_TRAINING))
     if dataset is not None or len(names) == 1:
         return [main(name) for name, topic in TOPICS.items() if topic.step in ("Compare", "Validate")]

@@ -3,17 +3,14 @@
 import shlex
 from dataclasses import replace
 
-from petcore.analysis.calibration import judge_calibration
-from petcore.analysis.measures import AUC, BRIER
 from petcore.learners.variants import find_variant
 from petcore.models.importance import Importance
 from petcore.models.model import Model
 from petcore.report.cells import percent
-from petcore.report.exhibit import Exhibit, Selection
-from petcore.report.topics.calibration import calibration_sentence
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.topics.registry import TOPICS
-from petcore.report.topics.scope import NothingToShow, focus, scope, settle
-from petcore.report.topics.validation import accuracy_sentence, tested_sentence
+from petcore.report.topics.scope import focus, scope, settle
+from petcore.report.topics.validation import performance, tested_sentence
 from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
 
@@ -30,14 +27,13 @@ def _record(study: Study, dataset: str, learner: str) -> dict[str, str]:
         focus(part, selection)
     except NothingToShow:
         return {}
-    evidence, ranked = part.evidence, part.grid.ranked("mse")
+    ranked = part.assessment.models
     n_trained = part.grid.only(learners=[learner])["n_train"].ravel()
-    tested = tested_sentence(part, learner)
+    tested = tested_sentence(part.assessment, learner)
     record = {
         "In the study": f"Trained on {counted(round(n_trained[n_trained > 0].mean()), 'row')}, it was tested on "
         f"{tested[0].lower()}{tested[1:]}",
-        "Accuracy": accuracy_sentence(learner, evidence.estimate(AUC, learner), evidence.estimate(BRIER, learner)),
-        "Calibration": calibration_sentence(learner, judge_calibration(evidence, learner)),
+        **performance(part.assessment, learner),
     }
     if len(ranked) > 1:
         record["In the study"] += (

@@ -1,7 +1,6 @@
 """What a model says of a table of new rows and, where they have outcomes, how right it is."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,11 @@ from petcore.models.drift import row_marks
 from petcore.models.score_file import Scored
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.topics.assessment import Assessment, assess_scores
 from petcore.report.topics.registry import show
+from petcore.report.topics.scope import findings
+from petcore.report.topics.summary import FINDINGS
 from petcore.report.words import counted, wrapped
-from petcore.study.api import validate_rows
-from petcore.study.storage.reader import Study
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 5000, 30, 2_000_000
 _MOST_LETTERS = 40
@@ -68,22 +68,23 @@ def _numbers(texts: list[str]) -> np.ndarray | None:
         return None
 
 
-def validation_study(scored: Scored, folder: Path) -> Study:
-    """A study, in a scratch folder, of the model's probabilities as a column of scores."""
+def assessment(scored: Scored) -> Assessment:
+    """The model's probabilities, as a column of scores beside the rows' outcomes."""
     data = with_outcomes(scored.rows, scored.model.card.group)
-    data = with_probabilities(data, scored.model.name, scored.probabilities[data.row_numbers - 1])
-    return validate_rows(folder / "validation.petlab", data)
+    part = assess_scores(with_probabilities(data, scored.model.name, scored.probabilities[data.row_numbers - 1]))
+    return replace(part, trained=frozenset(part.models))
 
 
-def validation(scored: Scored, study: Study) -> Exhibit:
-    model, selection = scored.model, Selection(threshold=scored.model.threshold)
-    table, curve = (show(study, topic, selection)[1] for topic in ("validation", "calibration-curve"))
-    answer = dict(zip(table.leads, table.answer, strict=True))
-    ((name, about),) = study.descriptions.items()
-    if (about.n_rows, about.n_positive) == (model.card.n_rows, model.card.n_positive):
+def validation(scored: Scored) -> Exhibit:
+    model, part, selection = scored.model, assessment(scored), Selection(threshold=scored.model.threshold)
+    table, curve = (show(part, topic, selection)[1] for topic in ("validation", "calibration-curve"))
+    answer, data = dict(zip(table.leads, table.answer, strict=True)), part.table()
+    if (len(data), data.labels.sum()) == (model.card.n_rows, model.card.n_positive):
         answer["Tested on"] += " They seem to be the training rows, which flatter a model."
+    if warnings := findings(part):
+        answer[FINDINGS] = " ".join(warnings)
     if model.threshold is not None and 0 < model.threshold < 1:
-        answer["Threshold"] = show(study, "threshold", selection)[1].answer[0]
-    title = f"Validation of {model.name} on {name}"
+        answer["Threshold"] = show(part, "threshold", selection)[1].answer[0]
+    title = f"Validation of {model.name} on {data.name}"
     chart = curve.chart and replace(curve.chart, legend={})
     return Exhibit(title, tuple(answer.values()), curve.caption, chart, leads=tuple(answer))

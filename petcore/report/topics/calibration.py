@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis import reliability
-from petcore.analysis.calibration import CANNOT_TELL, WELL_CALIBRATED, Calibration, judge_calibration
-from petcore.analysis.reliability import overconfidence
-from petcore.report.cells import format_cell, percent, with_interval
+from petcore.evaluation.calibration_curve import ICI
+from petcore.evaluation.calibration_line import INTERCEPT, SLOPE
+from petcore.report.cells import format_cell, with_interval
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
-from petcore.report.topics.scope import averaged, scope
+from petcore.report.topics.scope import assess, averaged, scope
+from petcore.report.topics.validation import measures_table, undefined_sentence
 from petcore.report.words import listing
 from petcore.study.storage.reader import Study
 
@@ -30,81 +31,60 @@ HINTS = {
     "noise_floor": "The calibration that a perfectly calibrated learner would score on test sets this small.",
     "debiased_calibration": "Calibration less its small-sample bias. Near 0 when calibrated, and may be negative.",
     "expected_calibration_error": "Expected calibration error: the mean absolute gap over the bins.",
-    "slope": "Of the outcome on logit p. Below 1 the probabilities are too extreme, above 1 too timid.",
-    "intercept": "With the slope held at 1. Below 0 the probabilities are too high, above 0 too low.",
 }
 _PARTS = {
     "refinement": ("Refinement", Style("#b9c4d0", "#66727f")),
     "calibration": ("Calibration", Style("#c8500a", "#ff944d")),
     "within_bins": ("Within bins (leftwards if negative)", Style("#12355b", "#8cc4f7")),
 }
-_LINE = {"intercept": 2, "slope": 2}
-
-
-def calibration_sentence(learner: str, found: Calibration) -> str:
-    verdict = "not clearly miscalibrated" if found.verdict == CANNOT_TELL else found.verdict
-    if found.constant:
-        return (
-            f"{learner} gives every row the same probability, {percent(found.mean_probability)}, and "
-            f"{percent(found.observed_share)} of the rows are positive. That is {verdict}. It tells no rows apart."
-        )
-    text = f"The probabilities of {learner} are {verdict}"
-    if found.verdict == WELL_CALIBRATED and (found.intercept.excludes(0) or found.slope.excludes(1)):
-        text += ", but for a departure too small to matter"
-    text += f". They average {percent(found.mean_probability)}, and {percent(found.observed_share)} of the rows are"
-    if np.isnan(found.intercept.value):
-        return f"{text} positive; with one class there is no calibration line."
-    if np.isnan(found.slope.value):
-        return f"{text} positive. They separate the two classes completely, so there is no calibration slope."
-    return (
-        f"{text} positive. The calibration intercept is {with_interval(found.intercept, 2)} and the slope "
-        f"{with_interval(found.slope, 2)}, where 0 and 1 are ideal."
-    ) + (" For these two, probabilities of exactly 0 or 1 were moved just inside." if found.was_clipped else "")
+_DRAWN = {
+    "ici": (ICI, 0, "0 is ideal"),
+    "intercept": (INTERCEPT, 0, "← too high · too low →"),
+    "slope": (SLOPE, 1, "← too extreme · too moderate →"),
+}
 
 
 def calibration(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    rows, clipped = [], []
-    for name in part.grid.ranked("calibration"):
-        repeats = part.counts(name)
-        found, gap = judge_calibration(part.evidence, name), overconfidence(repeats, part.grid.test_ratio)
-        rows.append(
-            {"learner": name}
-            | reliability.decomposition(repeats)
-            | {"slope": found.slope.value, "intercept": found.intercept.value}
-            | {"overconfidence": float(gap.mean), "low": float(gap.low), "high": float(gap.high)}
-            | {"verdict": found.verdict, "slope_low": found.slope.low, "slope_high": found.slope.high}
-            | {"intercept_low": found.intercept.low, "intercept_high": found.intercept.high}
-        )
-        clipped += [name] if found.was_clipped else []
-    table = pd.DataFrame(rows).drop(columns=["mse", "refinement", "within_bins"])
+    part = assess(study, selection)
+    verdicts = {name: part.calibration(name) for name in part.models}
+    verdicts = dict(sorted(verdicts.items(), key=lambda each: each[1].figures["ici"].value))
+    measures = {column: measure for column, (measure, _, _) in _DRAWN.items()}
+    found = {name: {c: each.figures[m.name] for c, m in measures.items()} for name, each in verdicts.items()}
+    table, words = measures_table(found, measures), [each.word for each in verdicts.values()]
+    parts = pd.DataFrame([reliability.decomposition(part.evidence.repeats(name)) for name in verdicts])
+    parts = parts.drop(columns=["mse", "refinement", "within_bins"])
 
-    names = name_axis(list(table["learner"]))
-    panels = []
-    for column, ideal, ends in (("intercept", 0, "too high · too low"), ("slope", 1, "too extreme · too timid")):
+    names, panels = name_axis(list(verdicts)), []
+    for column, (measure, ideal, label) in _DRAWN.items():
         marks: list[Line | Box | Label] = [guide((ideal, ideal), names.limits)]
-        intervals = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
-        for i, (name, verdict, found) in enumerate(zip(table["learner"], table["verdict"], intervals, strict=True)):
-            tip = f"{name}: {column} {with_interval(found.tolist(), 2)}, {verdict}"
-            marks.append(stroke(found[1:], (i, i), part.styles[name], 1))
-            marks.append(dot(found[0], i, part.styles[name], tip, link={"topic": "reliability", "learner": name}))
-        x = Axis(f"← {ends} →", span(ideal, intervals[:, 0], intervals.clip(ideal - 2, ideal + 2)))
-        panels.append(Panel(f"Calibration {column}", x, names, marks))
+        for i, (name, word) in enumerate(zip(verdicts, words, strict=True)):
+            each = found[name][column]
+            tip = f"{name}: {with_interval(each, measure.decimals)}, {word}"
+            marks.append(stroke((each.low, each.high), (i, i), part.styles[name], 1))
+            marks.append(dot(each.value, i, part.styles[name], tip, link={"topic": "reliability", "learner": name}))
+        ends = np.array([row[column][:3] for row in found.values()])
+        panels.append(
+            Panel(measure.label, Axis(label, span(ideal, ends[:, 0], ends.clip(ideal - 2, ideal + 2))), names, marks)
+        )
 
-    groups = {verdict: list(group) for verdict, group in table.groupby("verdict")["learner"]}
-    answer = [f"{verdict.capitalize()}: {listing(groups[verdict], 8)}." for verdict in sorted(groups, reverse=True)]
-    caption = (
-        "A calibrated learner has an intercept of 0 and a slope of 1. Lines are 95% intervals, for each learner alone. "
-        "A fault is named only where it is both clear and large enough to matter."
-    )
-    if clipped:
-        caption += f" Probabilities of exactly 0 or 1 were moved just inside, for {listing(clipped)}."
+    groups: dict[str, list[str]] = {}
+    for name, verdict in verdicts.items():
+        groups.setdefault(verdict.headline, []).append(name)
     return Exhibit(
         f"Calibration: {part.where}",
-        (" ".join(answer), *part.notes),
-        caption,
-        Chart(panels, 2),
-        Table(table, HEADERS, HINTS, shown=("learner", "verdict", *_LINE, *table.columns[1:5]), intervals=_LINE),
+        (" ".join(f"{headline}: {listing(some, 8)}." for headline, some in groups.items()), *part.notes),
+        "The gap is the mean distance of the calibration curve from the diagonal, and decides the verdict: a fault is "
+        "named only where it is both clear and large enough to matter. Lines are 95% intervals, for each model alone. "
+        + undefined_sentence(found, measures),
+        Chart(panels, 3),
+        replace(
+            table,
+            frame=table.frame.assign(verdict=words).join(parts),
+            headers=HEADERS | table.headers,
+            hints=HINTS | table.hints,
+            shown=("learner", "verdict", *measures, *parts),
+        ),
+        verdicts=dict(verdicts),
     )
 
 

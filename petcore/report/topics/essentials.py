@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from petcore.analysis import net_benefit
-from petcore.analysis.calibration import judge_calibration, smooth_curve
-from petcore.analysis.measures import INTERCEPT, clipped
-from petcore.analysis.reliability import base_rate, histogram, merge_close, quantiles, reliability_bins
+from petcore.analysis.reliability import base_rate, histogram, reliability_bins
+from petcore.evaluation import thresholds
+from petcore.evaluation.binning import merge_close, quantiles
+from petcore.logistic.log_odds import logit, sigmoid
 from petcore.report.cells import percent
 from petcore.report.chart import GUIDE, INK, NEGATIVE, POSITIVE, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.sentences import benefit_words, calibration_words
+from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.axes import guide, risk_axis, round_top
-from petcore.report.topics.calibration import calibration_sentence
-from petcore.report.topics.decisions import plain_lines, roc_panel
+from petcore.report.topics.decisions import roc_panel
 from petcore.report.topics.reliability import reliability_panel
-from petcore.report.topics.scope import Scope, focus, scope
-from petcore.study.storage.reader import Study
+from petcore.report.topics.scope import Source, assess
 
 _ALL, _NONE = "Act on all", "Act on none"
 _STRATEGIES = {_ALL: replace(INK, width=0.8), _NONE: replace(INK, dashes=(1, 2), width=0.8)}
@@ -32,29 +32,39 @@ class _Figure(NamedTuple):
     caption: str
 
 
-def calibration_curve(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    return _alone("Calibration", part, selection, _calibration(part, focus(part, selection)))
+def calibration_curve(source: Source, selection: Selection) -> Exhibit:
+    part = assess(source, selection)
+    return _alone("Calibration", part, selection, _calibration(part, part.focus(selection, needs_probabilities=True)))
 
 
-def decision_curve(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    return _alone("Decision curve", part, selection, _decisions(part, focus(part, selection), selection.threshold))
+def decision_curve(source: Source, selection: Selection) -> Exhibit:
+    part = assess(source, selection)
+    return _alone(
+        "Decision curve",
+        part,
+        selection,
+        _decisions(part, part.focus(selection, needs_probabilities=True), selection.threshold),
+    )
 
 
-def risk_distribution(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    return _alone("Distribution of risk", part, selection, _risks(part, focus(part, selection), selection.threshold))
+def risk_distribution(source: Source, selection: Selection) -> Exhibit:
+    part = assess(source, selection)
+    return _alone(
+        "Distribution of risk",
+        part,
+        selection,
+        _risks(part, part.focus(selection, needs_probabilities=True), selection.threshold),
+    )
 
 
-def _alone(title: str, part: Scope, selection: Selection, figure: _Figure) -> Exhibit:
+def _alone(title: str, part: Assessment, selection: Selection, figure: _Figure) -> Exhibit:
     title, chart = f"{title} of {selection.learner}: {part.where}", Chart([figure.panel], legend=figure.legend)
     return Exhibit(title, (figure.answer, *part.notes), figure.caption, chart, Table(figure.table))
 
 
-def four_figures(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    learner = focus(part, selection)
+def four_figures(source: Source, selection: Selection) -> Exhibit:
+    part = assess(source, selection)
+    learner = part.focus(selection, needs_probabilities=True)
     calibration = _calibration(part, learner)
     decisions, risks = (make(part, learner, selection.threshold) for make in (_decisions, _risks))
     panels = {
@@ -63,10 +73,9 @@ def four_figures(study: Study, selection: Selection) -> Exhibit:
         "Decision curve": decisions.panel,
         "Distribution of risk": risks.panel,
     }
-    verdict = judge_calibration(part.evidence, learner).verdict.replace("cannot tell", "not clearly miscalibrated")
     return Exhibit(
         f"Four figures for {learner}: {part.where}",
-        (f"The probabilities of {learner} are {verdict}. {decisions.answer}", *part.notes),
+        (f"{part.calibration(learner).headline}. {decisions.answer}", *part.notes),
         "Calibration: the smooth curve with its 95% band, and tenths of the rows; the diagonal is ideal. Net benefit "
         "counts true positives, less false positives weighed by the threshold's odds. Upright lines mark the "
         "threshold. The last bar of risks also holds any higher ones.",
@@ -75,16 +84,11 @@ def four_figures(study: Study, selection: Selection) -> Exhibit:
     )
 
 
-def _calibration(part: Scope, learner: str) -> _Figure:
+def _calibration(part: Assessment, learner: str) -> _Figure:
     """The chosen model, beside any outside scores."""
-    own, rows = part.counts(learner), part.fixed_rows
-    widen = 1.0
-    if rows is not None and rows.is_clustered:  # by as much as the clusters widen the intercept's interval
-        alone = replace(rows, groups=None, sites=None)
-        errors = [each.estimate(clipped(INTERCEPT), learner).error for each in (rows, alone)]
-        widen = float(np.fmax(1, errors[0] / errors[1]))
-    styles = {n: s for n, s in plain_lines(part, learner).items() if n == learner or part.study.learners[n].is_score}
-    curves = {name: smooth_curve(own if name == learner else part.counts(name), widen) for name in styles}
+    own = part.evidence.repeats(learner)
+    styles = {name: style for name, style in part.lines(learner).items() if name == learner or name not in part.trained}
+    curves = {name: _smooth_curve(part, name) for name in styles}
     bins, curve = reliability_bins(own, "count", 10), curves[learner]
     panel = reliability_panel(learner, bins, part.styles[learner], part.schema.event, with_counts=False)
     caption = "Points are tenths of the rows, with 95% intervals. Below the diagonal, the probabilities are too high."
@@ -101,22 +105,41 @@ def _calibration(part: Scope, learner: str) -> _Figure:
         marks.append(replace(points, style=replace(points.style, width=0), sizes=None, hollow=True))
         panel, table = Panel("", risk_axis(panel.x.label, top), risk_axis(panel.y.label, top), marks), curve
         caption = f"The smooth curve covers the middle 99% of the risks, with its 95% band. {caption}"
-    answer = calibration_sentence(learner, judge_calibration(part.evidence, learner))
+    answer = calibration_words(learner, part.calibration(learner))
     return _Figure(panel, styles, table, answer, caption)
 
 
-def highest_risk(part: Scope, learner: str, threshold: float | None) -> float:
+def _smooth_curve(part: Assessment, model: str) -> pd.DataFrame | None:
+    """Over the middle 99% of the rows, with its 95% band; None if they take few values."""
+    curve, reach = part.evidence.curve(model)
+    if not curve.is_smooth:
+        return None
+    first, last = quantiles(curve.counts, (0.005, 0.995))
+    start, stop = logit(np.clip([first, last], 1e-4, 1 - 1e-4))
+    by_logit = sigmoid(np.linspace(start, stop, 40))
+    at = np.union1d(np.linspace(first, last, 60), by_logit.clip(first, last))
+    band = {"observed_share": 0, "low": -reach, "high": reach}
+    return pd.DataFrame({"probability": at} | {name: curve.at(at, errors) for name, errors in band.items()})
+
+
+def highest_risk(part: Assessment, learner: str, threshold: float | None) -> float:
     """A round limit that holds 99% of the rows, and the threshold."""
-    return round_top(max(quantiles(merge_close(part.counts(learner)), [0.99])[0], 1.2 * (threshold or 0)))
+    return round_top(max(quantiles(merge_close(part.evidence.repeats(learner)), [0.99])[0], 1.2 * (threshold or 0)))
 
 
-def _decisions(part: Scope, learner: str, threshold: float | None) -> _Figure:
-    top, share = highest_risk(part, learner, threshold), base_rate(part.counts(learner))
+def _decisions(part: Assessment, learner: str, threshold: float | None) -> _Figure:
+    top, share = highest_risk(part, learner, threshold), base_rate(part.evidence.repeats(learner))
     at = np.arange(1, 101) * top / 100
     at = at[at < 1]
-    curves = {name: net_benefit.decision_curve(part.counts(name), at) for name in part.styles}
+    lines = {name: style for name, style in part.styles.items() if name not in part.evidence.markers} | part.lines(
+        learner
+    )
+    curves = {
+        name: thresholds.decision_curve(thresholds.mean_confusion(part.evidence.repeats(name), at), at)
+        for name in lines
+    }
     curves |= {_ALL: share - (1 - share) * at / (1 - at), _NONE: np.zeros(len(at))}
-    styles = _STRATEGIES | plain_lines(part, learner)
+    styles = _STRATEGIES | part.lines(learner)
     y = Axis("Net benefit (higher is better)", (-0.12 * max(share, 1e-4), 1.05 * max(share, 1e-4)))
     marks: list[Line | Box | Label] = [_upright(threshold, y)]
     for name, style in styles.items():
@@ -125,30 +148,18 @@ def _decisions(part: Scope, learner: str, threshold: float | None) -> _Figure:
         )
         marks.append(Line(at, curves[name], style, name, tips=tips, links=tuple({"threshold": float(t)} for t in at)))
 
-    # The longest run of thresholds at which it gains a hundredth of the positives over both plain strategies.
-    gains = curves[learner] - np.maximum(curves[_ALL], 0) > 0.01 * min(share, 1 - share)
-    runs = np.flatnonzero(np.diff(gains, prepend=False, append=False)).reshape(-1, 2)
-    answer = f"At no threshold is acting on {learner} better than both acting on all rows and acting on none."
-    if len(runs):
-        first, end = runs[np.argmax(runs[:, 1] - runs[:, 0])]
-        span = (
-            f"from {percent(at[first], 0)} to {percent(at[end - 1], 0)}"
-            if end - first > 1
-            else f"near {percent(at[first], 0)}"
-        )
-        span += " and perhaps beyond" if end == len(at) and top < 1 else ""
-        answer = f"Acting on {learner} beats acting on all rows, and on none, at thresholds {span}."
+    answer = benefit_words(learner, part.benefit(learner))
     caption = "Net benefit is true positives per row, less false positives weighed by the threshold's odds."
     table = pd.concat(
         {name: pd.DataFrame({"threshold": at, "net_benefit": v}) for name, v in curves.items()}, names=["learner"]
     )
     table = table.reset_index(level=0).reset_index(drop=True)
     panel = Panel("", risk_axis("Threshold for acting", top), y, marks)
-    return _Figure(panel, part.styles | plain_lines(part, learner) | _STRATEGIES, table, answer, caption)
+    return _Figure(panel, lines | _STRATEGIES, table, answer, caption)
 
 
-def _risks(part: Scope, learner: str, threshold: float | None) -> _Figure:
-    own, top = part.counts(learner), highest_risk(part, learner, threshold)
+def _risks(part: Assessment, learner: str, threshold: float | None) -> _Figure:
+    own, top = part.evidence.repeats(learner), highest_risk(part, learner, threshold)
     table, pooled = histogram(own, 30, top).drop(columns="share"), merge_close(own)
     positive, negative = part.schema.positive_name, part.schema.negative_name
     sides = {

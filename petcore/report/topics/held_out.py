@@ -17,7 +17,7 @@ def held_out_rows(study: Study, selection: Selection) -> Exhibit:
         predictions = study.held_out_in_repeat(dataset, learner, size, selection.repeat)
     except PetError as error:
         raise NothingToShow(str(error)) from error
-    positive = predictions.labels == 1
+    positive = predictions.targets == 1
     table = pd.DataFrame(
         {
             "row": study.tested(dataset).row_numbers[predictions.rows],

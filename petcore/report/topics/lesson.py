@@ -166,7 +166,7 @@ def _tree_exhibit(
 
 
 def _reliability(part: Scope, learner: str, repeat: int) -> Panel:
-    repeats = part.counts(learner)
+    repeats = part.evidence.repeats(learner)
     bins = reliability_bins([repeats[min(repeat, len(repeats)) - 1]], "count", 20)
     x, y = bins["mean_probability"].to_numpy(), bins["observed_share"].to_numpy()
     tips = tuple(f"Says {percent(claim, 0)}, came true {percent(share, 0)}" for claim, share in zip(x, y, strict=True))

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from petcore.errors import unknown
 from petcore.lazy import LazyFunction
 from petcore.learners.spec import Ability
-from petcore.report.exhibit import Control, Exhibit, Selection, Topic
+from petcore.report.exhibit import Control, Exhibit, NothingToShow, Selection, Topic
 
 if TYPE_CHECKING:
+    from petcore.report.topics.scope import Source
     from petcore.study.storage.reader import Study
 
 
@@ -171,7 +172,7 @@ _TOPICS = (
         label="Threshold",
         question="What happens if I act at this probability?",
         build=LazyFunction("petcore.report.topics.threshold", "threshold"),
-        reads=(*_ONE_SIZE, "threshold"),
+        reads=(*_ONE_SIZE, "threshold", "false_positive_cost", "false_negative_cost"),
         one_dataset=True,
         place="tab",
     ),
@@ -253,16 +254,6 @@ _TOPICS = (
         place="none",
     ),
     Topic(
-        name="cost",
-        step="Validate",
-        label="Expected cost",
-        question="What does each threshold cost?",
-        build=LazyFunction("petcore.report.topics.decisions", "cost"),
-        reads=(*_ONE_SIZE, "false_positive_cost", "false_negative_cost"),
-        one_dataset=True,
-        place="none",
-    ),
-    Topic(
         name="scoreboard",
         step="Paper",
         label="Does the paper hold?",
@@ -336,18 +327,22 @@ def under(study: "Study", topic: Topic, selection: Selection) -> "Study":
     return study if selection.dataset in (None, *study.plan.datasets) else study.holding(selection.dataset)
 
 
-def show(study: "Study", topic_name: str, selection: Selection) -> tuple[Selection, Exhibit]:
-    """Settle the selection on what the study holds, and build the topic. With nothing to show, the answer says why."""
-    from petcore.report.topics.scope import NothingToShow, settle
+def show(source: "Source", topic_name: str, selection: Selection) -> tuple[Selection, Exhibit]:
+    """Settle the selection on what the source holds, and build the topic. With nothing to show, the answer says why."""
+    from petcore.report.topics.assessment import Assessment
+    from petcore.report.topics.scope import settle, trains
 
     if topic_name not in TOPICS:
         raise unknown("topic", topic_name, TOPICS)
     topic = TOPICS[topic_name]
-    study = under(study, topic, selection)
-    settled = settle(study, topic, selection)
+    if isinstance(source, Assessment):
+        settled = source.settle(selection)
+    else:
+        source = under(source, topic, selection)
+        settled = settle(source, topic, selection)
     try:
-        if topic.needs_training and not study.plan.design.trains:
+        if topic.needs_training and not trains(source):
             raise NothingToShow("Nothing was trained here: the study only judges columns of scores.")
-        return settled, topic.build(study, Selection(**{field: getattr(settled, field) for field in topic.reads}))
+        return settled, topic.build(source, Selection(**{field: getattr(settled, field) for field in topic.reads}))
     except NothingToShow as reason:
         return settled, Exhibit(topic.label, (str(reason),))

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from petcore.analysis.calibration import judge_calibration
 from petcore.analysis.reliability import (
     consistency_band,
     decomposition,
@@ -20,9 +19,10 @@ from petcore.learners.training import all_cores
 from petcore.report.cells import percent
 from petcore.report.chart import GUIDE, INK, Axis, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.sentences import calibration_words
 from petcore.report.topics.axes import guide, risk_axis, round_top
-from petcore.report.topics.calibration import HEADERS, HINTS, calibration_sentence
-from petcore.report.topics.scope import focus, scope
+from petcore.report.topics.calibration import HEADERS, HINTS
+from petcore.report.topics.scope import assess
 from petcore.report.words import counted
 from petcore.study.storage.reader import Study
 
@@ -33,11 +33,11 @@ _BIN_HEADERS = {"learner": "Model", "bin_low": "Bin from", "bin_high": "Bin to",
 
 
 def diagram(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    learner, isotonic = focus(part, selection), selection.binning == "isotonic"
+    part = assess(study, selection)
+    learner, isotonic = part.focus(selection), selection.binning == "isotonic"
     binned = partial(reliability_bins, binning=selection.binning, bins=selection.bins, most=MOST_DRAWN)
     with ThreadPoolExecutor(all_cores()) as pool:  # inflating and sorting release the GIL
-        counts = dict(zip(part.styles, pool.map(part.counts, part.styles), strict=True))
+        counts = dict(zip(part.styles, pool.map(part.evidence.repeats, part.styles), strict=True))
         bins = dict(zip(counts, pool.map(binned, counts.values()), strict=True))
     own, style = counts[learner], part.styles[learner]
     panel = reliability_panel(
@@ -65,7 +65,7 @@ def diagram(study: Study, selection: Selection) -> Exhibit:
     table = pd.concat(bins, names=["learner"]).reset_index(level=0).reset_index(drop=True)
     return Exhibit(
         f"Reliability of {learner}: {part.where}",
-        (calibration_sentence(learner, judge_calibration(part.evidence, learner)),),
+        (calibration_words(learner, part.calibration(learner)),),
         caption,
         Chart([panel, below], 1, legend, (4.5, 1)),
         Table(table, _BIN_HEADERS, {"rows": "The mean number of rows per repeat."}),

@@ -4,26 +4,24 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from petcore.analysis.decisions import break_even
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.grid import Grid, mean
-from petcore.analysis.study_evidence import counts_by_repeat, evidence_of, whole
+from petcore.analysis.study_evidence import evidence_of, whole
 from petcore.data.schema import Schema
 from petcore.evaluation.binning import BINNINGS
-from petcore.evaluation.counts import Counts
 from petcore.evaluation.registry import METRICS
+from petcore.learners.spec import Ability
 from petcore.report.chart import Style
-from petcore.report.exhibit import ALL_SIZES, Selection, Topic
-from petcore.report.style import learner_style, receding, standing_out
+from petcore.report.exhibit import ALL_SIZES, NothingToShow, Selection, Topic
+from petcore.report.style import emphasising, learner_style
+from petcore.report.topics.assessment import Assessment, threshold_of
 from petcore.report.words import counted, listing
+from petcore.study.cautions import cautions
 from petcore.study.records import StoredLearner
 from petcore.study.storage.reader import Study
 
 MOST_BINS = 1000
-
-
-class NothingToShow(Exception):
-    """The message says why, and what to do."""
+Source = Study | Assessment  # of a validation view
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Scope:
     where: str  # for a title
     notes: tuple[str, ...]  # what it leaves out; a topic adds them to its answer
     styles: dict[str, Style]  # of its learners
+    learner: str | None = None  # the selected one
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -54,16 +53,58 @@ class Scope:
     def schema(self) -> Schema:
         return self.study.descriptions[self.grid.datasets[0]].schema
 
-    def counts(self, learner: str) -> list[Counts]:
-        """One for each repeat, on its first data set and at its last size."""
-        return counts_by_repeat(self.study, self.grid.datasets[0], learner, self.grid.train_percents[-1])
+    @cached_property
+    def assessment(self) -> Assessment:
+        """Of its first data set, at its last size."""
+        study, dataset, design = self.study, self.grid.datasets[0], self.study.plan.design
+        learners = {name: study.learners[name] for name in self.grid.ranked("mse")}
+        rate = None
+        if design.evidence == "rows" and trains(study):
+            rate = float(study.dataset(dataset).labels[study.split(dataset, 100.0).train].mean())
+        return Assessment(
+            evidence=self.evidence,
+            models=tuple(learners),
+            styles=self.styles,
+            schema=self.schema,
+            table=lambda: study.tested(dataset),
+            where=self.where,
+            tested_on=design.tested_on,
+            n_models=len(study.plan.learners),
+            trained=frozenset(name for name, each in learners.items() if not each.is_score),
+            readable=frozenset(name for name, each in learners.items() if each.can(Ability.READABLE)),
+            training_rate=rate,
+            named=self.learner if design.test_table else None,
+            notes=self.notes,
+        )
 
     def emphasising(self, learner: str | None) -> dict[str, Style]:
-        """The styles in drawing order, with the chosen learner on top of the rest."""
-        if learner not in self.styles:
-            return self.styles
-        rest = {name: receding(style) for name, style in self.styles.items() if name != learner}
-        return rest | {learner: standing_out(self.styles[learner])}
+        return emphasising(self.styles, learner)
+
+
+def trains(source: Source) -> bool:
+    return not isinstance(source, Assessment) and not all(each.is_score for each in source.learners.values())
+
+
+def assess(source: Source, selection: Selection) -> Assessment:
+    return source if isinstance(source, Assessment) else scope(source, selection).assessment
+
+
+def findings(source: Source, dataset: str = "") -> list[str]:
+    """What bears on the results: what was found in reading the tables, and in splitting their rows."""
+    if isinstance(source, Assessment):
+        markers = [
+            f"{name} leaves 0 to 1, so it is judged as a raw marker, by its ranking alone. If it is a percentage, "
+            "divide it by 100 to have its calibration judged."
+            for name in source.evidence.markers
+        ]
+        return [*source.table().origin.findings, *markers]
+    found = list(source.descriptions[dataset].origin.findings)
+    for view in (view for view in map(source.under, source.designs) if dataset in view.plan.datasets):
+        if test := view.plan.design.test_table:
+            found += [f"In {test}: {text}" for text in view.tested(dataset).origin.findings]
+        warnings = [each for each in cautions(view, dataset) if each.level == "warning" and each.name != "constant"]
+        found += [each.public or each.sentence for each in warnings]
+    return list(dict.fromkeys(found))
 
 
 def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
@@ -107,13 +148,13 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     if dataset is not None:
         where = f"{dataset} ({study.descriptions[dataset].schema.event})"
     chosen = study.learners.get(selection.learner or "")
-    if len(grid.train_percents) == 1 and study.plan.design.trains and not (chosen and chosen.is_score):
+    if len(grid.train_percents) == 1 and trains(study) and not (chosen and chosen.is_score):
         size = f"{grid.train_percents[0]:g}%" if dataset is None else f"{mean(grid['n_train'].ravel()):,.0f} rows"
         where += f", trained on {size}"
     if (design := study.plan.design).trains and design.evidence != "splits":
         where += f", tested on {design.test_table or design.tested_on}"
     styles = {name: learner_style(name, study.learners) for name in grid.learners}
-    return Scope(study, grid, dataset, where, (" ".join(notes),) if notes else (), styles)
+    return Scope(study, grid, dataset, where, (" ".join(notes),) if notes else (), styles, selection.learner)
 
 
 def averaged(part: Scope) -> str:
@@ -151,25 +192,15 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
             suitable, key=lambda name: (name in selection.hidden, study.learners[name].is_score), default=None
         )
 
-    costs, threshold = (selection.false_positive_cost, selection.false_negative_cost), selection.threshold
-    if threshold is not None and 0 < threshold < 1:
-        costs = (1.0, round((1 - threshold) / threshold, 6))
-    elif costs[0] != costs[1] and min(costs) > 0 and 0 < break_even(*costs) < 1:
-        threshold = break_even(*costs)
-    else:
-        threshold = min(max(float(f"{_base_rate(study, dataset or plan.datasets[0]):.2g}"), 1e-6), 0.99)
-
     settled: dict[str, Any] = {
         "dataset": dataset,
         "train_percent": ALL_SIZES if topic.any_size and selection.train_percent == ALL_SIZES else size,
         "learner": learner,
         "metric": selection.metric if selection.metric in METRICS else "mse",
-        "binning": selection.binning if selection.binning in BINNINGS else "default",
+        "binning": selection.binning if selection.binning in BINNINGS else Selection.binning,
         "bins": min(max(selection.bins, 1), MOST_BINS),
         "repeat": min(max(selection.repeat, 1), plan.repeats),
-        "threshold": threshold,
-        "false_positive_cost": costs[0],
-        "false_negative_cost": costs[1],
+        "threshold": threshold_of(selection, _base_rate(study, dataset or plan.datasets[0])),
     }
     return replace(selection, **{field: value for field, value in settled.items() if field in topic.reads})
 

@@ -9,7 +9,7 @@ from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
 HEADERS = {
     "learner": "Model",
     "mse": "Brier score",
-    "confidence": "Calibration",
+    "calibration_verdict": "Calibration",
     "among_best": "Not shown to be behind",
     "low": "95% from",
     "high": "95% to",

@@ -3,10 +3,12 @@
 import numpy as np
 
 from petcore.analysis.comparison import against_leader, contenders
+from petcore.analysis.evidence import Evidence, FixedRows, Splits
 from petcore.analysis.grid import loss, room
-from petcore.analysis.inference import corrected_mean, datasets_needed
-from petcore.analysis.measures import BY_METRIC
+from petcore.analysis.inference import Interval, corrected_mean, datasets_needed
+from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell
+from petcore.report.sentences import level_words
 from petcore.report.topics.axes import in_sentence
 from petcore.report.topics.scope import Scope
 from petcore.report.words import listing
@@ -22,19 +24,18 @@ def untestable(part: Scope, metric: str = "mse") -> str:
     if part.dataset is None and len(part.grid.datasets) < needed:
         return f"there are too few data sets to tell whether it is really better ({n_learners} learners need {needed})"
     if part.fixed_rows is not None:
-        return "" if metric in BY_METRIC else "this metric cannot be compared row by row, as the design requires"
+        return "" if METRICS[metric].with_error else "this metric cannot be compared row by row, as the design requires"
     if part.dataset is not None and part.grid.repeats.max() < 2:
         return "one repeat is too few to tell whether it is really better"
     return ""
 
 
-def lead_sentence(part: Scope, metric: str, pronoun: str = "") -> str:
-    """`pronoun` stands for the leader, where it has just been named."""
+def lead_sentence(part: Scope, metric: str) -> str:
     leader, *undecided = contenders(part.grid, metric, part.fixed_rows)
     score = format_cell(part.grid.overall(metric)[part.grid.learners.index(leader)])
     if len(part.grid.learners) == 1:
         return f"The {in_sentence(metric)} of {leader} is {score}, with no other model to compare it with."
-    text = f"{pronoun or leader} has the best {in_sentence(metric)}, {score}"
+    text = f"{leader} has the best {in_sentence(metric)}, {score}"
     if reason := untestable(part, metric):
         return f"{text}, but {reason}."
     behind = [name for name in part.grid.ranked(metric) if name not in (leader, *undecided)]
@@ -45,48 +46,40 @@ def lead_sentence(part: Scope, metric: str, pronoun: str = "") -> str:
     return f"{text}. {_undecided(part, metric, leader, undecided)}"
 
 
-def possible_gap(low: float, high: float) -> str:
-    """From the interval of how far one model is behind another.
-
-    >>> possible_gap(-0.002, 0.011), possible_gap(0.001, 0.011)
-    ('from 0.0020 better to 0.0110 worse', 'from 0.0010 to 0.0110 worse')
-    """
-    if high <= 0:
-        return f"from {format_cell(-high)} to {format_cell(-low)} better"
-    return f"from {format_cell(abs(low))}{' better' if low < 0 else ''} to {format_cell(high)} worse"
-
-
 def _undecided(part: Scope, metric: str, leader: str, names: list[str]) -> str:
     grid = part.grid
     if part.dataset is None:
         means = loss(metric, grid.by_dataset(metric)).T
         gaps = corrected_mean(means[[grid.learners.index(n) for n in names]] - means[grid.learners.index(leader)], 0)
-        behind, low, high = gaps.mean, gaps.low, gaps.high
+        rows = np.array(gaps[:3]).T
     else:
-        table = against_leader(grid, metric, part.fixed_rows).set_index("learner")
-        behind, low, high = table.loc[names, ["behind", "low", "high"]].to_numpy().T
-    who = listing(names, 4)
-    if np.isnan(high).any():
-        return f"Against {who} there are too few results to tell."
-    if max(high.max(), -low.min()) < 5e-5:
-        return f"{who} {'give' if names[1:] else 'gives'} the same score, to four decimals."
-    text = (
-        f"On that score the data cannot settle it against {who}, which could be {possible_gap(low.min(), high.max())}."
-    )
-    if max(high.max(), -low.min()) < _SMALL * room(metric, grid.overall(metric)[grid.learners.index(leader)]):
+        rows = (
+            against_leader(grid, metric, part.fixed_rows)
+            .set_index("learner")
+            .loc[names, ["behind", "low", "high"]]
+            .to_numpy()
+        )
+    found = {name: Interval(*row) for name, row in zip(names, rows.tolist(), strict=True)}
+    text, widest = level_words(found), np.abs(rows[:, 1:]).max()
+    if not widest >= 5e-5:
+        return text
+    if widest < _SMALL * room(metric, grid.overall(metric)[grid.learners.index(leader)]):
         return f"{text} That is too little to matter."
-    return f"{text} {_what_would_settle(part, names[0], behind[0], high[0] - behind[0])}"
-
-
-def _what_would_settle(part: Scope, runner_up: str, gap: float, margin: float) -> str:
-    design = part.study.plan.design
     if part.dataset is None:
-        return "More data sets would narrow that."
-    if design.evidence == "splits" and part.grid.test_ratio > 0.6:
-        return "Small training sets leave it wide: compare at the largest size, or test on folds."
-    if design.evidence == "splits" and part.grid.repeats.max() < 10:
-        return "More repeats would narrow that."
-    what = {"splits": "rows", "rows": "test rows", "sites": "sites"}[design.evidence]
-    times = max(2, _POWER * (margin / gap) ** 2) if gap > 0 else np.inf
+        return f"{text} More data sets would narrow that."
+    return f"{text} {what_would_settle(part.evidence, names[0], found[names[0]])}".strip()
+
+
+def what_would_settle(evidence: Evidence, runner_up: str, gap: Interval) -> str:
+    what = "test rows" if isinstance(evidence, FixedRows) and evidence.sites is None else "sites"
+    if not gap.high - gap.low >= 1e-4:
+        return ""
+    if isinstance(evidence, Splits):
+        what = "rows"
+        if evidence.test_ratio > 0.6:
+            return "Small training sets leave it wide: compare at the largest size, or test on folds."
+        if len(evidence.counts_of(runner_up)) < 10:
+            return "More repeats would narrow that."
+    times = max(2, _POWER * ((gap.high - gap.value) / gap.value) ** 2) if gap.value > 0 else np.inf
     amount = "over 100" if times > 100 else f"about {float(f'{times:.1g}'):.0f}"
-    return f"A gap like that to {runner_up} would take {amount} times as many {what} to settle."
+    return f"It would take {amount} times as many {what} to settle the gap to {runner_up}."

@@ -5,16 +5,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from petcore.analysis.inference import ALPHA, Interval
-from petcore.analysis.measures import AUC, OBSERVED_EXPECTED, REVIEWERS_MEASURES, SLOPE, Measure
-from petcore.analysis.subgroups import COMPARED, FEWEST_EVENTS, Subgroup, by_subgroup, differences, pool_sites
+from petcore.analysis.subgroups import (
+    COMPARED,
+    FEWEST_EVENTS,
+    FEWEST_SHOWN,
+    Subgroup,
+    by_subgroup,
+    differences,
+    pool_sites,
+)
+from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
+from petcore.evaluation.measure import Measure
+from petcore.evaluation.ranking import AUC
+from petcore.evaluation.reviewers import CORE_MEASURES
 from petcore.report.cells import fixed, with_interval
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
-from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
-from petcore.report.topics.scope import NothingToShow, focus, scope
+from petcore.report.topics.scope import Source, assess
 from petcore.report.topics.validation import measures_table
 from petcore.report.words import listing
-from petcore.study.storage.reader import Study
 
 _MOST_DRAWN = 12  # of one column
 _FEWEST_SITES = 5  # a column with this many subgroups to judge is pooled, as one of sites is
@@ -33,15 +43,15 @@ class _Row:
     drawn: bool = True
 
 
-def subgroups(study: Study, selection: Selection) -> Exhibit:
-    part = scope(study, selection)
-    learner, data = focus(part, selection), study.tested(part.grid.datasets[0])
-    sites = data.with_role("site") if study.plan.design.evidence == "sites" else {}
+def subgroups(source: Source, selection: Selection) -> Exhibit:
+    part = assess(source, selection)
+    learner, data = part.focus(selection), part.table()
+    sites = data.with_role("site") if part.kind == "sites" else {}
     if not (columns := data.with_role("subgroup") | sites):
         raise NothingToShow("No subgroups were named. Choose some in the Data step, or with --subgroups, and run.")
     found = {name: by_subgroup(part.evidence, learner, data.labels, column) for name, column in columns.items()}
     p, tested, style = differences(found), data.labels[part.evidence.tested(learner)], part.styles[learner]
-    overall = {measure: part.evidence.estimate(measure, learner) for measure in REVIEWERS_MEASURES}
+    overall = {measure: part.evidence.estimate(measure, learner) for measure in CORE_MEASURES}
     rows, answer = [_Row("All", overall, INK, len(tested), tested.sum())], []
     for name, groups in found.items():
         largest = [each.name for each in sorted(groups, key=lambda each: -each.n_rows)[:_MOST_DRAWN]]
@@ -53,7 +63,7 @@ def subgroups(study: Study, selection: Selection) -> Exhibit:
             pooled_rows, sentence = _pooled(name, groups)
             rows, answer[-1] = rows + pooled_rows, f"{answer[-1]} {sentence}"
 
-    measures = {measure.name: measure for measure in REVIEWERS_MEASURES}
+    measures = {measure.name: measure for measure in CORE_MEASURES}
     estimates = {row.label: {m.name: row.estimates.get(m, Interval(np.nan)) for m in measures.values()} for row in rows}
     table = measures_table(estimates, measures, "Subgroup")
     frame = table.frame.rename(columns={"learner": "subgroup"})
@@ -67,6 +77,8 @@ def subgroups(study: Study, selection: Selection) -> Exhibit:
         "class, "
         "too few to judge. Among many intervals some miss by chance, so differences are tested together."
     )
+    if any(row.too_small and np.isnan(row.n_positive) for row in rows):
+        caption += f" A subgroup of under {FEWEST_SHOWN} rows gets no figures, which would be a few people's records."
     if len(drawn) < len(rows):
         caption += f" Only the {_MOST_DRAWN} largest of a column are drawn; the table has all."
     return Exhibit(
@@ -115,7 +127,7 @@ def _pooled(column: str, sites: list[Subgroup]) -> tuple[list[_Row], str]:
 
 
 def _forest(measure: Measure, rows: list[_Row]) -> Panel:
-    labels = [r.label + ("" if np.isnan(r.n_rows) else f" ({r.n_positive:,.0f} of {r.n_rows:,.0f})") for r in rows]
+    labels = [r.label + ("" if np.isnan(r.n_positive) else f" ({r.n_positive:,.0f} of {r.n_rows:,.0f})") for r in rows]
     names, ideal = name_axis(labels), rows[0].estimates[AUC].value if measure is AUC else 1.0
     marks: list[Line | Box | Label] = [guide((ideal, ideal), names.limits)]
     seen = [ideal]

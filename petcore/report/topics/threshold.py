@@ -1,68 +1,148 @@
-"""What acting at one probability finds, misses and costs."""
+"""What acting at one probability, or at one cut-off of a marker, finds, misses and costs."""
+
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from petcore.analysis.decisions import cheapest_cut_off, cost_per_row
 from petcore.analysis.inference import Interval
-from petcore.analysis.net_benefit import net_benefit, share_curve, shares_at
 from petcore.analysis.reliability import base_rate
-from petcore.evaluation.counts import pool
+from petcore.analysis.verdicts.benefit import Benefit, benefit_at
+from petcore.evaluation.binning import quantiles
+from petcore.evaluation.confusion import Confusion
+from petcore.evaluation.thresholds import mean_confusion, net_benefit, share_curve, shares_at
 from petcore.report.cells import percent
-from petcore.report.chart import INK, NEGATIVE, POSITIVE, Box, Chart, Label, Line, Panel, Style
-from petcore.report.exhibit import Exhibit, Selection
-from petcore.report.topics.axes import guide, risk_axis
+from petcore.report.chart import GUIDE, INK, NEGATIVE, POSITIVE, Axis, Box, Chart, Label, Line, Panel, Style
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
+from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.axes import guide, risk_axis, span
 from petcore.report.topics.essentials import highest_risk
-from petcore.report.topics.scope import focus, scope
+from petcore.report.topics.scope import Source, assess
 from petcore.report.topics.validation import measures_table
-from petcore.report.words import INTERVALS
-from petcore.study.storage.reader import Study
+from petcore.report.words import amount
 
 _DRAWN = {"sensitivity": POSITIVE, "specificity": NEGATIVE, "ppv": Style("#006b4e", "#22b88c"), "flagged": INK}
+_COST, _PLAIN = "Cost per row", "The cheaper plain rule"
+_COST_STYLES = {_COST: Style("#93357a", "#d678bd"), _PLAIN: replace(GUIDE, dashes=(1, 2))}
 
 
-def threshold(study: Study, selection: Selection) -> Exhibit:
-    part, at = scope(study, selection), selection.threshold
-    assert at is not None  # it has been settled
-    learner, measures = focus(part, selection), shares_at(at) | {"net_benefit": net_benefit(at)}
-    models = sorted(part.grid.ranked("mse"), key=lambda name: name != learner)
-    found = {model: {name: part.evidence.estimate(each, model) for name, each in measures.items()} for model in models}
-    own = found[learner]
+def threshold(source: Source, selection: Selection) -> Exhibit:
+    part = assess(source, selection)
+    evidence, model, at = part.evidence, part.focus(selection), selection.threshold
+    repeats, is_marker = evidence.repeats(model), model in evidence.markers
+    share = base_rate(repeats)
+    costs = _costs(selection, share if is_marker or at is None else at)
+    if at is None:  # only a marker's is left open
+        at = cheapest_cut_off(repeats[0], *costs)
+    measures = shares_at(at) | ({} if is_marker else {"net_benefit": net_benefit(at)})
+    others = [] if is_marker else [name for name in part.models if name != model and name not in evidence.markers]
+    found = {name: {key: evidence.estimate(each, name) for key, each in measures.items()} for name in (model, *others)}
+    cells = {name: mean_confusion(evidence.repeats(name), np.array([at])) for name in found}
+    table = measures_table(found, measures)
+    counts = pd.DataFrame(
+        [np.append(each, cost_per_row(each, *costs)) for each in cells.values()], columns=[*Confusion._fields, "cost"]
+    )
+    table = replace(table, frame=table.frame.join(counts), shown=("learner", *measures))
 
-    answer = f"Acting at {percent(at)} or more, {learner} flags {_share(own['flagged'])} of the rows"
-    if np.isfinite(own["sensitivity"].value):
-        answer += f", and so finds {_share(own['sensitivity'])} of the positives"
-    if np.isfinite(own["ppv"].value):
-        answer += f". Of the rows that it flags, {_share(own['ppv'])} are positive"
-    top, counts = highest_risk(part, learner, at), pool(part.counts(learner))
-    steps = np.arange(1, 100) * top / 100
-    marks: list[Line | Box | Label] = [guide((at, at), (0, 1))]
-    for name, style in _DRAWN.items():
-        label, values = measures[name].label, share_curve(name, counts, steps)
-        tips = tuple(f"At {percent(t)}: {label.lower()} {value:.1%}" for t, value in zip(steps, values, strict=True))
-        marks.append(Line(steps, values, style, label, tips=tips, links=tuple({"threshold": float(t)} for t in steps)))
-    legend = {measures[name].label: style for name, style in _DRAWN.items()}
+    plain = min((share * costs[1], "none"), ((1 - share) * costs[0], "all"))
+    verdict = None if is_marker else benefit_at(evidence, model, part.ranking(model), at)
+    where = f"{at:.6g}" if is_marker else percent(at)
+    answer = [
+        _what_is_found(model, where, found[model]),
+        _what_it_costs(selection, costs, counts["cost"][0], plain, verdict),
+    ]
+    if selection.threshold is None:
+        answer[0] += " This cut-off was the cheapest on these very rows, which flatters it."
+    panels, legend = _panels(part, model, at, costs, plain[0])
     return Exhibit(
-        f"{learner} at a threshold of {percent(at)}: {part.where}",
-        (f"{answer}.", _costs(at, base_rate([counts]), own["net_benefit"].value), *part.notes),
-        f"Choose the threshold by what mistakes cost, not by what looks best here. "
-        f"{INTERVALS[study.plan.design.evidence]}",
-        Chart([Panel("", risk_axis("Threshold for acting", top), risk_axis("Share", 1), marks)], legend=legend),
-        measures_table(found, measures),
-        detail=measures_table({learner: own}, measures),
+        f"{model} at a {'cut-off' if is_marker else 'threshold'} of {where}: {part.where}",
+        (*answer, *part.notes),
+        f"Choose by what mistakes cost, not by what looks best here. {part.intervals}"
+        + (" Counts are the means of the repeats." if repeats[1:] else ""),
+        Chart(panels, 2, legend),
+        table,
+        detail=_two_by_two(part, cells[model]),
+        verdicts={"Benefit": verdict} if verdict else {},
     )
 
 
-def _share(found: Interval) -> str:
-    return f"{percent(found.value, 0)} ({percent(found.low, 0)} to {percent(found.high, 0)})"
+def _costs(selection: Selection, threshold: float) -> tuple[float, float]:
+    """Of a false alarm and of a miss: the user's, or else those for which the threshold is right."""
+    costs = selection.costs or (1.0, (1 - threshold) / threshold if 0 < threshold < 1 else 1.0)
+    if not (np.min(costs) > 0 and np.isfinite(costs).all()):
+        raise NothingToShow("Give two costs above 0: that of a false alarm, and that of a miss.")
+    return costs
 
 
-def _costs(at: float, share: float, benefit: float) -> str:
-    """In false alarms: net benefit is the positives' share, less the cost per row in misses."""
-    odds = (1 - at) / at
-    ratio = f"{odds:.3g} false alarms" if odds >= 1 else f"{odds:.2g} of a false alarm"
-    blind, plan = min((share * odds, "none"), (1 - share, "all"))
-    text = f"This threshold is right if a miss costs as much as {'one false alarm' if odds == 1 else ratio}."
-    if not blind:
-        return text
-    saved = 1 - (share - benefit) * odds / blind
-    change = f"{percent(saved, 0)} less than" if saved >= 0.005 else "no less than"
-    return f"{text} Mistakes then cost {change} with the better plain rule, which is to act on {plan}."
+def _what_is_found(model: str, where: str, found: dict[str, Interval]) -> str:
+    def share(name: str) -> str:
+        value, low, high = (percent(number, 0) for number in found[name][:3])
+        return f"{value} ({low} to {high})" if found[name].high > found[name].low and low != high else value
+
+    text = f"Acting at {where} or more, {model} flags {share('flagged')} of the rows"
+    if np.isfinite(found["sensitivity"].value):
+        text += f", and so finds {share('sensitivity')} of the positives"
+    if np.isfinite(found["ppv"].value):
+        text += f". Of the rows that it flags, {share('ppv')} are positive"
+    return f"{text}."
+
+
+def _what_it_costs(
+    selection: Selection, costs: tuple[float, float], own: float, plain: tuple[float, str], verdict: Benefit | None
+) -> str:
+    prices = f"If a false alarm costs {_money(costs[0])} and a miss {_money(costs[1])}"
+    is_right = verdict is not None and np.isclose(selection.threshold or 0, costs[0] / sum(costs), rtol=1e-4)
+    text = (
+        f"{prices}{', as this threshold implies' if is_right and not selection.costs else ''}, mistakes cost "
+        f"{_money(own)} a row, against {_money(plain[0])} for the cheaper plain rule, which is to act on {plain[1]}."
+    )
+    if verdict is not None and not is_right:
+        return f"{text} With those costs, true probabilities should be acted on from {percent(costs[0] / sum(costs))}."
+    return f"{verdict.headline} at this threshold. {text}" if verdict else text
+
+
+def _money(cost: float) -> str:
+    return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
+
+
+def _two_by_two(part: Assessment, cells: Confusion) -> Table:
+    found, false, missed, cleared = (amount(cell.item()) for cell in cells)
+    frame = pd.DataFrame(
+        {"rows": ["Flagged", "Not flagged"], "positive": [found, missed], "negative": [false, cleared]}
+    )
+    outcomes = {"positive": part.schema.positive_name, "negative": part.schema.negative_name}
+    return Table(frame, {column: f"Outcome: {name}" for column, name in outcomes.items()})
+
+
+def _panels(
+    part: Assessment, model: str, at: float, costs: tuple[float, float], plain: float
+) -> tuple[list[Panel], dict[str, Style]]:
+    repeats = part.evidence.repeats(model)
+    if model in part.evidence.markers:
+        steps = np.unique(quantiles(repeats[0], np.linspace(0.01, 0.99, 99).tolist()))
+        x, places = Axis(f"Cut-off of {model}", span(steps, at, margin=0.02)), [f"{step:.4g}" for step in steps]
+    else:
+        top = highest_risk(part, model, at)
+        steps = np.arange(1, 100) * top / 100
+        x, places = risk_axis("Threshold for acting", top), [percent(step) for step in steps]
+    cells, links = mean_confusion(repeats, steps), tuple({"threshold": float(step)} for step in steps)
+
+    def line(label: str, style: Style, values: np.ndarray, texts: list[str]) -> Line:
+        tips = tuple(f"At {place}: {label.lower()} {text}" for place, text in zip(places, texts, strict=True))
+        return Line(steps, values, style, label, tips=tips, links=links)
+
+    shares: list[Line | Box | Label] = [guide((at, at), (0, 1))]
+    legend = {shares_at(at)[name].label: style for name, style in _DRAWN.items()}
+    for name, (label, style) in zip(_DRAWN, legend.items(), strict=True):
+        values = share_curve(name, cells)
+        shares.append(line(label, style, values, [f"{value:.1%}" for value in values]))
+    cost = cost_per_row(cells, *costs)
+    # The ends of the curve can be many times its minimum, and would flatten the part that matters.
+    y = Axis(f"{_COST} (lower is better)", span(0, plain, min(cost.max(), 1.6 * max(plain, cost.min()))))
+    marks: list[Line | Box | Label] = [
+        guide((at, at), y.limits),
+        replace(guide(x.limits, (plain, plain), _PLAIN), style=_COST_STYLES[_PLAIN]),
+        line(_COST, _COST_STYLES[_COST], cost, list(map(_money, cost))),
+    ]
+    return [Panel("", x, risk_axis("Share", 1), shares), Panel("", x, y, marks)], legend | _COST_STYLES

@@ -62,7 +62,7 @@ def checked_tree(part: Scope, learner: str, repeat: int) -> CheckedTree:
         raise NothingToShow(str(error)) from error
     nodes = outline(model)
     labels = [
-        predictions.labels[rows] for rows in rows_reaching(nodes, part.study.tested(dataset).take(predictions.rows))
+        predictions.targets[rows] for rows in rows_reaching(nodes, part.study.tested(dataset).take(predictions.rows))
     ]
     fields = ("parent", "depth", "test", "feature", "positives", "negatives", "estimate")
     table = pd.DataFrame({"node": range(len(nodes))} | {f: [getattr(node, f) for node in nodes] for f in fields})

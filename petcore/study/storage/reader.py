@@ -166,9 +166,9 @@ class Study:
 
     def held_out_in_repeat(self, dataset: str, learner: str, train_percent: float, repeat: int) -> "Predictions":
         """All the folds of one repeat together."""
-        folds = list(self.held_out(dataset, learner, train_percent, repeat).values())
-        columns = {name: [getattr(fold, name) for fold in folds] for name in ("rows", "labels", "probabilities")}
-        return type(folds[0])(**{name: np.concatenate(parts) for name, parts in columns.items()})
+        from petcore.evaluation.predictions import joined
+
+        return joined(list(self.held_out(dataset, learner, train_percent, repeat).values()))
 
     def refit(
         self, dataset: str, learner: str, train_percent: float, repeat: int = 1, fold: int = 1
@@ -194,7 +194,7 @@ class Study:
         found = view.held_out(dataset, learner, sizes[-1]) if sizes else {}
         numbers = view.tested(dataset).row_numbers - 1
         parts = [
-            np.broadcast_arrays(sizes[-1], key.repeat, key.fold, numbers[each.rows], each.labels, each.probabilities)
+            np.broadcast_arrays(sizes[-1], key.repeat, key.fold, numbers[each.rows], each.targets, each.probabilities)
             for key, each in found.items()
         ]
         columns = ["train_percent", "repeat", "fold", "row", "label", "probability"]

@@ -10,7 +10,8 @@ from pandas.testing import assert_frame_equal
 from sklearn.dummy import DummyClassifier
 
 from petcore import PetError, load_dataset, open_study, run_study, score
-from petcore.evaluation.registry import METRICS, Metric
+from petcore.evaluation.measure import Measure
+from petcore.evaluation.registry import METRICS
 from petcore.lazy import LazyFunction
 from petcore.learners.registry import BUILT_IN
 from petcore.learners.spec import LearnerSpec
@@ -189,7 +190,7 @@ def test_a_metric_is_one_row_even_for_an_older_study(saved, monkeypatch):
     def mean(counts):
         return np.average(counts.probabilities, weights=counts.positives + counts.negatives)
 
-    monkeypatch.setitem(METRICS, "mean_p", Metric("mean_p", "Mean p", True, "Added by a test.", mean))
+    monkeypatch.setitem(METRICS, "mean_p", Measure("mean_p", "Mean p", True, "Added by a test.", mean))
     study = open_study(saved)
     assert study.scores().columns[-1] == "mean_p"
     run_study([], saved, repeats=3)
@@ -206,12 +207,12 @@ def test_refitting_gives_the_stored_scores_on_rows_that_all_learners_share(out, 
     test_rows = set()
     for fit in study.scores().itertuples():
         rows = study.refit(*fit[1:5])[1]
-        scores = score(rows.labels, rows.probabilities)
+        scores = score(rows.targets, rows.probabilities)
         assert scores == {name: getattr(fit, name) for name in scores}
         assert len(rows.rows) == fit.n_test
         test_rows.add((fit.repeat, *rows.rows))
         counts = study.counts(*fit[1:4])[fit.repeat - 1]
         assert list(counts.probabilities) == sorted(set(rows.probabilities))
-        assert list(counts.positives) == [rows.labels[rows.probabilities == p].sum() for p in counts.probabilities]
+        assert list(counts.positives) == [rows.targets[rows.probabilities == p].sum() for p in counts.probabilities]
     assert len(test_rows) == 2
     assert study.refit("hepatitis", "C4.5P", 40.0, 1)[0].predictor.leaves() == study.fits().leaves[0]

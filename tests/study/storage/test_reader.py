@@ -96,4 +96,4 @@ def test_every_fit_of_format_1_can_be_made_again():
     study = open_study(FIXTURES / "format-1.petlab")
     for fit in study.scores().itertuples():
         rows = study.refit(*fit[1:5])[1]
-        assert score(rows.labels, rows.probabilities)["mse"] == pytest.approx(fit.mse, abs=1e-9), fit.learner
+        assert score(rows.targets, rows.probabilities)["mse"] == pytest.approx(fit.mse, abs=1e-9), fit.learner

@@ -1,0 +1,123 @@
+"""Predictions for test rows, with the verdicts on them: what every validation view takes in place of a study."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from petcore.analysis.decisions import break_even
+from petcore.analysis.evidence import Evidence, FixedRows
+from petcore.analysis.validation import scored_evidence
+from petcore.analysis.verdicts.advice import NextStep, next_step
+from petcore.analysis.verdicts.benefit import Benefit, judge_benefit
+from petcore.analysis.verdicts.calibration import Calibration, judge_calibration
+from petcore.analysis.verdicts.choice import Choice, judge_choice
+from petcore.analysis.verdicts.ranking import judge_ranking
+from petcore.analysis.verdicts.verdict import Verdict
+from petcore.data.dataset import Dataset
+from petcore.data.schema import Schema
+from petcore.evaluation.accuracy import BRIER
+from petcore.evaluation.ranking import AUC
+from petcore.report.chart import Style
+from petcore.report.exhibit import NothingToShow, Selection
+from petcore.report.style import emphasising, learner_style
+from petcore.report.words import INTERVALS
+from petcore.study.records import StoredLearner
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment:
+    evidence: Evidence
+    models: tuple[str, ...]  # by their Brier score, the best first; then any markers, by their AUC
+    styles: dict[str, Style]
+    schema: Schema
+    table: Callable[[], Dataset]  # whose rows the evidence counts; a study reads it only when it is asked for
+    where: str  # for a title
+    tested_on: str  # such as "the table icu.csv"
+    n_models: int  # that competed, hidden ones too
+    trained: frozenset[str] = frozenset()  # the others are outside scores
+    readable: frozenset[str] = frozenset()
+    training_rate: float | None = None  # the share of positives that was trained on, where it may differ from theirs
+    named: str | None = None  # the model that a test table tests; the table has no say in choosing it
+    notes: tuple[str, ...] = ()  # what is left out; a topic adds them to its answer
+
+    @property
+    def kind(self) -> str:
+        """What varies from one test set to the next: see `Design.evidence`."""
+        if isinstance(self.evidence, FixedRows):
+            return "rows" if self.evidence.sites is None else "sites"
+        return "splits"
+
+    @property
+    def intervals(self) -> str:
+        """A sentence on what the intervals are for."""
+        return INTERVALS[self.kind]
+
+    def focus(self, selection: Selection, *, needs_probabilities: bool = False) -> str:
+        if (model := selection.learner) is None or model not in self.models:
+            raise NothingToShow(f"{model} has no results here. Choose another learner, or run the rest.")
+        if needs_probabilities and model in self.evidence.markers:
+            raise NothingToShow(f"This view needs probabilities, and {model} is a raw marker.")
+        return model
+
+    def lines(self, model: str, *, with_markers: bool = False) -> dict[str, Style]:
+        """For curves of many points: the styles in drawing order, with no symbols, and this model on top."""
+        drawn = emphasising(self.styles, model).items()
+        return {n: replace(style, marker="") for n, style in drawn if with_markers or n not in self.evidence.markers}
+
+    def ranking(self, model: str) -> Verdict:
+        return judge_ranking(self.evidence, model, self.n_models)
+
+    def calibration(self, model: str) -> Calibration:
+        return judge_calibration(self.evidence, model)
+
+    def benefit(self, model: str) -> Benefit:
+        return judge_benefit(self.evidence, model, self.ranking(model))
+
+    @cached_property
+    def choice(self) -> Choice:
+        return judge_choice(self.evidence, self.models, self.readable, self.n_models, self.named)
+
+    def next_step(self, model: str) -> NextStep:
+        verdicts = self.ranking(model), self.calibration(model)
+        return next_step(self.evidence, model, *verdicts, has_leader=self.choice.leader is not None)
+
+    def settle(self, selection: Selection) -> Selection:
+        """Fill in the model and the threshold. A marker's cut-off stays as it was given, or open."""
+        model = selection.learner if selection.learner in self.models else self.choice.leader or self.models[0]
+        if model in self.evidence.markers:
+            return replace(selection, learner=model)
+        return replace(selection, learner=model, threshold=threshold_of(selection, float(self.table().labels.mean())))
+
+
+def assess_scores(data: Dataset) -> Assessment:
+    """The columns of scores in a table, on all its rows."""
+    scores = data.with_role("score")
+    evidence = scored_evidence(data.labels, {name: column.values for name, column in scores.items()}, data.groups)
+
+    def place(name: str) -> tuple[bool, float]:
+        is_marker = name in evidence.markers
+        return is_marker, np.nan_to_num(evidence.estimate(AUC if is_marker else BRIER, name).value * (-1) ** is_marker)
+
+    learners = {name: StoredLearner.of_score(name) for name in scores}
+    return Assessment(
+        evidence=evidence,
+        models=tuple(sorted(scores, key=place)),
+        styles={name: learner_style(name, learners) for name in scores},
+        schema=data.schema,
+        table=lambda: data,
+        where=f"{data.name} ({data.schema.event})",
+        tested_on="all the rows",
+        n_models=len(scores),
+    )
+
+
+def threshold_of(selection: Selection, base_rate: float) -> float:
+    """The one that was chosen; or else where the two costs break even; or else the base rate, rounded."""
+    if selection.threshold is not None and 0 < selection.threshold < 1:
+        return selection.threshold
+    at = float(f"{base_rate:.2g}")
+    if (costs := selection.costs) and min(costs) > 0 and np.isfinite(costs).all():
+        at = break_even(*costs)
+    return min(max(at, 1e-6), 0.9999)
