@@ -31,7 +31,7 @@ class Header:
     @classmethod
     def labelled(cls, names: Sequence[str], labels: Sequence[str], n_rows: int = 2) -> "Header":
         pairs = zip(names, map(tidy, labels), strict=True)
-        return cls([Heading(name, "" if label == name else label) for name, label in pairs], n_rows)
+        return cls([Heading(name, "" if label in (name, "-") else label) for name, label in pairs], n_rows)
 
 
 def known_header(rows: Sequence[Sequence[str]]) -> Header | None:

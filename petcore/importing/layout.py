@@ -151,8 +151,8 @@ def _known_header(grid: CellGrid, rows: np.ndarray) -> Header | None:
 
 def _holds_labels(grid: CellGrid, rows: np.ndarray, sample: "_Sample", at: int, expected: Sequence[Feature]) -> bool:
     """Whether the row under the names has units or labels. New rows may be too few to tell: there they must recur."""
-    if not expected:
-        return sample.holds_units(at)
+    if (not expected or len(rows) > 10) and sample.holds_units(at):
+        return True
     under = dict(zip(map(fold, grid.row(rows[at - 1])), map(tidy, grid.row(rows[at])), strict=True))
     labelled = [feature for feature in expected if feature.label]
     return bool(labelled) and all(under.get(fold(feature.name)) == feature.label for feature in labelled)
@@ -215,6 +215,8 @@ class _Sample:
         return best, best + 1
 
     def holds_units(self, at: int) -> bool:
+        if set(self.rows[at]) - {""} == {"-"}:
+            return True
         if at + 2 >= len(self.rows) or not self._names_numbers(at, gaps=True):
             return False
         return not self._votes(at)[2] and self.rows[at] != self.rows[at - 1]

@@ -44,9 +44,13 @@ def test_six_digits_in_an_unknown_order_are_a_question(save, spelling):
         ("patient", range(10012001, 10012040)),
         ("region", range(110101, 110129)),
         ("rate", [1.1987, 1.2013, 1.2021]),
-        ("date", range(41990, 42030)),
+        ("admission_fee", range(41990, 42030)),
         ("time", range(100_000, 900_000, 7919)),
     ],
 )
 def test_other_numbers_stay_numbers(save, name, cells):
     assert column_of(saved(save, name, cells), name).values.tolist() == list(cells)
+
+
+def test_a_spreadsheets_day_numbers_are_dates_under_the_name_of_one(save):
+    assert_dates(column_of(saved(save, "seen", [(day - date(1899, 12, 30)).days for day in DAYS]), "seen"), "%d")

@@ -6,6 +6,8 @@ import gzip
 import pytest
 
 from petcore import load_dataset
+from petcore.importing.choices import Choices
+from petcore.importing.loading import read_table
 from tests.importing.sample import CLEAN, HEADER, as_text, assert_clean, rows
 
 TABLE = [HEADER, *rows()]
@@ -25,6 +27,7 @@ SAVED = {
     "gzip": gzip.compress(CLEAN.encode()),
     "title": "Relapse study\nExported on Monday, by the ward\n\n" + CLEAN,
     "padded title": "Relapse study,,,,\n,,,,\n" + CLEAN,
+    "dashes for units": as_text([HEADER, ["-", "-", "", "", ""], *rows()]),
     "empty rows": CLEAN.replace("yes\n", "yes\n\n,,,,\n"),
     "empty columns": as_text([["", *row[:2], "", *row[2:]] for row in TABLE]),
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -74,3 +77,8 @@ def test_a_long_file_reads_as_its_first_rows_do(save):
 def test_the_layout_can_be_given(save):
     path = save("a:b:c:d:e\n" + as_text(TABLE, delimiter=":"))
     assert_clean(load_dataset(path, separator=":", header=2))
+
+
+def test_new_rows_may_have_units_that_the_training_table_lacks(save):
+    features = load_dataset(save(CLEAN)).features
+    assert len(read_table(save(as_text([HEADER, ["years", "mg", "", "", ""], *rows()])), Choices(), features)) == 60

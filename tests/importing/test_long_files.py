@@ -69,3 +69,8 @@ def test_choices(assert_as_text, given):
 def test_other_habits(assert_as_text):
     text = FRAME.to_csv(sep=";", decimal=",", na_rep="NA", lineterminator="\r\n")
     assert_as_text(f"A title\r\n\r\n{text}Total;1;2;3;4;;5\r\n")
+
+
+def test_codes_with_a_point_keep_their_text(save):
+    table = read_table(save("site,age\n" + "1.10,40\n1.1,50\n" * 60_000), Choices())
+    assert table.columns["site"].texts().to_pylist() == ["1.10", "1.1"] * 60_000

@@ -71,7 +71,7 @@ def test_the_limits_hold(written, monkeypatch):
         ("t.parquet", b"PARE" + bytes(99) + b"PARE", "encrypted"),
         ("t.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(999), "password"),
         ("t.xpt", b"**COMPRESSED** " * 9, "CPORT"),
-        ("t.dta", bytes(range(256)), "named as a Stata file"),
+        ("t.dta", bytes(range(256)), "named as a .dta file"),
         ("t.sas7bdat", bytes(12) + b"\xc2\xea\x81\x60" + bytes(999), "SAS file is damaged"),
         ("t.libsvm", b"1 1:2 2:3\n0 1:1 2:5\n" * 20 + b"1 1:", "cut short"),
     ],

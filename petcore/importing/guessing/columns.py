@@ -161,6 +161,8 @@ class _TextReader:
             self.kind = "nominal"
         column = self._numbers() if self.kind in (None, "numeric") else None
         form = self._digit_form() if self.kind in (None, "date") else None
+        if self.kind is None and not form and column and not column.unit and self._are_day_numbers(column):
+            self.kind = "date"
         if self.kind == "date" or (self.kind is None and (not column or column.stray_words or form)):
             said, self.notices = self.notices, []
             if dates := self._dates(form):
@@ -255,9 +257,12 @@ class _TextReader:
         self._say("choices", "each list of choices was read as a category.", "note", self._read_as("numeric"))
         return True
 
+    def _are_day_numbers(self, column: Column) -> bool:
+        """Whether it is named as a date, and would lie in 1982 to 2050 as a spreadsheet counts days."""
+        return names_a_date(self.name) and 30_000 < column.ends[0] <= column.ends[1] < 55_000
+
     def _digit_form(self) -> str | None:
-        filled, trained = self.codes[self.counts[self.codes] > 0], self.conventions.trained
-        sample = self.texts.take(filled[:: 1 + len(filled) // _SAMPLE])
+        sample, trained = self.texts.take(self.codes[:: 1 + len(self.codes) // _SAMPLE]), self.conventions.trained
         return digit_form(sample, self.name, is_date=self.kind == "date", has_days=bool(trained and trained.spelling))
 
     def _dates(self, form: str | None) -> Column | None:

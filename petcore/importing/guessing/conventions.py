@@ -53,8 +53,8 @@ class Conventions:
         return found
 
     def with_gaps(self, values: np.ndarray) -> np.ndarray:
-        found = self.are_missing(values)
-        return np.where(found, np.nan, values) if found.any() else values
+        has_codes = self.missing or (self.trained and self.trained.missing_ranges)
+        return np.where(self.are_missing(values), np.nan, values) if has_codes else values
 
     @cached_property
     def _missing_keys(self) -> set[str]:
@@ -127,8 +127,6 @@ def _only_points(readings: dict[str, np.ndarray], twofold: np.ndarray) -> bool:
 
 
 def _told(way: str) -> tuple[Notice, ...]:
-    if way == ".":
-        return ()
-    if way == ",":
-        return (Notice("decimal-comma", "numbers were read with a decimal comma."),)
-    return (Notice("date-order", f"dates were read {_WAYS[way]}."),)
+    if way in DATE_ORDERS:
+        return (Notice("date-order", f"dates were read {_WAYS[way]}."),)
+    return (Notice("decimal-comma", "numbers were read with a decimal comma."),) if way == "," else ()

@@ -53,7 +53,9 @@ _DIGIT_FORMS = {  # each with its separators put in. A first zero is lost where 
     f"^{_YEAR}{_MONTH}$": r"\1-\2",
     rf"^(\d?\d){_DAY}(\d\d)$": r"\1-\2-\3",
 }
-_DATE_NAME = re.compile(r"date|datum|fecha|\b(day|month|time|when|dob|dt|born|seen|visit|onset)\b|admi[st]|discharge")
+_DATE_NAME = re.compile(
+    r"\bdate|[^pi]date\b|datum|fecha|\b(day|month|time|when|dob|dt|born|seen|visit|onset|admi(tted|ssion)|discharged?)$"
+)
 
 
 def names_a_date(name: str) -> bool:

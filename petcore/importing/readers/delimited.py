@@ -12,17 +12,19 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from petcore.data import limits
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
+from petcore.importing.labels import names_a_code
 from petcore.importing.layout import CellGrid, find_table
 from petcore.importing.notices import Notice
 from petcore.importing.raw_table import THREADS, RawTable
 from petcore.importing.readers.text import blocks
-from petcore.importing.readers.typed_blocks import GAPS, Types, has_leading_zeros, may_have_empty_rows, spliced
+from petcore.importing.readers.typed_blocks import GAPS, Types, has_leading_zeros, spliced
 
 _HEAD_ROWS = 100
 _COLUMN_BYTES = 50_000  # of a block, for each column. Arrow is quickest on blocks that stay in the cache
@@ -77,7 +79,10 @@ def read_delimited(stream: BinaryIO, start: str, choices: Choices, expected: Seq
         table.notices += notices[:1]
         if not types or not typed:
             return table
-        return spliced(table, typed, types.mark) if len(table.columns) == len(types.columns) else read(None)
+        fits = len(table.columns) == len(types.columns) and not any(  # as codes, 1.10 is not 1.1
+            names_a_code(name) and kind == pa.float64() for name, kind in zip(table.columns, types.columns, strict=True)
+        )
+        return spliced(table, typed, types.mark) if fits else read(None)
 
     # Rows to be scored come back as typed, so they keep their text.
     is_long = likely_lines > 50_000 and not expected and (choices.header or 0) < _HEAD_ROWS
@@ -155,8 +160,7 @@ def _read_grid(
             rows, starts = [], []
             for row, texts in _records(block, lambda: next_block()[0], dialect):
                 if len(texts) > 1:
-                    _check_quotes(texts, line, dialect)
-                    notices += _joined_lines(texts, line, dialect, width)
+                    notices += _check_quotes(texts, line, dialect, width)
                 rows.append(row)
                 starts.append(line)
                 line += len(texts)
@@ -194,21 +198,17 @@ def _records(block: bytes, more: Callable[[], bytes], dialect: _Dialect) -> Iter
         taken.clear()
 
 
-def _joined_lines(lines: list[str], line: int, dialect: _Dialect, width: int) -> list[Notice]:
-    if width <= 2 or any(text.count(dialect.separator) != width - 1 for text in lines):
-        return []
-    text = f"Quotes join lines {line} to {line + len(lines) - 1} into one row. If each is a row, remove them."
-    return [Notice("joined-lines", text, "warning")]
-
-
-def _check_quotes(lines: list[str], line: int, dialect: _Dialect) -> None:
-    """A row may span lines only within quotes that close properly."""
+def _check_quotes(lines: list[str], line: int, dialect: _Dialect, width: int) -> list[Notice]:
+    """A row may span lines only within quotes that close properly, and is suspect if each line is a full row."""
     try:
         list(dialect.reader((text.replace(dialect.quote + " ", dialect.quote) for text in lines), strict=True))
     except csv.Error as error:
         raise PetError(
             f"Line {line} opens a quote that is not closed. Close or remove it, or check that the file is complete."
         ) from error
+    text = f"Quotes join lines {line} to {line + len(lines) - 1} into one row. If each is a row, remove them."
+    are_rows = width > 2 and all(text.count(dialect.separator) == width - 1 for text in lines)
+    return [Notice("joined-lines", text, "warning")] if are_rows else []
 
 
 def _read_regular(block: bytes, dialect: _Dialect, types: Types | None = None) -> pa.Table | None:
@@ -236,8 +236,9 @@ def _read_regular(block: bytes, dialect: _Dialect, types: Types | None = None) -
         )
     except pa.ArrowInvalid:
         return _read_regular(block, dialect) if types else None
-    if types and may_have_empty_rows(table):
-        return _read_regular(block, dialect)
+    numbers = [column for column in table.columns if column.type != pa.string()]
+    if numbers and all(column.null_count for column in numbers) and pc.coalesce(*numbers).null_count:
+        return _read_regular(block, dialect)  # it may have empty rows
     return table if len(table) == _count_lines(block) + (not block.endswith(b"\n")) else None
 
 

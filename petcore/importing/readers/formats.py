@@ -26,30 +26,30 @@ from petcore.importing.readers.readstat import read_readstat
 from petcore.importing.readers.text import as_utf8, decode, open_bytes, with_line_feeds
 from petcore.importing.readers.workbook import read_workbook
 
-_SIGNATURES = {
-    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "parquet": rb"PAR1\x15",
-    "feather": rb"ARROW1\0|FEA1\0",
-    "r": rb"RD[XAB][23]\r?\n|X\n\0\0\0[\x02\x03]|B\n[\x02\x03]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n",
-    "sav": rb"\$FL[23]",
-    "por": rb".{0,45}ASCII SPSS PORT FILE",
-    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
-    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
-    "xport": rb"HEADER RECORD\*{7}LIB",
+_FORMATS = {  # each with its name and its signature
+    "workbook": ("spreadsheet", rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    "parquet": ("Parquet", rb"PAR1\x15"),
+    "feather": ("Feather", rb"ARROW1\0"),
+    "r": ("R", rb"RD[XAB][23]\r?\n|X\n\0\0\0[\x02\x03]|B\n[\x02\x03]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n"),
+    "sav": ("SPSS", rb"\$FL[23]"),
+    "por": ("SPSS", rb".{0,45}ASCII SPSS PORT FILE"),
+    "dta": ("Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"),
+    "sas7bdat": ("SAS", rb"\0{12}\xc2\xea\x81\x60"),
+    "xport": ("SAS", rb"HEADER RECORD\*{7}LIB"),
+}
+_OTHER_CAUSES = {
+    "workbook": ", locked by a password, or another kind of archive. Save the table again as .xlsx or CSV.",
+    "r": ", or holds an object that cannot be read outside R. Save the data frame alone, with saveRDS.",
 }
 _REFUSED = {
     rb"SQLite format 3": "This is a study or another database, not a table.",
     rb".{8}ENCRYPTEDS[AP]": "The SPSS file is encrypted. Save it again without a password.",
     rb"PARE[\0-\x08\x0e-\x1f]|PARE.{1,3}\0": "The Parquet file is encrypted. Save it again without encryption.",
+    rb"FEA1\0": "This is Feather's first version, which Arrow has given up. Save it again with today's Arrow.",
     rb"\*\*COMPRESSED\*\*": "This is a SAS CPORT file, which only SAS reads. Save the table as .sas7bdat or XPORT.",
     rb"\0{12}\xc2\xea\x81\x63": "This is a SAS catalogue of formats. Open the .sas7bdat file instead.",
 }
-_BINARY_SUFFIXES = {
-    **dict.fromkeys((".sav", ".zsav"), "an SPSS"),
-    **dict.fromkeys((".sas7bdat", ".xpt"), "a SAS"),
-    **dict.fromkeys((".rds", ".rdata", ".rda"), "an R"),
-    **{".dta": "a Stata", ".parquet": "a Parquet", ".feather": "a Feather"},
-}
+_BINARY_SUFFIXES = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt", ".rds", ".rdata", ".rda", ".parquet", ".feather")
 _NO_RESPONSE = r"(?i)^(1|2|8|9|12|17|40)$|preview|test|spam"  # Qualtrics' statuses, as codes or as words
 _NO_RESPONSE_MEANS = "marked in 'Status' as a preview, a test or spam"
 
@@ -92,33 +92,35 @@ def _read_single(path: Path, choices: Choices, expected: Sequence[Feature]) -> R
         for signature, cause in _REFUSED.items():
             if re.match(signature, start, re.DOTALL):
                 raise PetError(cause)
-        kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
-        if kind:
-            return _read_binary(stream.read(), kind, choices, expected)
-        program = _BINARY_SUFFIXES.get(path.suffix.lower())
+        for kind, (_, signature) in _FORMATS.items():
+            if re.match(signature, start, re.DOTALL):
+                return _read_binary(stream.read(), kind, choices, expected)
         try:
             return _read_text(stream, path.name, choices, expected)
         except PetError as error:
-            if program is None:
+            if path.suffix.lower() not in _BINARY_SUFFIXES:
                 raise
-            raise PetError(
-                f"It is named as {program} file, but does not begin as one: it is damaged, encrypted or misnamed. "
-                "Nor can it be read as text."
-            ) from error
+            text = f"It is named as a {path.suffix} file, but is none: it is damaged, encrypted or misnamed."
+            raise PetError(text) from error
 
 
 def _read_binary(raw: bytes, kind: str, choices: Choices, expected: Sequence[Feature]) -> RawTable:
-    if kind == "workbook":
-        return read_workbook(raw, choices, expected)
-    if kind == "parquet":
-        return read_parquet(raw)
-    if kind == "feather":
-        return read_feather(raw)
-    if kind == "r":
-        from petcore.importing.readers.r_data import read_r_data  # its library is slow to import
+    program = _FORMATS[kind][0]
+    try:
+        if kind == "workbook":
+            return read_workbook(raw, choices, expected)
+        if kind == "r":
+            from petcore.importing.readers.r_data import read_r_data  # its library is slow to import
 
-        return read_r_data(raw, choices)
-    return read_readstat(raw, kind, choices.encoding)
+            return read_r_data(raw, choices)
+        if kind in ("parquet", "feather"):
+            return read_parquet(raw) if kind == "parquet" else read_feather(raw)
+        return read_readstat(raw, kind, program, choices.encoding)
+    except (PetError, MemoryError):
+        raise
+    except Exception as error:  # the parsers let through whatever bad bytes lead to
+        rest = _OTHER_CAUSES.get(kind, ". Copy it again, or save it again.")
+        raise PetError(f"The {program} file is damaged or cut short{rest}") from error
 
 
 def _read_text(stream: BinaryIO, name: str, choices: Choices, expected: Sequence[Feature]) -> RawTable:
@@ -149,15 +151,7 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
         path.with_suffix(other.upper() if path.suffix.isupper() else other) if other != suffix else path
         for other in (".names", ".data", ".test")
     )
-    encodings = set()
-
-    def text_of(file: Path) -> str:
-        with open_bytes(file) as stream:
-            text, encoding = decode(stream.read(), choices.encoding)
-        encodings.add(encoding)
-        return text
-
-    declared = c45.read_names(text_of(names)) if names.is_file() else None
+    declared = c45.read_names(_text_of(names, choices)[0]) if names.is_file() else None
     if declared is None:
         if suffix == ".names":
             raise PetError(f"This does not declare classes and columns as C4.5 does. Open {data.name} instead.")
@@ -167,12 +161,12 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
         try:
             if not file.is_file():
                 raise PetError("There is no such file, and the rows should be in it.")
-            return c45.read_rows(*declared, text_of(file))
+            text, encoding = _text_of(file, choices)
+            return replace(c45.read_rows(*declared, text), layout={"encoding": encoding})
         except PetError as error:
             raise PetError(str(error) if file == path else f"{file.name}: {error}") from error
 
     table = rows_of(test if suffix == ".test" else data)
-    table.layout["encoding"] = min(encodings)
     if suffix == ".test" or choices.skip_test_file or not test.is_file() or not test.stat().st_size:
         return table
     more = rows_of(test)
@@ -184,3 +178,8 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
     text = f"Joined on the {count(len(more), 'row')} of {test.name}. They can be left out."
     table.notices.append(Notice("test-file", text, "note", (Fix("Leave out", {"skip_test_file": True}),)))
     return table
+
+
+def _text_of(path: Path, choices: Choices) -> tuple[str, str]:
+    with open_bytes(path) as stream:
+        return decode(stream.read(), choices.encoding)

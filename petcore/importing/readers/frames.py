@@ -1,7 +1,5 @@
 """pandas DataFrames, and Parquet and Feather files by way of them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -16,31 +14,30 @@ from petcore.errors import PetError
 from petcore.importing.notices import quoted
 from petcore.importing.raw_table import Cells, RawTable, TextCells, TypedCells
 
-_AS_TEXT = "Turn it into text, as astype(str) does in pandas, and save the table again."
+_INTERVALS = "has intervals or lists as its categories. Turn them into text, as astype(str) does, and save it again."
 
 
 def read_parquet(raw: bytes) -> RawTable:
-    with _refusing("Parquet"):
-        # In nanoseconds, the old INT96 timestamps would wrap round at the year 2262.
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(raw), coerce_int96_timestamp_unit="us")
-        about = file.metadata
-        limits.check_size(about.num_rows, about.num_columns)
-        limits.check_bytes(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
-        return _read_arrow(file.read())
+    # In nanoseconds, the old INT96 timestamps would wrap round at the year 2262.
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(raw), coerce_int96_timestamp_unit="us")
+    about = file.metadata
+    limits.check_size(about.num_rows, about.num_columns)
+    limits.check_bytes(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
+    return _read_arrow(file.read())
 
 
 def read_feather(raw: bytes) -> RawTable:
-    if raw.startswith(b"FEA1"):
-        raise PetError("This is Feather's first version, which Arrow has given up. Save it again with today's Arrow.")
-    with _refusing("Feather"):
+    try:
         file, batches, n_rows, n_bytes = pa.ipc.open_file(raw), [], 0, 0
-        for index in range(file.num_record_batches):
-            batches.append(file.get_batch(index))
-            batches[-1].validate()
-            n_rows, n_bytes = n_rows + len(batches[-1]), n_bytes + batches[-1].get_total_buffer_size()
-            limits.check_size(n_rows, len(file.schema))
-            limits.check_bytes(n_bytes)
-        return _read_arrow(pa.Table.from_batches(batches, file.schema))
+    except TypeError as error:  # pandas fails on its own type, once it has registered that with Arrow
+        raise PetError(f"A column {_INTERVALS}") from error
+    for index in range(file.num_record_batches):
+        batches.append(file.get_batch(index))
+        batches[-1].validate()
+        n_rows, n_bytes = n_rows + len(batches[-1]), n_bytes + batches[-1].get_total_buffer_size()
+        limits.check_size(n_rows, len(file.schema))
+        limits.check_bytes(n_bytes)
+    return _read_arrow(pa.Table.from_batches(batches, file.schema))
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:
@@ -85,21 +82,9 @@ def _read_arrow(arrow: pa.Table) -> RawTable:
     arrow.validate(full=True)  # or broken text would surface later
     for field in arrow.schema:
         if pa.types.is_dictionary(field.type) and pa.types.is_nested(field.type.value_type):
-            raise PetError(f"Column {quoted(field.name)} holds intervals or lists as its categories. {_AS_TEXT}")
+            raise PetError(f"Column {quoted(field.name)} {_INTERVALS}")
     table = read_frame(arrow.to_pandas(integer_object_nulls=True, ignore_metadata=True))
     for name in (arrow.schema.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(name, str) and name in table.columns:
             table.columns[name] = replace(table.columns[name], aside="a saved index")
     return table
-
-
-@contextmanager
-def _refusing(kind: str) -> Iterator[None]:
-    try:
-        yield
-    except PetError:
-        raise
-    except TypeError as error:
-        raise PetError(f"A column has a type that cannot be read, such as intervals. {_AS_TEXT}") from error
-    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
-        raise PetError(f"The {kind} file is damaged, cut short or encrypted.") from error

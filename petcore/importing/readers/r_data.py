@@ -1,15 +1,15 @@
 """R's .rds and .RData files. They are only parsed: no code in them is run."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from zoneinfo import available_timezones
 
 import numpy as np
 import pandas as pd
 import rdata
-from rdata.parser import RObject, RObjectType
+from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType
 
 from petcore.data import limits
 from petcore.errors import PetError
@@ -48,41 +48,26 @@ class _Converter:
 
 
 def read_r_data(raw: bytes, choices: Choices) -> RawTable:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            parsed = rdata.parser.parse_data(raw, altrep_constructor_dict=_bounded_sequences())
-            converter = _Converter(choices.encoding or parsed.extra.encoding or "utf-8")
-            things = converter.named(parsed.object) if raw.startswith(b"RD") else {"": parsed.object}
-            frames = {name: it for name, it in things.items() if "data.frame" in converter.attribute(it, "class")}
-            if not frames:
-                raise PetError("The R file holds no data frame. Save one, such as as.data.frame(x).")
-            largest = max(frames, key=lambda name: sum(len(column.value) for column in frames[name].value))
-            name = largest if choices.sheet is None or "" in frames else Lookup(frames).find("table", choices.sheet)
-            table = _table(frames[name], converter)
-    except PetError:
-        raise
-    except Exception as error:  # the parser lets through whatever bad bytes lead to
-        raise PetError(
-            "The R file is damaged or cut short, or holds an object that cannot be read outside R. "
-            "Save the data frame alone, with saveRDS."
-        ) from error
+    with warnings.catch_warnings(action="ignore"):
+        sequences = {name: partial(_expand, name) for name in (b"compact_intseq", b"compact_realseq")}
+        parsed = rdata.parser.parse_data(raw, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **sequences})
+        converter = _Converter(choices.encoding or parsed.extra.encoding or "utf-8")
+        things = converter.named(parsed.object) if raw.startswith(b"RD") else {"": parsed.object}
+        frames = {name: it for name, it in things.items() if "data.frame" in converter.attribute(it, "class")}
+        if not frames:
+            raise PetError("The R file holds no data frame. Save one, such as as.data.frame(x).")
+        largest = max(frames, key=lambda name: sum(len(column.value) for column in frames[name].value))
+        name = largest if choices.sheet is None or "" in frames else Lookup(frames).find("table", choices.sheet)
+        table = _table(frames[name], converter)
     if len(frames) > 1:
         table.sheets, table.layout["sheet"] = tuple(frames), name
     return table
 
 
-def _bounded_sequences() -> Mapping[bytes, Any]:
+def _expand(name: bytes, state: RObject) -> Any:
     """R saves 1:n as its ends, so a few bytes could unpack to any size."""
-    usual = rdata.parser.DEFAULT_ALTREP_MAP
-
-    def bounded(name: bytes) -> Any:
-        def expand(state: RObject) -> Any:
-            limits.check_size(int(state.value[0]), 1)
-            return usual[name](state)
-
-        return expand
-
-    return {**usual, **{name: bounded(name) for name in (b"compact_intseq", b"compact_realseq")}}
+    limits.check_size(int(state.value[0]), 1)
+    return DEFAULT_ALTREP_MAP[name](state)
 
 
 def _table(frame: RObject, converter: _Converter) -> RawTable:

@@ -5,7 +5,7 @@ import pickle
 import re
 import subprocess
 import sys
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ from petcore.errors import PetError
 from petcore.importing.raw_table import RawTable
 from petcore.importing.readers.labelled import Clock, Variable, read_variables
 
-PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _XPORT_RECORD = 80  # bytes
 _STATA_MONTHS = {"%tm": 1, "%tq": 3, "%th": 6}  # in each period; these are counted from 1960
 _1582, _1960 = -141428, -3653  # in days since 1970
@@ -31,30 +30,25 @@ _CLOCKS = {  # what a number counts is told by its display format, less the widt
 }
 
 
-def read_readstat(raw: bytes, kind: str, encoding: str | None) -> RawTable:
-    """`kind` is a key of PROGRAMS."""
-    program = PROGRAMS[kind]
-    damaged = f"The {program} file is damaged or cut short. Copy it again, or save it again from {program}."
+def read_readstat(raw: bytes, kind: str, program: str, encoding: str | None) -> RawTable:
+    """`kind` is pyreadstat's name for the format."""
     if kind == "xport" and raw.count(b"HEADER RECORD*******MEMB") > 1:
         raise PetError("The SAS transport file holds several tables. Export the one that you want alone.")
     job = {"raw": raw, "kind": kind, "encoding": encoding, "most_rows": limits.MAX_ROWS, "most_cells": limits.MAX_CELLS}
-    try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", f"{__package__}.readstat_child"],
-            input=pickle.dumps(job),
-            capture_output=True,
-            check=True,
-            timeout=60 + len(raw) / 100_000,  # a damaged file can also make it loop
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except subprocess.SubprocessError as error:
-        raise PetError(damaged) from error
+    child = subprocess.run(
+        [sys.executable, "-P", "-m", f"{__package__}.readstat_child"],
+        input=pickle.dumps(job),
+        capture_output=True,
+        check=True,
+        timeout=60 + len(raw) / 100_000,  # a damaged file can also make it loop
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
     reply = pickle.loads(child.stdout)
     if re.search("(?i)encoding|codec|character set", reply.get("error", "")):
         raise PetError(f"The {program} file is damaged, or its text is in another encoding. Name that (--encoding).")
     limits.check_size(reply.get("number_rows", 0), reply.get("number_columns", 0))
     if {len(column) for column in reply.get("columns", ())} != {reply.get("number_rows")} or _is_cut(raw, kind, reply):
-        raise PetError(damaged)
+        raise EOFError(reply.get("error"))
     table = read_variables([_variable(reply, at, program) for at in range(len(reply["columns"]))])
     if kind == "sav":
         table.weight = _spss_weight(
@@ -99,8 +93,7 @@ def _is_cut(raw: bytes, kind: str, reply: dict[str, Any]) -> bool:
 
 def _spss_weight(raw: bytes, widths: dict[str, int]) -> str | None:
     """pyreadstat does not tell it. The header gives its place among a row's slots of eight bytes, from 1."""
-    order: Literal["little", "big"] = "little" if raw[64] else "big"
-    slot = int.from_bytes(raw[76:80], order)
+    slot = int.from_bytes(raw[76:80], "little" if raw[64] else "big")
     for name, width in widths.items():
         if slot == 1:
             return name

@@ -26,8 +26,8 @@ class Marks:
     errors: dict[Place, str] = field(default_factory=dict)
     uncomputed: list[Place] = field(default_factory=list)
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # from and to
-    hidden_rows: list[slice] = field(default_factory=list)
-    hidden_columns: list[slice] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
 
 
 def check_unpacked_size(archive: zipfile.ZipFile) -> None:
@@ -52,20 +52,20 @@ def xls_marks(raw: bytes, name: str) -> Marks:
             marks.errors[place] = xlrd.error_text_from_code[sheet.cell_value(*place)]
         elif sheet.cell_xf_index(*place) in percents:
             marks.percents.append(place)
-    marks.hidden_rows = [slice(at, at + 1) for at, row in sheet.rowinfo_map.items() if row.hidden]
-    marks.hidden_columns = [slice(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden]
+    marks.hidden_rows = {at for at, row in sheet.rowinfo_map.items() if row.hidden}
+    marks.hidden_columns = {at for at, column in sheet.colinfo_map.items() if column.hidden}
     return marks
 
 
-def ods_marks(archive: zipfile.ZipFile, name: str) -> Marks:
+def _ods_marks(archive: zipfile.ZipFile, name: str) -> Marks:
     marks, tables = Marks(), _elements(archive, "content.xml", "spreadsheet/{*}table")
     table = next(table for table in tables if _attributes(table)["name"] == name)
     for _, columns, about in _runs(table.iterfind(".//{*}table-column"), "columns"):
         if about.get("visibility", "visible") != "visible":
-            marks.hidden_columns.append(slice(columns.start, columns.stop))
+            marks.hidden_columns.update(columns)
     for row, rows, about in _runs(table.iterfind(".//{*}table-row"), "rows"):
         if about.get("visibility", "visible") != "visible":
-            marks.hidden_rows.append(slice(rows.start, rows.stop))
+            marks.hidden_rows.update(rows)
         for cell, columns, about in _runs(iter(row), "columns"):
             if about.get("value-type") == "percentage":
                 marks.percents += product(rows, columns)
@@ -82,18 +82,19 @@ def _runs(elements: Iterator[Element], unit: str) -> Iterator[tuple[Element, ran
     start = 0
     for element in elements:
         about = _attributes(element)
-        yield element, range(start, start := start + int(about.get(f"number-{unit}-repeated", 1))), about
+        stop = min(start + int(about.get(f"number-{unit}-repeated", 1)), limits.MAX_ROWS)
+        yield element, range(start, start := stop), about
 
 
 def _attributes(element: Element) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
-def xlsx_marks(archive: zipfile.ZipFile, sheet: str) -> Marks:
-    """None are found in an archive of another format."""
+def read_marks(archive: zipfile.ZipFile, sheet: str) -> Marks:
+    """Those of an .xlsx or .ods file. None are found in an archive of another format."""
     marks, member = Marks(), _member(archive, sheet)
     if member is None:
-        return marks
+        return _ods_marks(archive, sheet) if "content.xml" in archive.namelist() else marks
     styles = "|".join(_percent_styles(archive)).encode()
     for block in _blocks(archive, member):
         if styles:
@@ -104,11 +105,9 @@ def xlsx_marks(archive: zipfile.ZipFile, sheet: str) -> Marks:
         if b"<f" in block:  # with t="str", no value is an empty text
             found = re.finditer(_CELL + rb'(?![^>]* t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>', block)
             marks.uncomputed += map(_place, found)
-        if b" hidden=" in block:
-            rows = re.findall(b"<row" + _HIDDEN + rb'[^>]* r="(\d+)"', block)
-            columns = re.findall(b"<col" + _HIDDEN + rb'(?=[^>]* min="(\d+)")[^>]* max="(\d+)"', block)
-            marks.hidden_rows += [slice(int(row) - 1, int(row)) for row in rows]
-            marks.hidden_columns += [slice(int(first) - 1, int(last)) for first, last in columns]
+        marks.hidden_rows |= {int(row) - 1 for row in re.findall(b"<row" + _HIDDEN + rb'[^>]* r="(\d+)"', block)}
+        for first, last in re.findall(b"<col" + _HIDDEN + rb'(?=[^>]* min="(\d+)")[^>]* max="(\d{1,5})"', block):
+            marks.hidden_columns.update(range(int(first) - 1, int(last)))
     return marks
 
 

@@ -52,13 +52,6 @@ def has_leading_zeros(block: bytes, edges: str) -> bool:
     return False
 
 
-def may_have_empty_rows(block: pa.Table) -> bool:
-    numbers = [column for column in block.columns if column.type != pa.string()]
-    if not all(column.null_count for column in numbers):
-        return False
-    return bool(np.logical_and.reduce([column.is_null().to_numpy() for column in numbers]).any())
-
-
 def spliced(table: RawTable, blocks: Sequence[tuple[int, pa.Table]], mark: str) -> RawTable:
     """The table with these blocks, each given with its first line, put in among its rows."""
     places = np.searchsorted(table.lines, [line for line, _ in blocks])

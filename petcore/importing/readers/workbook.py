@@ -4,12 +4,12 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from petcore.data import limits
@@ -20,56 +20,38 @@ from petcore.importing.labels import Lookup
 from petcore.importing.layout import CellGrid, find_table
 from petcore.importing.notices import Notice, count, listing, quoted
 from petcore.importing.raw_table import RawTable, clock
-from petcore.importing.readers.sheet_marks import Marks, check_unpacked_size, ods_marks, xls_marks, xlsx_marks
-
-_BATCH_ROWS = 10_000
+from petcore.importing.readers.sheet_marks import Marks, Place, check_unpacked_size, read_marks, xls_marks
 
 
 def read_workbook(raw: bytes, choices: Choices, expected: Sequence[Feature]) -> RawTable:
+    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
+    if archive:
+        check_unpacked_size(archive)
     try:
-        archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
-        if archive:
-            check_unpacked_size(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sorted(about, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]
         if not names:
             raise PetError("The workbook has no sheet of cells.")
-        if choices.sheet is None:
-            sheet = _likeliest_sheet(book, names, bool(expected))
-        else:
-            sheet = book.get_sheet_by_name(Lookup(names).find("sheet", choices.sheet))
+        wanted = names if choices.sheet is None else [Lookup(names).find("sheet", choices.sheet)]
+        sheet = _likeliest_sheet(book, wanted, bool(expected))
         limits.check_size(sheet.height, sheet.width)
-        if archive is None:
-            marks = xls_marks(raw, sheet.name)
-        else:
-            marks = (ods_marks if "content.xml" in archive.namelist() else xlsx_marks)(archive, sheet.name)
-        grid = _grid(sheet, marks)
-    except (PetError, KeyboardInterrupt):
-        raise
-    except BaseException as error:  # calamine's PanicException is no Exception, and has no import
-        if isinstance(error, OverflowError) or not isinstance(error, Exception):
-            raise PetError(
-                "The workbook is damaged, or a cell formatted as a time or date holds a number too large for one. "
-                "Format that column as numbers."
-            ) from error
-        raise PetError(
-            "This is not a workbook that can be read: it is damaged, cut short, locked by a password, "
-            "or another kind of archive. Save the table again as .xlsx or CSV."
-        ) from error
+        rows = sheet.to_python(skip_empty_area=False)
+    except BaseException as error:
+        if type(error).__name__ not in ("OverflowError", "PanicException"):  # the second has no import
+            raise
+        raise PetError("The workbook is damaged, or a number is too large for its format of a time or date.") from error
+    marks = read_marks(archive, sheet.name) if archive else xls_marks(raw, sheet.name)
     try:
-        table = find_table(grid, choices.header, expected)
+        table = find_table(_grid(rows, sheet.merged_cell_ranges or marks.merged, marks), choices.header, expected)
     except PetError as error:
         if len(names) == 1:
             raise
         raise PetError(f"Sheet {quoted(sheet.name)}: {error} The sheets are {listing(names)} (--sheet).") from error
     table.sheets, table.layout["sheet"] = tuple(names), sheet.name
     table.notices += _about_formulas(marks)
-    return (
-        table
-        if choices.all_rows
-        else table.without(_covered(marks.hidden_rows, len(grid.lines))[table.lines - 1], "hidden in the sheet")
-    )
+    is_hidden = np.isin(table.lines - 1, list(marks.hidden_rows))
+    return table if choices.all_rows else table.without(is_hidden, "hidden in the sheet")
 
 
 def _likeliest_sheet(book: CalamineWorkbook, names: list[str], may_be_short: bool) -> CalamineSheet:
@@ -98,34 +80,25 @@ def _about_formulas(marks: Marks) -> list[Notice]:
     return notices
 
 
-def _grid(sheet: CalamineSheet, marks: Marks) -> CellGrid:
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or marks.merged:
+def _grid(rows: list[list[Any]], merged: Sequence[tuple[Place, Place]], marks: Marks) -> CellGrid:
+    for (top, left), (bottom, right) in merged:
         if left == right:  # a value merged down a column holds for each of those rows
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
-    pointed = {at for row in rows for at, cell in enumerate(row) if type(cell) is float and cell % 1}
-    for at in {at for row in rows for at, cell in enumerate(row) if type(cell) is time}:
-        for row in rows:  # among times of day, one of 24 hours or more arrives as a date in 1900
-            if isinstance(row[at], date) and row[at].year == 1900:
-                row[at] = pd.Timestamp(row[at]) - datetime(1899, 12, 31)
+    columns = list(map(list, zip(*rows, strict=True)))
+    pointed = {at for at, cells in enumerate(columns) if any(type(cell) is float and cell % 1 for cell in cells)}
     for line, at in marks.percents:
-        if line < len(rows) and at < len(rows[line]) and type(rows[line][at]) in (int, float):
-            rows[line][at] = f"{100 * rows[line][at]:.15g}%"
-    grids = [CellGrid.of([], [])]
-    for start in range(0, len(rows), _BATCH_ROWS):
-        batch = [[_text(cell) for cell in row] for row in rows[start : start + _BATCH_ROWS]]
-        grids.append(CellGrid.of(batch, range(start + 1, start + 1 + len(batch))))
-    grid = CellGrid.stacked(grids)
-    hidden = set(np.flatnonzero(_covered(marks.hidden_columns, len(grid.columns))).tolist())
-    return replace(grid, line_word="row", pointed=pointed, hidden=hidden)
+        if line < len(rows) and at < len(columns) and type(columns[at][line]) in (int, float):
+            columns[at][line] = f"{100 * columns[at][line]:.15g}%"
+    lines, lengths = np.arange(1, len(rows) + 1), np.full(len(rows), len(columns))
+    return CellGrid(list(map(_texts, columns)), lines, lengths, "row", pointed=pointed, hidden=marks.hidden_columns)
 
 
-def _covered(spans: list[slice], size: int) -> np.ndarray:
-    mask = np.zeros(size, bool)
-    for span in spans:
-        mask[span] = True
-    return mask
+def _texts(cells: list[Any]) -> pa.ChunkedArray:
+    if time in map(type, cells):  # among times of day, one of 24 hours or more arrives as a date in 1900
+        start = datetime(1899, 12, 31)
+        cells = [pd.Timestamp(cell) - start if isinstance(cell, date) and cell.year == 1900 else cell for cell in cells]
+    return pa.chunked_array([list(map(_text, cells))], pa.string())
 
 
 def _text(cell: Any) -> str:
