@@ -14,13 +14,12 @@ from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
 from petcore.errors import PetError, unknown
 from petcore.files import reporting
-from petcore.learners.registry import PAPER_LEARNERS
 from petcore.study.joining import Request
 from petcore.study.loading import Source, is_own_table, load_datasets, load_test_tables
 from petcore.study.options import column_names, read_learners
 from petcore.study.percents import is_split, read_percents
 from petcore.study.plan import MAX_REPEATS, MAX_SEED, Arm, Plan, arms_of, check_whole
-from petcore.study.presets import PRESETS
+from petcore.study.presets import PRESETS, Preset
 from petcore.study.splits import Tables, supplying_size
 from petcore.study.storage.reader import open_study
 from petcore.study.suggestions import internal_arms, suggested_design, suggested_sizes
@@ -38,56 +37,56 @@ def make_request(
     """
     with reporting(out, "written"):
         stored = open_study(out).file if out.exists() else None
-    earlier = stored.plan if stored else Plan()
-    options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    options = {key: value for key, value in given.items() if value is not None}
     if (preset_name := options.get("preset")) not in (None, *PRESETS):
         raise unknown("preset", str(preset_name), PRESETS)
     preset = PRESETS[preset_name] if preset_name else None
+    earlier = stored.plan if stored else Plan()
+    check_whole("The seed", options.setdefault("seed", earlier.seed), 0, MAX_SEED)
 
-    own, notes = load_datasets(data, choices or {}, preset.datasets if preset else (), stored, options)
-    if not own and not stored:
+    named, notes = load_datasets(data, choices or {}, preset.datasets if preset else (), stored, options)
+    if not named and not stored:
         raise PetError(f"There is no study at {out} to continue. Name a data set or a preset to start one.")
-    names = list(own) or list(earlier.datasets)
-    tables = {name: stored.dataset(name) for name in stored.descriptions} | own if stored else own
-    tests = load_test_tables(options, [tables[name] for name in names], tables, stored)
-    tables = tables | tests
+    tables = {name: stored.dataset(name) for name in stored.descriptions} | named if stored else dict(named)
+    datasets = [tables[name] for name in named or earlier.datasets]
+    tests = load_test_tables(options, datasets, tables, stored)
+    tables |= tests
 
-    # With no learners named, a user's own table gets what the window would offer.
-    is_default = not (stored or preset or "learners" in options) and any(map(is_own_table, own.values()))
-    is_suited = is_default or (preset_name == "best" and bool(tests))
-    n_rows = max(len(tables[name]) for name in names)
-    designs = _named_designs(options, tables[names[0]], list(tests))
+    # With no learners named, a user's own table gets what the window would offer. So does `best` with a test table.
+    is_default = not (stored or preset or "learners" in options) and any(map(is_own_table, datasets))
+    n_rows = max(map(len, datasets)) if is_default or (preset_name == "best" and tests) else 0
+    internal = suggested_design(n_rows) if n_rows else RandomSplit()
+    designs = _named_designs(options, datasets[0], list(tests))
     if preset and not designs and preset.plan.design != RandomSplit():
         designs = [preset.plan.design]
-    is_named = bool(designs)
-    designs = designs or list(earlier.designs) or [suggested_design(n_rows) if is_default else RandomSplit()]
 
     arms: dict[Arm, int] = {}
-    seed = options.get("seed", earlier.seed)
-    check_whole("The seed", seed, 0, MAX_SEED)
-    for design in designs:
-        # A preset's sizes and repeats are meant for random splits.
-        asked = {**preset.options, **options} if preset and isinstance(design, RandomSplit) else options
-        before, its_names = earlier.under(design), names
-        if before.arms and not (own and (is_named or not design.test_table)):
-            its_names = list(before.datasets)
-        default = suggested_sizes(design, n_rows) if is_suited else (design.default_sizes, design.default_repeats)
-        default = (before.train_percents, before.repeats) if before.arms else default
-        arms |= _arms([tables[name] for name in its_names], design, asked, default, seed, is_new=not before.arms)
-    if untested := [name for name in own if all(arm.dataset != name for arm in arms)]:
-        raise PetError(f"The study tests on {designs[0].tested_on}, so {untested[0]} needs a test table too (--test).")
-    if is_suited and all(design.test_table for design in (*designs, *earlier.designs)):
-        arms = internal_arms(arms, suggested_design(n_rows)) | arms
+    for design in designs or earlier.designs or [internal]:
+        before = earlier.under(design)
+        keeps_its_data = before.arms and (not named or (design.test_table and not designs))
+        its_data = [tables[name] for name in before.datasets] if keeps_its_data else datasets
+        arms |= _arms(its_data, design, _with_preset(options, preset, design), before, n_rows)
+    if untested := [name for name in named if all(arm.dataset != name for arm in arms)]:
+        raise PetError(f"The study tests on {earlier.design.tested_on}, so {untested[0]} needs a test table (--test).")
+    if n_rows and all(arm.design.test_table for arm in (*arms, *earlier.arms)):
+        arms = internal_arms(arms, internal) | arms
 
-    uses = list(dict.fromkeys(arm[:2] for arm in (*arms, *earlier.arms) if arm in arms or arm.design in designs))
-    columns = [column_names(options.get(key), *tables.values()) for key in ("scores", "subgroups")]
-    tables, lacking = give_roles(tables, uses, *columns)
-    default_learners = () if stored or not designs[0].trains else PAPER_LEARNERS
-    offered = PRESETS["best"] if is_default else preset
-    learners = options.get("learners", offered.plan.learners if offered else default_learners or None)
-    variants = () if learners is None else read_learners(learners)
-    plan = Plan(arms, tuple(variant.name for variant in variants), seed)
+    in_use = {arm.design for arm in arms}
+    uses = list(dict.fromkeys(arm[:2] for arm in (*arms, *earlier.arms) if arm.design in in_use))
+    scores, subgroups = (column_names(options.get(key), *tables.values()) for key in ("scores", "subgroups"))
+    tables, lacking = give_roles(tables, uses, scores, subgroups)
+    offered = PRESETS["best"] if is_default else preset or (None if stored else PRESETS["paper"])
+    variants = read_learners(options["learners"]) if "learners" in options else ()
+    variants = variants or (read_learners(offered.plan.learners) if offered else ())
+    plan = Plan(arms, tuple(variant.name for variant in variants), options["seed"])
     return Request(plan, tables, variants, notes + lacking, options.get("model"))
+
+
+def _with_preset(options: Mapping[str, Any], preset: Preset | None, design: Design) -> dict[str, Any]:
+    """A preset's sizes and repeats are meant for random splits."""
+    unsuited = () if isinstance(design, RandomSplit) else ("train_sizes", "repeats")
+    offered = {key: value for key, value in preset.options.items() if key not in unsuited} if preset else {}
+    return {**offered, **options}
 
 
 def _named_designs(options: dict[str, Any], data: Dataset, test_tables: Sequence[str]) -> list[Design]:
@@ -123,16 +122,11 @@ def _one_percent(test_size: Any) -> float:
 
 
 def _arms(
-    datasets: Sequence[Dataset],
-    design: Design,
-    options: Mapping[str, Any],
-    default: tuple[Sequence[float], int],
-    seed: int,
-    *,
-    is_new: bool,
+    datasets: Sequence[Dataset], design: Design, options: Mapping[str, Any], before: Plan, n_rows: int
 ) -> dict[Arm, int]:
-    """`default` has the sizes and the repeats for options that give none."""
-    sizes, repeats = default[0], options.get("repeats", default[1])
+    """What the options leave open is as `before`, or else suits a table of `n_rows`; 0 asks for the design's own."""
+    sizes, repeats = (before.train_percents, before.repeats) if before.arms else suggested_sizes(design, n_rows)
+    repeats, is_new = options.get("repeats", repeats), not before.arms
     check_whole("The number of repeats", repeats, 1, MAX_REPEATS)
     shares = read_percents("class share", options["class_shares"]) if "class_shares" in options else ()
     if shares and design.largest_size is None:
@@ -140,8 +134,10 @@ def _arms(
     if "train_sizes" in options:
         sizes = read_percents("training size", options["train_sizes"], or_all=True)
     elif shares and is_new:
-        prepared = (with_role(data, *design.splits_by) if design.splits_by else data for data in datasets)
-        sizes = [min(supplying_size(design, Tables.of(data, design).own, shares, seed, repeats) for data in prepared)]
+        with_column = (with_role(data, *design.splits_by) if design.splits_by else data for data in datasets)
+        prepared = (Tables.of(data, design).own for data in with_column)
+        sizes = (min(supplying_size(design, data, shares, options["seed"], repeats) for data in prepared),)
     elif is_new:
-        sizes = [size for size in sizes if size <= (design.largest_size or 100)] or [design.largest_size or 100]
+        largest = design.largest_size or 100
+        sizes = tuple(size for size in sizes if size <= largest) or (largest,)
     return arms_of((data.name for data in datasets), design, sizes, int(repeats), shares)

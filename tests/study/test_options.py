@@ -162,3 +162,8 @@ def test_a_name_that_is_taken_or_not_text_is_refused(out, name):
     with pytest.raises(PetError, match="Rename"):
         run_study(["liver", load_dataset("sonar", name=name)], out)
     assert not out.exists()
+
+
+def test_a_presets_class_shares_go_with_any_design(out):
+    plan = make_request(out, preset="class-share", folds=3).plan
+    assert (plan.design.name, plan.class_shares, plan.repeats) == ("3 folds", (10, 30, 50, 70, 90), 5)

@@ -225,8 +225,8 @@ class StudyFile:
             return {name: json.loads(value) for name, value in rows}
 
     def save_copy(self, path: Path, *, overwrite: bool) -> None:
-        """A whole copy, even while the study is being written."""
+        """A whole copy, in the file's own format, even while the study is being written."""
         if path.resolve() == self.path.resolve():
             return
-        with self._reading() as source, creating(path, overwrite=overwrite) as target:
+        with self._reading(), reading(self.path) as source, creating(path, overwrite=overwrite) as target:
             source.backup(target)
