@@ -5,6 +5,7 @@ import pytest
 
 from petcore import PetError, analyse, open_study, run_study
 from petcore.report.exhibit import Selection
+from petcore.report.export.folder import export_study
 from petcore.report.saved_selection import saved_selection
 from petcore.report.topics.registry import show
 from tests.clinic import clinic
@@ -105,3 +106,14 @@ def test_the_model_is_chosen_internally_or_named_beforehand_and_never_by_the_tes
     assert chosen("internal", [weak, strong], folds=3, repeats=1) == strong
     assert chosen("first", [strong, weak], repeats=1) == strong
     assert chosen("named", [weak, strong], folds=3, repeats=1, model=weak) == weak
+
+
+def test_an_export_has_every_design(out, tmp_path):
+    options = {"learners": "C4.4", "train_sizes": 100, "repeats": 1, "folds": 3}
+    study = run_study(clinic(200), out, test={"Oslo": clinic(90, 1)}, **options)
+    export_study(study, folder := tmp_path / "export", dpi=72)
+    means = pd.read_csv(folder / "summary.csv").set_index("design")["mse"]
+    assert dict(means) == pytest.approx(dict(study.scores().groupby("design")["mse"].mean()))
+    for home, design in (("designs/3 folds", "3 folds"), ("designs/test Oslo", "test: Oslo"), (".", "test: Oslo")):
+        measures = pd.read_csv(folder / home / "validation.csv").query("score == 'C4.4' and measure == 'mse'")
+        assert measures["estimate"].iloc[0] == pytest.approx(means[design])

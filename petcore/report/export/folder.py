@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from pathvalidate import sanitize_filename
 
@@ -24,7 +25,7 @@ from petcore.report.export.tables import to_csv, to_latex
 from petcore.report.export.word import to_word
 from petcore.report.saved_selection import saved_selection
 from petcore.report.topics.assessment import Assessment
-from petcore.report.topics.registry import TOPICS, show
+from petcore.report.topics.registry import TOPICS, show, under
 from petcore.report.topics.scope import Source, assess, settle, trains
 from petcore.study.storage.reader import Study
 
@@ -44,6 +45,7 @@ _WITHOUT_TRAINING = (
     "threshold",
     "subgroups",
 )
+_OF_EACH_DESIGN = ("results", "validation", "four-figures", "subgroups")
 _MOST_LATEX_ROWS = 60  # a longer table is data to compute with, not to print
 
 
@@ -52,11 +54,13 @@ class _Item:
     topic: str
     dataset: str | None
     paths: dict[str, Path]  # by suffix; a file is written only if the topic has something to put in it
+    design: str | None = None  # None is the one that suits the topic
 
 
 def _clashes(study: Source, folder: Path, *, dataset: str | None = None) -> list[Path]:
     """The existing files that an export may replace."""
     paths = [path for item in _items(study, folder, dataset) for path in item.paths.values()]
+    paths += [home / _VALIDATION for home in _design_folders(study, folder, dataset).values()]
     return _existing([folder / name for name in (*(_SCORES if trains(study) else ()), _VALIDATION, *_REPORTS)] + paths)
 
 
@@ -120,7 +124,7 @@ def export_study(
     _check_finished(study)
     selection = selection or (saved_selection(study) if isinstance(study, Study) else Selection())
     items, selection = _items(study, folder, dataset), replace(selection, dataset=dataset)
-    is_one = dataset is not None or isinstance(study, Assessment) or len(study.plan.datasets) == 1
+    is_one = dataset is not None or isinstance(study, Assessment) or len(study.file.plan.datasets) == 1
     tables = replace(selection, node=0)
     if not is_one and selection.train_percent is None:  # the paper's tables are means over the sizes
         tables = replace(tables, train_percent=ALL_SIZES)
@@ -129,9 +133,13 @@ def export_study(
         document = report(study, selection)
         yield {folder / f"report{suffix}": write(document) for suffix, write in REPORT_FORMATS.items()}
         yield {folder / name: text for name, text in _scores(study).items()}
-        yield {folder / _VALIDATION: text} if is_one and (text := _validation(study, selection, thresholds)) else {}
+        designs = [(selection.design, folder), *_design_folders(study, folder, dataset).items()] if is_one else []
+        texts = {home: _validation(study, replace(selection, design=name), thresholds) for name, home in designs}
+        yield {home / _VALIDATION: text for home, text in texts.items() if text}
         for item in items:
-            _, exhibit = show(study, item.topic, replace(tables, dataset=item.dataset))
+            _, exhibit = show(
+                study, item.topic, replace(tables, dataset=item.dataset, design=item.design or tables.design)
+            )
             yield {
                 item.paths[kind]: content for kind, content in _files(exhibit, item, width, dpi) if kind in item.paths
             }
@@ -150,18 +158,26 @@ def export_study(
 def _scores(study: Source) -> dict[str, str]:
     if isinstance(study, Assessment) or not trains(study):
         return {}
-    cells = cell_means(whole(study), list(METRICS))
+    plan = study.file.plan
+    views = [study.under(each.name, share) for each in plan.designs for share in (None, *plan.under(each).class_shares)]
+    means, bins = zip(*(_means_and_bins(view) for view in views if whole(view)), strict=True)
+    frames = study.scores(), pd.concat(means, ignore_index=True), pd.concat(bins, ignore_index=True)
+    return {name: to_csv(Table(frame)) for name, frame in zip(_SCORES, frames, strict=True)}
+
+
+def _means_and_bins(view: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+    cells = cell_means(whole(view), list(METRICS))
     keys = cells[["dataset", "learner", "train_percent"]].itertuples(index=False, name=None)
-    bins = {key: reliability_bins(counts_by_repeat(study, *key)) for key in keys}
-    reliability = pd.concat(bins, names=list(cells.columns[:3])).reset_index(level=[0, 1, 2]).reset_index(drop=True)
-    return {
-        name: to_csv(Table(frame)) for name, frame in zip(_SCORES, (study.scores(), cells, reliability), strict=True)
-    }
+    bins = {key: reliability_bins(counts_by_repeat(view, *key)) for key in keys}
+    reliability = pd.concat(bins, names=list(cells.columns[:3])).reset_index(level=[0, 1, 2])
+    arm = {"design": view.plan.design.name, "class_share": view.class_share or np.nan}
+    return cells.assign(**arm), reliability.assign(**arm)
 
 
 def _validation(source: Source, selection: Selection, thresholds: Sequence[float] | None) -> str:
     """Differences are from the first outside score, or else from the chosen model."""
     if isinstance(source, Study):
+        source = under(source, TOPICS["validation"], selection)
         selection = settle(source, TOPICS["validation"], selection)
     try:
         part = assess(source, selection)
@@ -188,7 +204,7 @@ def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tu
 
 def _items(study: Source, folder: Path, dataset: str | None) -> list[_Item]:
     """Of one data set, every topic. Of several, every topic that spans them, and the chief ones of each."""
-    names = study.plan.datasets if isinstance(study, Study) else ()
+    names = study.file.plan.datasets if isinstance(study, Study) else ()
     if dataset is not None and dataset not in names:
         raise unknown("data set", dataset, names)
 
@@ -199,14 +215,29 @@ def _items(study: Source, folder: Path, dataset: str | None) -> list[_Item]:
 
     if not trains(study):
         return list(map(main, _WITHOUT_TRAINING))
-    if dataset is not None or len(names) == 1:
-        return [main(name) for name, topic in TOPICS.items() if topic.step in ("Compare", "Validate")]
-    items = [main(name) for name, topic in TOPICS.items() if not topic.one_dataset]
+    is_one = dataset is not None or len(names) == 1
+    items = [
+        _Item(topic, dataset, {kind: home / "views" / f"{topic}.{kind}" for kind in ("csv", "tex", "pdf")}, design)
+        for design, home in _design_folders(study, folder, dataset).items()
+        for topic in _OF_EACH_DESIGN
+        if is_one or not TOPICS[topic].one_dataset
+    ]
+    if is_one:
+        return [main(name) for name, topic in TOPICS.items() if topic.step in ("Compare", "Validate")] + items
+    items += [main(name) for name, topic in TOPICS.items() if not topic.one_dataset]
     for name, home in _folder_names(names).items():
         for topic in (topic.name for topic in TOPICS.values() if topic.for_each_dataset):
             paths = {kind: folder / "datasets" / home / f"{topic}.{kind}" for kind in ("csv", "tex", "pdf")}
             items.append(_Item(topic, name, paths))
     return items
+
+
+def _design_folders(study: Source, folder: Path, dataset: str | None) -> dict[str, Path]:
+    """Where there are several designs, a folder for each."""
+    arms = study.file.plan.arms if isinstance(study, Study) else ()
+    names = tuple(dict.fromkeys(arm.design.name for arm in arms if dataset in (None, arm.dataset)))
+    homes = _folder_names(tuple(name.replace(": ", " ") for name in names)).values()
+    return {name: folder / "designs" / home for name, home in zip(names, homes, strict=True)} if names[1:] else {}
 
 
 def _folder_names(names: tuple[str, ...]) -> dict[str, str]:
