@@ -8,6 +8,14 @@ class PetError(ValueError):
     """Bad input or a failed save. The message names the cause and, where there is one, the way out."""
 
 
+class Misfit(PetError):
+    """A second table's column is absent, or is not what it was in training. `--match` or `--without` mends it."""
+
+    def __init__(self, message: str, *columns: str) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
 class Cancelled(Exception):
     """Work ended early because the user stopped it."""
 

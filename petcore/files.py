@@ -1,16 +1,18 @@
-"""Writing files safely: whole or not at all, never over another unasked, and with text kept as text."""
+"""Writing files safely: whole or not at all, never over an input, nor over another unasked."""
 
 import errno
 import os
 import re
+import shlex
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from petcore.errors import PetError
 
+_inputs: set[tuple[int, ...]] = set()
 _NUMBER = re.compile(r"[-+]?[\d.,]*([eE][-+]?\d+)?\s*%?")
 
 
@@ -28,6 +30,24 @@ def reporting(path: Path, done: str) -> Iterator[None]:
         raise PetError(f"{path} cannot be {done}: {error.strerror or error}.") from error
 
 
+def protect(source: str | os.PathLike[str]) -> None:
+    """Note a table or model that is being read. From now on this program refuses to write over it."""
+    with suppress(OSError):
+        _inputs.add(_identity(user_path(source)))
+
+
+def check_not_input(path: Path) -> None:
+    with suppress(OSError):
+        if _identity(path) in _inputs:
+            raise PetError(f"{path} is an input, and is never replaced. Write to another place (--out).")
+
+
+def _identity(path: Path) -> tuple[int, ...]:
+    """The same under any name or link. It has the time of change, since a deleted file's number is used again."""
+    about = path.stat()
+    return about.st_dev, about.st_ino, about.st_mtime_ns, about.st_size
+
+
 def check_writable(path: Path, *, overwrite: bool) -> None:
     """Refuse now what would fail after the work."""
     with reporting(path, "written"):
@@ -35,6 +55,7 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
             raise PetError(f"{path} is a folder. Give the name of a file.")
         if path.exists() and not path.is_file():
             raise PetError(f"{path} is a device or a pipe. Give the name of a file.")
+        check_not_input(path)
         if os.path.lexists(path) and not overwrite:
             raise PetError(f"{path} already exists. Choose another name, or allow replacing it (--overwrite).")
         if not path.parent.is_dir():
@@ -76,6 +97,23 @@ def writing(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
         yield scratch
         check_writable(path, overwrite=overwrite)  # another program may have taken the name meanwhile
         scratch.replace(path)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command to paste. Double quotes serve cmd.exe, PowerShell and Unix shells alike, for all but a few signs.
+
+    >>> print(command_line(["petcore", "run", "my table.csv", "--where", "age >= 18 and sex == 'F'"]))
+    petcore run "my table.csv" --where "age >= 18 and sex == 'F'"
+    """
+
+    def quoted(word: str) -> str:
+        if re.fullmatch(r"[\w+=:,./-]+", word):
+            return word
+        if os.name != "nt" and re.search(r'["$`\\]|!(?!=)', word):
+            return shlex.quote(word)
+        return '"' + re.sub(r'(\\*)("|$)', lambda found: 2 * found[0], word) + '"'
+
+    return " ".join(map(quoted, words))
 
 
 def spreadsheet_text(cell: str) -> str:

@@ -1,7 +1,10 @@
 """PET Lab's learners as a scikit-learn classifier."""
 
 import numbers
-from typing import Any, Self
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,19 +15,34 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from petcore.data.dataset import Dataset, loses_digits
-from petcore.data.schema import UNSEEN, Feature, Schema
+from petcore.data.schema import Schema, Spellings
 from petcore.errors import PetError
+from petcore.importing.choices import Choices
+from petcore.importing.column_reader import ColumnReader
+from petcore.importing.readers.frames import read_frame
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant, variant_name
 from petcore.models.model import fit
 
 __all__ = ["PETClassifier"]
 
+_KINDS = {  # by pandas' word for what a column holds
+    **dict.fromkeys(("floating", "integer", "mixed-integer-float", "decimal"), "numbers"),
+    **dict.fromkeys(("datetime64", "datetime", "date"), "dates"),
+    **dict.fromkeys(("timedelta64", "timedelta"), "durations"),
+}
+_CONVERTERS: dict[str, Callable[[pd.Series], pd.Series]] = {
+    "numbers": lambda column: column.astype("Float64").astype(float),
+    "dates": partial(pd.to_datetime, utc=True),
+    "durations": pd.to_timedelta,
+    "categories": lambda column: column.astype("category"),
+}
+
 
 class PETClassifier(ClassifierMixin, BaseEstimator):
     """Any of PET Lab's learners, for an outcome with two classes.
 
-    learner: a name such as "PETForest", "ShrunkTree", "CalibratedCFT" or "C4.4".
+    learner: a name such as "PETBlend", "PETForest", "ShrunkTree", "CalibratedCFT" or "C4.4".
     trees, ..., recalibrate: the learner's settings. None keeps its default; one that it lacks is an error.
     random_state: an integer is the `seed` of `petcore.fit`, and gives the same probabilities.
 
@@ -39,7 +57,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        learner: str = "PETForest",
+        learner: str = "PETBlend",
         *,
         trees: int | None = None,
         depth: int | None = None,
@@ -77,20 +95,29 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         classes, labels = _outcome(y)
         check_consistent_length(frame, labels)
         self._kinds = [_kind(column) for _, column in frame.items()]
-        self._offsets = [_offset(_numbers(frame.iloc[:, place], kind)) for place, kind in enumerate(self._kinds)]
+        self._offsets = {name: offset for name, column in frame.items() if (offset := _offset(column)) is not None}
+        reader = ColumnReader(read_frame(self._typed(frame)))
+        columns = reader.all(dict.fromkeys(reader.table.columns), Choices()).values()
+        schema = Schema(tuple(map(reader.feature, columns)), "y", "1", "0", Spellings(exact_labels=True))
+        data = Dataset("X", schema, np.column_stack([c.values for c in columns]), labels, np.arange(1, len(frame) + 1))
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         learner = variant_name(named.spec.name, named.given | settings)
-        self._model = fit(learner, self._dataset(frame, labels), seed=int(seed))
+        self._model = fit(learner, data, seed=int(seed))
         self.classes_ = classes
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """(n_rows, 2), in the order of `classes_`."""
         check_is_fitted(self, "classes_")
-        frame = self._frame(X, reset=False)
-        second = self._model.predict(self._dataset(frame, np.zeros(len(frame))))
+        frame, model = self._typed(self._frame(X, reset=False)), self._model
+        frame.columns = [feature.name for feature in model.schema.features]
+        # An estimator has no way to be told that a difference is real, and cross-validation meets many.
+        rows = model.read(frame, as_it_is=True)
+        for note in rows.notes if isinstance(X, pd.DataFrame) else ():
+            warnings.warn(note, stacklevel=2)
+        second = model.predict(rows.data)
         return np.column_stack([1 - second, second])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -103,20 +130,15 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
             return pd.DataFrame(validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan"))
         return validate_data(self, X, reset=reset, skip_check_array=True).infer_objects()
 
-    def _dataset(self, frame: pd.DataFrame, labels: np.ndarray) -> Dataset:
-        features = tuple(
-            Feature(str(place), "numeric")
-            if isinstance(kind, str)
-            else Feature(str(place), "nominal", tuple(map(str, kind)))
-            for place, kind in enumerate(self._kinds)
-        )
-        values = np.empty(frame.shape, order="F")
-        for place, (name, column) in enumerate(frame.items()):
-            try:
-                values[:, place] = _numbers(column, self._kinds[place]) - self._offsets[place]
-            except (TypeError, ValueError) as error:
-                raise PetError(f"The column '{name}' must hold {self._kinds[place]}, as it did in training.") from error
-        return Dataset("X", Schema(features, "y", "1", "0"), values, labels, np.arange(1, len(frame) + 1))
+    def _typed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With one dtype for each kind of column, so that nothing about it is guessed."""
+        columns = []
+        for (name, column), kind in zip(frame.items(), self._kinds, strict=True):
+            if kind != "categories" and column.notna().any() and _kind(column) != kind:
+                raise PetError(f"The column '{name}' must hold {kind}, as it did in training.")
+            column = _CONVERTERS[kind](column)
+            columns.append(column - self._offsets[name] if name in self._offsets else column)
+        return pd.concat(columns, axis=1)
 
 
 def _outcome(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -132,34 +154,11 @@ def _outcome(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return classes, labels
 
 
-def _kind(column: pd.Series) -> str | pd.Index:
-    """What a numeric column holds, or a nominal one's categories."""
-    held = pd.api.types.infer_dtype(column)
-    if held in ("floating", "integer", "mixed-integer-float", "decimal"):
-        return "numbers"
-    if held in ("datetime64", "datetime", "date"):
-        return "dates"
-    if held in ("timedelta64", "timedelta"):
-        return "durations"
-    return pd.Categorical(column).categories
+def _kind(column: pd.Series) -> str:
+    return _KINDS.get(pd.api.types.infer_dtype(column), "categories")
 
 
-def _numbers(column: pd.Series, kind: Any) -> np.ndarray:
-    if isinstance(kind, pd.Index):
-        codes = kind.astype(object).get_indexer(column.astype(object))
-        return np.where(column.isna(), np.nan, np.where(codes < 0, UNSEEN, codes))
-    if column.isna().all():  # whatever its dtype
-        return np.full(len(column), np.nan)
-    found = _kind(column)
-    if isinstance(found, str) and found != kind:
-        raise TypeError(f"It holds {found}.")
-    if kind == "dates":
-        column = pd.to_datetime(column, utc=True, format="ISO8601") - pd.Timestamp(0, unit="s", tz="UTC")
-    if kind != "numbers":
-        column = pd.to_timedelta(column) / pd.Timedelta(days=1)
-    return column.to_numpy(float, na_value=np.nan)
-
-
-def _offset(values: np.ndarray) -> float:
+def _offset(column: pd.Series) -> float | None:
     """The part that numbers such as Unix seconds share, where it would crowd out the digits that differ."""
-    return float(np.nanmedian(values)) if loses_digits(values) else 0.0
+    values = _CONVERTERS["numbers"](column).to_numpy() if _kind(column) == "numbers" else np.zeros(1)
+    return float(np.nanmedian(values)) if loses_digits(values) else None

@@ -20,3 +20,8 @@ def clinic(n_rows=600, seed=0, turned=None):
     logits = 2.5 * rows["marker"] * (np.where(turned(rows), -1, 1) if turned else 1) - 0.5
     died = np.where(random.random(n_rows) < expit(logits), "yes", "no")
     return rows.assign(p_old=expit(rows["marker"] + random.normal(size=n_rows)).round(4), died=died)
+
+
+def unscored(*arguments, **options):
+    """The same without its outside score, about which the reader would ask."""
+    return clinic(*arguments, **options).drop(columns="p_old")

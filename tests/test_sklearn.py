@@ -63,7 +63,7 @@ def test_an_array_with_gaps_gives_the_same_as_fit():
     data = petcore.load_dataset("breast-wisc")
     assert np.isnan(data.values).any()
     model = PETClassifier().fit(data.values, data.labels)
-    assert_array_equal(model.predict_proba(data.values)[:, 1], petcore.fit("PETForest", data).predict(data))
+    assert_array_equal(model.predict_proba(data.values)[:, 1], petcore.fit("PETBlend", data).predict(data))
 
 
 def test_keywords_override_settings_in_the_name(patients):

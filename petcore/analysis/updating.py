@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import date
 
-import numpy as np
-
+from petcore.data.dataset import Dataset
 from petcore.errors import PetError
 from petcore.evaluation.calibration_line import calibration_line, clipping_bound
 from petcore.evaluation.counts import count
+from petcore.models.batches import predict_values
 from petcore.models.model import Model
 from petcore.models.updated import Updated
 
@@ -15,12 +15,10 @@ _ENOUGH = 100  # rows of the rarer class
 _LEAST_BOUND = 1e-15
 
 
-def updated(model: Model, labels: np.ndarray, probabilities: np.ndarray, source: str) -> Model:
-    """`probabilities` are the model's for these rows. A label is 1, 0, or NaN for a row to leave out."""
-    known = ~np.isnan(labels)
-    if not known.any():
-        raise PetError(f"The model cannot be updated on {source}: no row has an outcome.")
-    labels, probabilities = labels[known].astype(np.int8), probabilities[known]
+def updated(model: Model, rows: Dataset) -> Model:
+    """`rows` have the model's features, and outcomes."""
+    labels, source = rows.labels, rows.name
+    probabilities = predict_values(model.without(rows.origin.without).predictor, rows.values)
     bound = max(clipping_bound(count(labels, probabilities)), _LEAST_BOUND)
     intercept, slope = calibration_line(count(labels, probabilities.clip(bound, 1 - bound)))
     if slope.cause or not slope.value > 0:
@@ -33,6 +31,7 @@ def updated(model: Model, labels: np.ndarray, probabilities: np.ndarray, source:
     )
     if min(n_positive, len(labels) - n_positive) < _ENOUGH:
         sentence += f" With under {_ENOUGH} rows of one class, these two numbers are rough."
+    sentence = " ".join([sentence, *rows.origin.findings])
     return replace(
         model,
         predictor=Updated(model.predictor, float(intercept), float(slope.value), bound),

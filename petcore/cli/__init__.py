@@ -4,9 +4,11 @@ import argparse
 import errno
 import io
 import os
+import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from petcore.cli import export, inspect, predict, run, train, update, validate
@@ -28,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack ∞, or the user's own letters
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _stopping_tidily():
             warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
             args = _parse(sys.argv[1:] if arguments is None else arguments)
             status = args.run(args) or 0
@@ -45,6 +47,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return status
+
+
+@contextmanager
+def _stopping_tidily() -> Iterator[None]:
+    """A request to end is treated as Ctrl-C, so that no scratch file with the user's rows is left behind."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # nohup ignores one
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:

@@ -12,9 +12,9 @@ from petcore.importing.choices import Choices
 from petcore.importing.notices import count, joined, printable
 
 if TYPE_CHECKING:
-    from petcore.importing.findings import Findings
+    from petcore.importing.facts import TableFacts
 
-_HEADINGS = {"question": "To decide before a run", "warning": "Warnings", "note": "Notes"}
+_HEADINGS = {"question": "To decide before a run", "warning": "Warnings", "finding": "Done for you", "note": "Notes"}
 
 
 def add_parser(commands: Any) -> None:
@@ -51,58 +51,68 @@ def _show_card(args: argparse.Namespace) -> None:
 
 
 def _show_table(args: argparse.Namespace) -> None:
+    from petcore.importing.column_reader import ColumnReader
     from petcore.importing.inspection import inspect_table
     from petcore.importing.loading import naming, read_table
-    from petcore.importing.reading import ColumnReader
 
     choices = Choices.of(import_choices(args))
     reader = ColumnReader(read_table(args.file, choices))
     with naming(args.file):
-        findings, data = inspect_table(reader, choices, args.file)
+        facts, data = inspect_table(reader, choices, args.file)
         # An open question is what the user came to see; a fault is bad input.
-        if findings.obstacle and findings.obstacle.level == "fault":
-            raise PetError(findings.obstacle.message)
+        if facts.obstacle and facts.obstacle.level == "fault":
+            raise PetError(facts.obstacle.message)
     if args.json:
-        print(json.dumps(_as_json(findings) | {"fingerprint": data.fingerprint if data else None}, indent=2))
+        print(json.dumps(_as_json(facts) | {"fingerprint": data.fingerprint if data else None}, indent=2))
     else:
         encoding = sys.stdout.encoding or "utf-8"
-        print("\n".join(_as_lines(args.file, findings)).encode(encoding, "replace").decode(encoding))
+        print("\n".join(_as_lines(args.file, facts)).encode(encoding, "replace").decode(encoding))
 
 
-def _as_json(findings: "Findings") -> dict[str, Any]:
+def _as_json(facts: "TableFacts") -> dict[str, Any]:
     return {
-        "rows": findings.n_rows,
-        "target": findings.target,
-        "positive": findings.positive,
-        "classes": findings.classes,
+        "rows": facts.n_rows,
+        "target": facts.target,
+        "positive": facts.positive,
+        "classes": facts.classes,
         "columns": [
-            {"name": c.name, "kind": c.kind, "role": c.role, "missing": c.missing}
+            {"name": c.name, "kind": c.kind, "role": c.use, "missing": c.missing}
             | ({"label": c.label} if c.label else {})
-            for c in findings.columns
+            for c in facts.columns
         ],
-        "warnings": [notice.message for notice in findings.notices],
-        "ready": findings.obstacle is None,
+        "roles": {column.name: column.role for column in facts.columns},
+        "questions": [notice.message for notice in facts.notices if notice.level == "question"],
+        "warnings": [notice.message for notice in facts.notices],
+        "ready": facts.obstacle is None,
     }
 
 
-def _as_lines(source: str, findings: "Findings") -> list[str]:
-    n_features = sum(column.role == "feature" for column in findings.columns)
-    lines = [f"{printable(source)}: {count(findings.n_rows, 'row')}, {count(n_features, 'feature')}"]
-    if findings.target is not None:
+def _as_lines(source: str, facts: "TableFacts") -> list[str]:
+    n_features = sum(column.use == "feature" for column in facts.columns)
+    lines = [f"{printable(source)}: {count(facts.n_rows, 'row')}, {count(n_features, 'feature')}"]
+    if facts.target is not None:
         classes = [
-            f"{printable(label)} ({size:,}{', positive' if label == findings.positive else ''})"
-            for label, size in list(findings.classes.items())[:10]
+            f"{printable(label)} ({size:,}{', positive' if label == facts.positive else ''})"
+            for label, size in list(facts.classes.items())[:10]
         ]
-        listed = f", with classes {joined(classes, len(findings.classes))}" if classes else ""
-        lines.append(f"Outcome: {printable(findings.target)}{listed}")
-    width = min(40, max(len("column"), *(len(column.name) for column in findings.columns)))
-    lines += ["", f"{'column':{width}}  kind     role     missing  values"]
-    for column in findings.columns:
-        facts = f"{column.kind:7}  {column.role:7}  {column.missing:7,}  {column.summary}"
-        lines.append(f"{printable(column.name):{width}}  {facts}".rstrip())
+        listed = f", with classes {joined(classes, len(facts.classes))}" if classes else ""
+        lines.append(f"Outcome: {printable(facts.target)}{listed}")
+    asked = {name for notice in facts.notices if notice.level == "question" for name in notice.columns}
+    width = min(40, max(len("column"), *(len(column.name) for column in facts.columns)))
+    lines += ["", f"{'column':{width}}  kind     role        missing  values"]
+    for column in facts.columns:
+        role = (
+            f"{column.role}?"
+            if column.name in asked and column.role != "feature"
+            else "feature"
+            if column.use == "feature"
+            else column.role
+        )
+        about = f"{column.kind:7}  {role:10}  {column.missing:7,}  {column.summary}"
+        lines.append(f"{printable(column.name):{width}}  {about}".rstrip())
         lines += [f"  {printable(textwrap.shorten(column.label, 98, placeholder='…'))}"] if column.label else []
     for level, heading in _HEADINGS.items():
-        messages = [notice.message for notice in findings.notices if notice.level == level]
+        messages = [notice.message for notice in facts.notices if notice.level == level]
         lines += ["", heading] if messages else []
         for message in messages:
             lines += textwrap.wrap(message, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)

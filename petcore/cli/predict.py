@@ -1,7 +1,6 @@
-"""`petcore predict`: score new rows, with a saved model or with one that is trained on the spot."""
+"""`petcore predict`: score new rows with a saved model. Given a table, it is `train` followed by that."""
 
 import argparse
-import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,14 +8,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from petcore.cli.import_options import add_import_options, import_choices
+from petcore.cli.import_options import add_import_options, add_matching_options, import_choices
 from petcore.cli.train import add_decision_option, load_training_table, train_on
 from petcore.errors import PetError
-from petcore.files import user_path
+from petcore.files import command_line, protect, user_path
 
 if TYPE_CHECKING:
-    from petcore.importing.new_rows import NewRows
     from petcore.models.model import Model
+    from petcore.models.new_rows import NewRows
 
 _OF_ONE_FILE = ("sheet", "separator", "header", "encoding", "decimal", "date_order", "missing", "all_rows")
 _LOG_EVERY = 5.0  # seconds between lines, where stderr is no terminal
@@ -39,6 +38,7 @@ def add_parser(commands: Any) -> None:
     parser.add_argument("--learner", metavar="NAME", help="with DATA: such as PETForest or RDTF[trees=100]")
     parser.add_argument("--seed", type=int, metavar="N", help="with DATA (default: 0)")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
+    add_matching_options(parser)
     add_import_options(parser)
     parser.set_defaults(run=run)
 
@@ -47,43 +47,49 @@ def run(args: argparse.Namespace) -> None:
     from petcore.models.model_file import is_model_name
     from petcore.models.score_file import check_destination, free_name, has_outcomes, score_rows, write_scored
 
+    protect(args.data)
+    protect(args.new_rows)
     check_destination(args.out, overwrite=args.overwrite)
     is_saved = is_model_name(args.data) or args.learner is None
-    model, rows = _open(args) if is_saved else _train(args)
+    model = _open(args) if is_saved else train_on(load_training_table(args), args)
+    layout = import_choices(args) if is_saved else {"all_rows": args.all_rows}
+    rows = model.read(args.new_rows, args.match or (), args.without or (), **layout)
     if args.decide_at is not None:
         model = replace(model, threshold=args.decide_at)
+    for note in rows.notes:
+        print(f"{args.new_rows.name}: {note}", file=sys.stderr)
     with _showing("Scoring") as progress:
         scored = score_rows(model, rows, progress)
-    for note in scored.notes:
-        print(f"{args.new_rows.name}: {note}", file=sys.stderr)
     with _showing("Explaining" if args.explain else "Writing") as progress:
-        # Scripts that name a table count on `probability` being the one new column.
-        options = {"overwrite": args.overwrite, "explain": args.explain, "mark": is_saved}
-        result, *notes = write_scored(scored, args.out, progress=progress, **options)
+        result, *notes = write_scored(
+            scored, args.out, overwrite=args.overwrite, explain=args.explain, progress=progress
+        )
     for note in notes:
         print(f"{args.new_rows.name}: {note}", file=sys.stderr)
     print(result)
     if is_saved and has_outcomes(rows):
-        print(_offer(args, model, free_name("probability", rows.table.columns)), file=sys.stderr)
+        print(_offer(args, model, rows, free_name("probability", rows.table.columns)), file=sys.stderr)
 
 
-def _offer(args: argparse.Namespace, model: "Model", column: str) -> str:
-    schema, new_model = model.schema, f"{user_path(args.data).stem}-updated.petmodel"
-    outcome = ["--target", schema.target, "--positive", schema.positive]
-    if schema.positive.startswith(("> ", "<= ")):  # a number that was cut
-        outcome += ["--threshold", schema.positive.split()[-1]]
-    if model.card.group:
-        outcome += ["--group", model.card.group]
+def _offer(args: argparse.Namespace, model: "Model", rows: "NewRows", column: str) -> str:
+    from petcore.importing.choices import as_flags
+    from petcore.importing.judged_rows import outcome_choices
+
+    try:
+        outcome = as_flags(outcome_choices(rows, model.card.group))
+    except PetError as error:
+        return f"The model cannot be validated on these rows as they are. {error}"
+    new_model, reading = f"{user_path(args.data).stem}-updated.petmodel", as_flags(import_choices(args))
+    matching = as_flags({"match": args.match, "without": args.without})
     judge = ["petcore", "validate", str(args.out), "--scores", column, *outcome, "--out", "validation"]
-    adapt = ["petcore", "update", args.data, str(args.new_rows), "--out", new_model]
+    adapt = ["petcore", "update", args.data, str(args.new_rows), *matching, *reading, "--out", new_model]
     return (
         f"{args.new_rows.name} has outcomes. To validate the model on them, and to adapt it to their setting:\n"
-        f"  {shlex.join(judge)}\n  {shlex.join(adapt)}"
+        f"  {command_line(judge)}\n  {command_line(adapt)}"
     )
 
 
-def _open(args: argparse.Namespace) -> "tuple[Model, NewRows]":
-    from petcore.importing.new_rows import read_new_rows
+def _open(args: argparse.Namespace) -> "Model":
     from petcore.models.model_file import is_model_name, load_model
 
     try:
@@ -99,18 +105,7 @@ def _open(args: argparse.Namespace) -> "tuple[Model, NewRows]":
     for key in ("learner", "seed", *choices):
         if getattr(args, key) is not None and key not in _OF_ONE_FILE:
             raise PetError(f"--{key.replace('_', '-')} is for training, and {args.data} is trained already.")
-    return model, read_new_rows(args.new_rows, model.schema, **choices)
-
-
-def _train(args: argparse.Namespace) -> "tuple[Model, NewRows]":
-    """All is checked before the training starts."""
-    from petcore.importing.new_rows import read_new_rows
-    from petcore.learners.variants import parse_variant
-
-    parse_variant(args.learner)
-    data = load_training_table(args)
-    rows = read_new_rows(args.new_rows, data.schema)
-    return train_on(data, args), rows
+    return model
 
 
 @contextmanager

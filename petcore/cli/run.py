@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING, Any
 
-from petcore.cli.import_options import add_import_options, import_choices
+from petcore.cli.import_options import add_import_options, add_matching_options, import_choices
 from petcore.errors import PetError
 from petcore.files import user_path
 from petcore.learners.registry import all_learners
@@ -65,6 +65,7 @@ def add_parser(commands: Any) -> None:
     parser.add_argument("--jobs", type=int, metavar="N", help="threads (default: one for each core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument("--download", action="store_true", help="first fetch sick-euthyroid from UCI, if it is absent")
+    add_matching_options(parser)
     add_import_options(parser)
     parser.set_defaults(run=run)
 
@@ -117,7 +118,7 @@ def _prepare_reading(args: argparse.Namespace) -> dict[str, Any]:
     """Download what was asked for, and return the import choices."""
     from petcore.data.catalogue import CATALOGUE, download, is_available
 
-    choices = import_choices(args)
+    choices = {key: value for key, value in import_choices(args).items() if key != "scores"}
     if choices and not args.data:
         raise PetError("Options for reading a table apply to DATA, and none was named.")
     if args.download:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError, unknown
-from petcore.files import user_path
+from petcore.files import protect, user_path
 
 if TYPE_CHECKING:
     from petcore.data.dataset import Dataset
@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
     from petcore.models.model_file import check_destination
 
     check_can_be_saved(args.learner)
+    protect(args.data)
     check_destination(args.out, overwrite=args.overwrite)
     is_study = Path(args.data).suffix.lower() == ".petlab"
     if args.dataset is not None and not is_study:

@@ -4,9 +4,8 @@ import argparse
 import sys
 from typing import Any
 
-from petcore.cli.import_options import add_layout_options, import_choices
-from petcore.errors import PetError
-from petcore.files import user_path
+from petcore.cli.import_options import add_layout_options, add_matching_options, import_choices
+from petcore.files import protect, user_path
 
 
 def add_parser(commands: Any) -> None:
@@ -19,25 +18,23 @@ def add_parser(commands: Any) -> None:
     parser.add_argument("rows", type=user_path, metavar="ROWS", help="a file with the model's features and its outcome")
     parser.add_argument("--out", required=True, type=user_path, metavar="NEW_MODEL", help="the new file, NAME.petmodel")
     parser.add_argument("--overwrite", action="store_true", help="replace NEW_MODEL if it exists")
+    add_matching_options(parser)
     add_layout_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
     from petcore.analysis.updating import updated
-    from petcore.importing.external import read_outcomes
-    from petcore.importing.new_rows import read_new_rows
+    from petcore.importing.judged_rows import with_outcomes
     from petcore.models.model_file import check_destination, load_model
-    from petcore.models.score_file import score_rows
 
+    protect(args.model)
+    protect(args.rows)
     check_destination(args.out, overwrite=args.overwrite)
     model = load_model(args.model)
-    rows = read_new_rows(args.rows, model.schema, **import_choices(args))
-    if (labels := read_outcomes(rows)) is None:
-        raise PetError(f"{args.rows} lacks the outcome column '{model.schema.target}', which an update needs.")
-    scored = score_rows(model, rows)
-    for note in scored.notes:
+    rows = with_outcomes(model.read(args.rows, args.match or (), args.without or (), **import_choices(args)))
+    for note in rows.origin.notes:
         print(f"{args.rows.name}: {note}", file=sys.stderr)
-    model = updated(model, labels, scored.probabilities, args.rows.name)
+    model = updated(model, rows)
     model.save(args.out, overwrite=args.overwrite)
     print(f"Saved {args.out}. {model.card.updates[-1]}")

@@ -27,7 +27,8 @@ class Entry:
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.name, {}, self.credit, (self.caveat,) if self.caveat else ())
+        caveats = (self.caveat,) if self.caveat else ()
+        return Origin(self.name, {}, self.credit, caveats, findings=caveats)
 
 
 def _uci(people: str) -> str:

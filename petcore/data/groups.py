@@ -7,7 +7,11 @@ _BLOCK_CELLS = 500_000
 
 def identical_rows(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """A number for each row, shared by the rows that are equal in every feature and in the outcome."""
-    # 64-bit hashes: among ten million rows, the odds that any two collide are three in a million.
+    return numbered(row_hashes(values, labels))
+
+
+def row_hashes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """64 bits for each row: among ten million rows, the odds that any two collide are three in a million."""
     hashes = labels.astype(np.uint64)
     salts = np.arange(1, values.shape[1] + 1, dtype=np.uint64) << np.uint64(32)
     step = max(1, _BLOCK_CELLS // values.shape[1])
@@ -18,7 +22,7 @@ def identical_rows(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
             mixed ^= mixed >> np.uint64(30)
             mixed *= np.uint64(multiplier)
         hashes[start : start + step] += (mixed ^ (mixed >> np.uint64(31))).sum(axis=1)
-    return numbered(hashes)
+    return hashes
 
 
 def numbered(keys: np.ndarray) -> np.ndarray:

@@ -27,6 +27,8 @@ class Feature:
 
     # The rest says how the table wrote the column. It plays no part in learning, or in comparing features.
     label: str = field(default="", compare=False)  # the file's description of it, to show beside the name
+    measured_in: str = field(default="", compare=False)  # the user's word for its unit, such as mg/dL
+    order: tuple[str, ...] = field(default=(), compare=False)  # the categories that the user wants shown first
     unit: str = field(default="", compare=False)  # PERCENT, TIME or a currency's sign
     spelling: str = field(default="", compare=False)  # its decimal mark or date order, where that mattered
     codes: tuple[str, ...] = field(default=(), compare=False)  # the file's code for each category, if it has codes
@@ -42,6 +44,25 @@ class Feature:
             raise ValueError("a column's magnitudes are out of range")
         if self.spelling not in ("", *_DECIMAL_MARKS, *_DATE_ORDERS):
             raise ValueError("a column's spelling is unknown")
+
+    @property
+    def title(self) -> str:
+        """What a table or a figure calls it."""
+        return (self.label or self.name) + (f" ({self.measured_in})" if self.measured_in else "")
+
+    @property
+    def shown_order(self) -> list[int]:
+        """The codes of its categories, in the user's order; or else by size, if they are numbers or bands.
+
+        >>> Feature("size", "nominal", ("20-50", "<=20", ">50")).shown_order
+        [1, 0, 2]
+        """
+        codes = list(range(len(self.categories)))
+        sizes = [re.match(r"(<|≤|under |up to )?(>|≥|over )?[=(\[ ]*(-?\d+\.?\d*)", label) for label in self.categories]
+        if (keys := [(float(size[3]), bool(size[2]) - bool(size[1])) for size in sizes if size]) and all(sizes):
+            codes.sort(key=keys.__getitem__)
+        place = {label: place for place, label in enumerate(self.order)}
+        return sorted(codes, key=lambda code: place.get(self.categories[code], len(place)))
 
 
 @dataclass(frozen=True)
@@ -92,6 +113,7 @@ class Recipe:
     derived: tuple[tuple[str, str], ...] = ()  # each new column's name and expression, in order
     sources: tuple[Feature, ...] = ()  # the table's own columns that those expressions read
     roles: dict[str, Role] = field(default_factory=dict)  # of the columns that are more than a feature, or less
+    group: str = ""  # the id by which rows are kept together
 
 
 @dataclass(frozen=True)
@@ -167,4 +189,5 @@ def _upgraded(raw: dict[str, Any]) -> dict[str, Any]:
         outcome["threshold"] = float(cut[1])
     outcome["rest_unlisted"] = negative == f"not {positive}"
     features = [each | {"stray_hashes": list(map(word_hash, each.get("stray_words", ())))} for each in raw["features"]]
-    return raw | {"features": features, "recipe": {"outcome": outcome}}
+    group = raw.get("origin", {}).get("choices", {}).get("group") or ""
+    return raw | {"features": features, "recipe": {"outcome": outcome, "group": group}}

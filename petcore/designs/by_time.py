@@ -52,7 +52,7 @@ class ByTime(HeldOut):
         if not test.any():
             raise PetError(
                 f"{data.name}: every group has rows before {self._start(data)}, so none is left to test on. To test "
-                "on later rows of the same groups, leave out --group."
+                "on later rows of the same groups, give --no-group in place of any --group."
             )
 
     def _start(self, data: Dataset) -> str:

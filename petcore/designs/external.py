@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.data.groups import identical_rows
 from petcore.designs.held_out import HeldOut, check_learnable, one_class_note
 from petcore.errors import PetError
 
@@ -25,13 +24,7 @@ class External(HeldOut):
         check_learnable(data, np.ones(len(data), bool), "the training rows")
 
     def notes(self, data: Dataset, tested: Dataset) -> list[str]:
-        same, notes = identical_rows(np.vstack([data.values, tested.values]), np.append(data.labels, tested.labels)), []
-        if n_copies := int(np.isin(same[len(data) :], same[: len(data)]).sum()):
-            notes.append(
-                f"{n_copies:,} of the {len(tested):,} test rows also occur in training, in every feature and the "
-                "outcome. If they are the same cases, the results are flattered."
-            )
-        return notes + one_class_note(tested, np.ones(len(tested), bool), "the test rows")
+        return one_class_note(tested, np.ones(len(tested), bool), "the test rows")
 
     @property
     def test_table(self) -> str:

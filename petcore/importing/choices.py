@@ -3,18 +3,23 @@
 import codecs
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from itertools import combinations
 from typing import Any
 
-from petcore.data.schema import OutcomeNames
+from petcore.data.schema import Feature, OutcomeNames
 from petcore.errors import PetError, unknown
+from petcore.importing.expressions.syntax import as_name
+from petcore.importing.labels import Lookup, listed_names
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 KINDS = ("numeric", "nominal", "date")  # each is also the choice that lists the columns to read so
 LAYOUT = ("sheet", "separator", "header", "encoding", "skip_test_file", "all_rows")  # these decide the table's cells
 NAMES = ("event", "positive_name", "negative_name")  # these change only what the outcome is called
-_ABOUT_COLUMNS = ("target", "positive", "threshold", *NAMES, "group", *KINDS, "ignore", "use")
+DESCRIPTIONS = ("label", "unit", "order")  # and these only how a column is shown
+COLUMN_LISTS = (*KINDS, "ignore", "use", "scores")
+_ABOUT_COLUMNS = ("target", "positive", "threshold", *NAMES, "group", *COLUMN_LISTS, "where", "derive", *DESCRIPTIONS)
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Choices:
     """Each field is a keyword of `load_dataset`, and a flag with hyphens for its underscores."""
 
     target: str | None = None
-    positive: str | None = None
+    positive: tuple[str, ...] = ()
     threshold: float | None = None
     event: str | None = None
     positive_name: str | None = None
@@ -32,8 +37,15 @@ class Choices:
     date: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     use: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    derive: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()  # each is COLUMN=TEXT
+    unit: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
     group: str | None = None
     group_identical: bool = False
+    no_group: bool = False
     missing: tuple[str, ...] = ()
     exact_labels: bool = False
     decimal: str | None = None
@@ -75,7 +87,7 @@ class Choices:
         {'target': 'b', 'ignore': ['b'], 'use': ['c']}
         """
         merged = self.to_dict()
-        differing = {key for key, value in changes.items() if value != merged.get(key)}
+        differing = {key for key, value in changes.items() if merged.get(key) not in (value, [value])}
         if differing & {"sheet", "separator", "header", "encoding"}:  # the columns may be others now
             merged |= dict.fromkeys(_ABOUT_COLUMNS) | dict.fromkeys(["header"] if "sheet" in differing else [])
             merged = Choices.of(merged).to_dict()
@@ -92,6 +104,48 @@ class Choices:
             else:
                 merged[key] = value
         return Choices.of(merged)
+
+    def described(self, feature: Feature) -> Feature:
+        """With the label, the unit and the order of categories that were chosen for it. Names must be exact."""
+        start = f"{feature.name}="
+        label, unit, order = (
+            next((item.removeprefix(start) for item in getattr(self, key) if item.startswith(start)), "")
+            for key in DESCRIPTIONS
+        )
+        if not (label or unit or order):
+            return feature
+        lookup, what = Lookup(feature.categories), f"category of {feature.name!r} called"
+        first = tuple(lookup.find(what, each) for each in listed_names(order, feature.categories))
+        return replace(feature, label=label or feature.label, measured_in=unit, order=first)
+
+    def with_exact_names(self, names: list[str]) -> "Choices":
+        """A column may be given in another letter case, by its number, or in a list with commas."""
+        lookup = Lookup(names)
+
+        def exact(name: str) -> str:
+            if lookup.get(name) is None and name.isdecimal() and 1 <= int(name) <= len(names):
+                return names[int(name) - 1]
+            return lookup.find("column", name)
+
+        changes: dict[str, Any] = {key: exact(name) for key in ("target", "group") if (name := getattr(self, key))}
+        for key in COLUMN_LISTS:
+            parts = [part for item in getattr(self, key) for part in listed_names(item, names)]
+            if key == "scores":  # one may be in a test table only
+                parts = [part for part in parts if lookup.get(part)]
+            changes[key] = tuple(dict.fromkeys(map(exact, parts)))
+        for key in DESCRIPTIONS:
+            texts = {}
+            for item in getattr(self, key):
+                cuts = [at for at, letter in enumerate(item) if letter == "="]
+                if not cuts:
+                    raise PetError(f"--{key} takes COLUMN=TEXT, and {item!r} has no '='.")
+                at = next((at for at in cuts if lookup.get(item[:at].strip())), cuts[0])
+                texts[exact(item[:at].strip())] = item[at + 1 :].strip()  # the last one for a column holds
+            changes[key] = tuple(f"{name}={text}" for name, text in texts.items() if text)
+        for first, second in (*combinations(KINDS, 2), ("ignore", "use")):
+            for name in set(changes[first]).intersection(changes[second]):
+                raise PetError(f"The column {name!r} is given to both --{first} and --{second}.")
+        return replace(self, **changes)
 
 
 def as_flags(choices: Mapping[str, Any]) -> list[str]:
@@ -115,6 +169,11 @@ def as_flags(choices: Mapping[str, Any]) -> list[str]:
 
 def _tidy(key: str, value: Any, default: Any) -> Any:
     if default == ():
+        if isinstance(value, Mapping):  # from columns to their expressions, or descriptions
+            texts = {name: text if isinstance(text, str) else ",".join(map(str, text)) for name, text in value.items()}
+            value = [
+                f"{as_name(name)} = {text}" if key == "derive" else f"{name}={text}" for name, text in texts.items()
+            ]
         items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         return tuple(dict.fromkeys(str(item) for item in items))
     if default is False:

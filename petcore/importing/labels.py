@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from petcore.errors import unknown
@@ -16,7 +16,7 @@ MISSING_WORDS = frozenset(
 )
 TRUTH_WORDS = (frozenset({"0", "false", "f", "no", "n"}), frozenset({"1", "true", "t", "yes", "y"}))  # folded
 _PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
-_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\ufeff]")
+_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\ufeff]|^'(?=[-+=@])")
 _WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0{1,2}")
 _FULL_STOP = re.compile(r"(?<=\w)\.$")
 _PLACE = (
@@ -28,7 +28,7 @@ _CODE_NAME = re.compile(
 
 
 def tidy(text: str) -> str:
-    """Text without the differences that cannot be seen."""
+    """Text without the differences that cannot be seen, or the apostrophe that guards it in a spreadsheet."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
@@ -44,6 +44,14 @@ def fold(text: str) -> str:
     return whole[1] if whole else _FULL_STOP.sub("", text)
 
 
+def number_in(label: str) -> float | None:
+    return float(label.replace(",", ".")) if re.fullmatch(r"-?\d{1,15}([.,]\d+)?", label) else None
+
+
+def truth_in(label: str) -> bool | None:
+    return next((bool(truth) for truth, words in enumerate(TRUTH_WORDS) if fold(label) in words), None)
+
+
 def words_of(name: str) -> str:
     """
     >>> words_of("patientID"), words_of("SITE_no.")
@@ -52,8 +60,32 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
+def key_name(column: str) -> str:
+    """The side column in which a person's id is a number, to be compared with another table's."""
+    return f"{column} (key)"
+
+
 def names_a_code(name: str) -> bool:
     return _CODE_NAME.fullmatch(words_of(name)) is not None
+
+
+def listed_names(names: str | Iterable[str] | None, known: Collection[str] = ()) -> tuple[str, ...]:
+    """The names in a list with commas, where a comma may be part of a `known` name.
+
+    >>> listed_names("a, b"), listed_names(["a, b"]), listed_names(None), listed_names("c,a, b", known=["A, b"])
+    (('a', 'b'), ('a, b',), (), ('c', 'a, b'))
+    """
+    if not isinstance(names, str):
+        return tuple(dict.fromkeys(filter(None, map(str, names or ()))))
+    if "," not in names:
+        return listed_names([names.strip()])
+    folded, parts, found = {name.casefold() for name in known}, names.split(","), []
+    while parts:
+        longest = (n for n in range(len(parts), 1, -1) if ",".join(parts[:n]).strip().casefold() in folded)
+        n_parts = next(longest, 1)
+        found.append(",".join(parts[:n_parts]).strip())
+        del parts[:n_parts]
+    return listed_names(found)
 
 
 class Lookup:

@@ -1,16 +1,18 @@
 """What the user is told about a table, and the choices that would change it."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from petcore.importing.choices import as_flags
+from petcore.errors import PetError
+from petcore.files import command_line
+from petcore.importing.choices import COLUMN_LISTS, as_flags
 
 # A question or a fault keeps the table from being used; a question only wants a choice, a fault is bad input.
-Level = Literal["fault", "question", "warning", "note"]
-_LEVELS = ("fault", "question", "warning", "note")
+# A warning or a finding bears on the results, and goes wherever they go. A note only says how the table was read.
+Level = Literal["fault", "question", "warning", "finding", "note"]
+_LEVELS = get_args(Level)
 _MOST_OF_A_KIND = 8
 
 
@@ -43,7 +45,24 @@ class Notice:
     def message(self) -> str:
         """The notice with its way out as flags."""
         ways = self.flag or " or ".join(_spelled(fix) for fix in self.fixes)
-        return f"{self.sentence.removesuffix('.')} ({ways})." if ways else self.sentence
+        if ways and self.level == "question":
+            return f"{self.sentence} Answer with {ways}."
+        undo = "to undo this, " if self.level == "finding" and self.fixes else ""
+        return f"{self.sentence.removesuffix('.')} ({undo}{ways})." if ways else self.sentence
+
+
+def findings_in(notices: Iterable[Notice]) -> tuple[str, ...]:
+    """Those that bear on the results, in words that can be shared."""
+    bearing = (notice for notice in notices if notice.level in ("warning", "finding"))
+    return tuple((replace(each, text=each.public, advice="") if each.public else each).sentence for each in bearing)
+
+
+def refusal(notices: Iterable[Notice]) -> PetError | None:
+    """The error for the first fault, or else for all the open questions."""
+    obstacles = [notice for notice in gathered(notices) if notice.level in ("fault", "question")]
+    if len(obstacles) > 1 and obstacles[0].level == "question":
+        return PetError("\n- ".join([f"{len(obstacles)} questions are open.", *(each.message for each in obstacles)]))
+    return PetError(obstacles[0].message) if obstacles else None
 
 
 def gathered(notices: Iterable[Notice]) -> list[Notice]:
@@ -77,18 +96,18 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def listing(texts: Sequence[str], most: int = 5) -> str:
+def listing(texts: Sequence[str], most: int = 5, last: str = "and") -> str:
     """
     >>> listing(["a", "b", "c"]), listing(["a", "b", "c"], most=1)
     ("'a', 'b' and 'c'", "'a' and 2 more")
     """
-    return joined([quoted(text) for text in texts[:most]], len(texts))
+    return joined([quoted(text) for text in texts[:most]], len(texts), last)
 
 
-def joined(parts: Sequence[str], total: int) -> str:
+def joined(parts: Sequence[str], total: int, last: str = "and") -> str:
     """The parts as a phrase, which counts those of the total that were left out."""
-    *first, last = [*parts, f"{total - len(parts):,} more"] if total > len(parts) else parts
-    return f"{', '.join(first)} and {last}" if first else last
+    *first, final = [*parts, f"{total - len(parts):,} more"] if total > len(parts) else parts
+    return f"{', '.join(first)} {last} {final}" if first else final
 
 
 def count(number: int, noun: str) -> str:
@@ -107,8 +126,11 @@ def _merged(same: list[Notice]) -> Notice:
 
 
 def _spelled(fix: Fix) -> str:
-    short = {
-        key: ["WORD" if key == "missing" else "NAME"] if isinstance(value, list) and len(value) > 3 else value
-        for key, value in fix.changes.items()
-    }
-    return printable(shlex.join(as_flags(short)))
+    def short(key: str, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        if len(value) > 12:
+            return ["WORD" if key == "missing" else "NAME"]
+        return [",".join(value)] if key in COLUMN_LISTS and "," not in "".join(value) else value
+
+    return printable(command_line(as_flags({key: short(key, value) for key, value in fix.changes.items()})))

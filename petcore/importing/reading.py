@@ -1,8 +1,7 @@
 """From a table and the user's choices to a data set, and an account of every guess on the way."""
 
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,309 +9,274 @@ import numpy as np
 from petcore.data import groups
 from petcore.data.dataset import Dataset, Origin, SideColumn, loses_digits, row_blocks
 from petcore.data.limits import MAX_CATEGORIES
-from petcore.data.schema import TIME, Feature, Recipe, Schema, Spellings, YesNo, word_hash
+from petcore.data.schema import TIME, Feature, Recipe, Schema, Spellings
 from petcore.errors import PetError
+from petcore.importing.assignment import Assignment
 from petcore.importing.choices import KINDS, Choices
-from petcore.importing.findings import ColumnFacts, Findings, Role
-from petcore.importing.guessing.columns import Column, read_column
-from petcore.importing.guessing.conventions import Conventions
-from petcore.importing.guessing.identifiers import FORM_STATUS, reason_to_set_aside, repeats
-from petcore.importing.guessing.numbers import matches
-from petcore.importing.guessing.outcome import MOST_CLASSES, Outcome, guess_target, read_outcome
+from petcore.importing.column_reader import SPELLINGS, ColumnReader
+from petcore.importing.expressions.on_table import cells_of, rows_meeting, value_of
+from petcore.importing.expressions.syntax import definition
+from petcore.importing.facts import ColumnFacts, TableFacts
+from petcore.importing.guessing.columns import Column
+from petcore.importing.guessing.names import SITE
+from petcore.importing.guessing.outcome import (
+    MOST_CLASSES,
+    Outcome,
+    as_classes,
+    guess_target,
+    is_binary,
+    read_outcome,
+    which_outcome,
+)
+from petcore.importing.guessing.people import copies
+from petcore.importing.guessing.roles import FORM_STATUS
 from petcore.importing.guessing.suspects import suspicions
-from petcore.importing.guessing.units import magnitudes
-from petcore.importing.labels import Lookup
-from petcore.importing.notices import Fix, Notice, count, gathered, printable, quoted
-from petcore.importing.raw_table import THREADS, Kind, RawTable, TypedCells, clock
+from petcore.importing.labels import key_name, words_of
+from petcore.importing.notices import Fix, Notice, count, findings_in, gathered, printable, quoted, refusal
+from petcore.importing.raw_table import TypedCells, clock
+from petcore.importing.side_columns import side_columns
 
-_SPELLINGS = {"numeric": "decimal", "date": "date_order"}  # the choice that settles each kind
-
-
-class ColumnReader:
-    """Reads a table's columns, and remembers them, so that changing one choice does not read all again."""
-
-    def __init__(self, table: RawTable) -> None:
-        self.table, self._names = table, Lookup(table.columns)
-        self._known: dict[str, dict[tuple[Kind | None, Conventions], Column]] = {}
-
-    def conventions(self, choices: Choices) -> Conventions:
-        points_are_usual = self.table.layout.get("separator") != ";"
-        return Conventions(choices.missing, choices.exact_labels, choices.decimal, choices.date_order, points_are_usual)
-
-    def one(self, name: str, kind: Kind | None, conventions: Conventions, trained: Feature | None = None) -> Column:
-        conventions = conventions.of_column(name, self._names, trained)
-        known = self._known.setdefault(name, {})
-        if (kind, conventions) not in known:
-            if len(known) == 3:
-                del known[next(iter(known))]
-            known[kind, conventions] = read_column(self.table, name, kind, conventions)
-        return known[kind, conventions]
-
-    def all(
-        self,
-        kinds: Mapping[str, Kind | None],
-        choices: Choices,
-        usual: Choices | None = None,
-        trained: Mapping[str, Feature] | None = None,
-    ) -> dict[str, Column]:
-        """A column that cannot tell its decimal mark or date order follows the others, or else `usual`.
-
-        Before either, it follows its `trained` feature, unless another column shows that this file has other habits.
-        """
-        given, features = self.conventions(choices), trained or {}
-        with _threads(self.table) as pool:
-            read = pool.map(lambda name: self.one(name, kinds[name], given, features.get(name)), kinds)
-            columns = dict(zip(kinds, read, strict=True))
-        spelled = {name: feature.spelling for name, feature in features.items() if feature.spelling}
-        for kind, key in _SPELLINGS.items():
-            shown = {name: c.settled[key] for name, c in columns.items() if key in c.settled and not c.unsure}
-            ways = set(shown.values())
-            hint = next(iter(ways)) if len(ways) == 1 else None if ways else getattr(usual, key, None)
-            same_habits = all(spelled.get(name) == way for name, way in shown.items())
-            for name, column in columns.items():
-                if column.unsure and column.kind == kind:
-                    way: Any = getattr(choices, key) or (same_habits and spelled.get(name)) or hint
-                    columns[name] = self.one(name, kinds[name], replace(given, **{key: way}), features.get(name))
-        return columns
+NOT_KNOWN = "Outcome not known"  # a reason for leaving rows out
 
 
 class Reading:
-    """One reading of a table. `findings` describes it even while a question or fault stands in the way."""
+    """One reading of a table. `facts` describes it even while a question or fault stands in the way."""
 
-    def __init__(self, reader: ColumnReader, choices: Choices, *, for_learning: bool = True) -> None:
-        self._reader, self._table, self._for_learning = reader, reader.table, for_learning
-        self._choices = choices = _with_exact_names(choices, self._table)
-        self._notices = list(self._table.notices)
-        if len(self._table.columns) < 2:
+    def __init__(
+        self, reader: ColumnReader, choices: Choices, *, trains: bool = True, usual_positive: str = ""
+    ) -> None:
+        """Unless it `trains`, no column is a feature. A table with a `usual_positive` raises no question."""
+        if len(reader.table.columns) < 2:
             raise PetError("Only one column was found. If there are more, name their separator (--separator).")
+        self.table, self._reader, self._usual_positive = reader.table, reader, usual_positive
+        self._notices, self._left_out = list(reader.table.notices), dict(reader.table.left_out)
+        self._definitions = [(reader.names.get(name) or name, text) for name, text in map(definition, choices.derive)]
+        self._choices = choices = choices.with_exact_names([*reader.table.columns, *dict(self._definitions)])
+        self._sources: dict[str, Feature] = {}  # the table's own columns that expressions read
+        self._made_from: dict[str, set[str]] = {}  # for each derived column, all that it rests on
         self._columns = self._read_columns()
-        self._reasons = self._reasons_to_set_aside()
-        self._target = choices.target or self._table.target or self._guess_target()
+        self._derive()
+        self._kept = self._filter()
+
+        self._roles = roles = Assignment(self._reader.table, self._columns, choices, trains)
+        self._target = choices.target or reader.table.target or self._guess_target()
         self._takes_threshold = False
         self._outcome = self._read_outcome(self._target) if self._target else Outcome()
-        self._kept = (
-            np.ones(len(self._table), bool) if self._outcome.labels is None else ~np.isnan(self._outcome.labels)
-        )
-        self._features = [column for name, column in self._columns.items() if self._role(name) == "feature"]
-        self._group_keys = self._read_group(choices.group) if choices.group else None
-        self._comment_on_columns()
-        self.findings = Findings(
+        is_known = bool(usual_positive) and usual_positive in self._outcome.classes
+        roles.settle(self._target, self._outcome.labels, self._made_from.get(self._target or "", set()), is_known)
+        self._notices += roles.notices
+        self._features = [column for name, column in self._columns.items() if roles.use(name) == "feature"]
+        self._comment_on_columns(asks=not is_known)
+        if trains and not self._features:
+            text = "No column is left to learn from. Use one of those set aside."
+            self._notices.append(Notice("no-features", text, "fault", flag="--use COLUMN"))
+        self._groups = self._group_rows(seeks_copies=not is_known) if self._outcome.labels is not None else None
+
+    @cached_property
+    def facts(self) -> TableFacts:
+        outcome, table = self._outcome, self._reader.table
+        return TableFacts(
             int(self._kept.sum()),
-            tuple(self._facts(column) for column in self._columns.values()),
+            tuple(map(self._facts, self._columns.values())),
             self._target,
-            self._outcome.positive,
-            self._outcome.negative,
-            self._outcome.classes,
+            outcome.positive,
+            outcome.negative,
+            outcome.classes,
             self._takes_threshold,
             tuple(gathered(self._notices)),
-            choices,
-            self._table.sheets,
-            self._table.layout,
+            self._choices,
+            table.sheets,
+            table.layout,
         )
 
     def dataset(self, name: str, source: str) -> Dataset:
-        outcome, kept = self._outcome, self._kept
-        if self.findings.obstacle:
-            raise PetError(self.findings.obstacle.message)
+        outcome, kept, notices = self._outcome, self._kept, gathered(self._notices)
+        if error := refusal(self._notices):
+            raise error
         assert self._target and outcome.positive is not None and outcome.labels is not None
-        columns = self._features if kept.all() else [self._kept_rows(column) for column in self._features]
-        values = np.empty((kept.sum(), len(columns)), dtype=np.float32)
+        features, values = self._learned
+        n_read = len(kept) + sum(self._reader.table.left_out.values())
+        notes = tuple(notice.message for notice in notices)
+        origin = Origin(source, self._choices_to_store(), "", notes, (n_read,), findings_in(notices), self._left_out)
+        sources, roles = tuple(self._sources.values()), self._roles.roles()
+        recipe = Recipe(outcome.rule, self._choices.where, tuple(self._definitions), sources, roles, self._roles.group)
+        spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
+        schema = Schema(features, self._target, outcome.positive, outcome.negative, spellings, names, recipe)
+        aside = (column for name, column in self._columns.items() if name != self._target)
+        others = side_columns(self._reader, self._choices, aside, {f.name for f in features}, kept)
+        others = tuple(replace(column, feature=self._choices.described(column.feature)) for column in others)
+        others += tuple(SideColumn(Feature(key_name(name), "numeric"), keys[kept]) for name, keys in self._roles.ids())
+        return Dataset(
+            name, schema, values, outcome.labels[kept], np.flatnonzero(kept) + 1, self._groups, origin, others
+        )
+
+    def _read_columns(self) -> dict[str, Column]:
+        kinds: dict[str, Any] = dict.fromkeys(self._reader.table.columns)
+        kinds |= {name: kind for kind in KINDS for name in getattr(self._choices, kind) if name in kinds}
+        columns = self._reader.all(kinds, self._choices)
+        wanted = [name for name in self._choices.use if name in columns and columns[name].kind == "text"]
+        # Long codes for sites would merge at the seven digits that a number keeps.
+        codes = (column for name, column in columns.items() if not kinds[name] and SITE.fullmatch(words_of(name)))
+        wanted += [c.name for c in codes if c.kind == "numeric" and c.ends[0] > 2**24 and loses_digits(c.values)]
+        return columns | {name: self._reader.as_labels(name, self._choices) for name in wanted}
+
+    def _column_for_expression(self, typed: str, read: set[str]) -> Column:
+        name = self._reader.names.find("column", typed)
+        column = self._columns[name]
+        column = self._reader.as_labels(name, self._choices) if column.kind == "text" else column
+        if name not in (*self._made_from, *self._sources):
+            self._sources[name] = self._reader.feature(column)
+            self._notices += [notice for notice in column.notices if notice.level != "note"]
+        read |= {name, *self._made_from.get(name, ())}
+        return column
+
+    def _derive(self) -> None:
+        for name, expression in self._definitions:
+            read: set[str] = set()
+            value = value_of(expression, partial(self._column_for_expression, read=read))
+            self._reader = self._reader.with_columns({name: cells_of(name, value, len(self._reader.table))})
+            kind: Any = next((kind for kind in KINDS if name in getattr(self._choices, kind)), None)
+            self._columns[name] = self._reader.one(name, kind, self._reader.conventions(self._choices))
+            self._made_from[name] = read
+
+    def _filter(self) -> np.ndarray:
+        kept = np.ones(len(self._reader.table), bool)
+        for condition in self._choices.where:
+            meeting = rows_meeting(condition, partial(self._column_for_expression, read=set()), len(kept))
+            if not (kept & meeting).any():
+                raise PetError(f"No row is left by the filter {condition!r}.")
+            self._notices += leave_out(kept, ~meeting, f"Not meeting {condition}", self._left_out)
+        return kept
+
+    def _among_kept(self, column: Column) -> Column:
+        return column if self._kept.all() else replace(column, values=np.where(self._kept, column.values, np.nan))
+
+    def _guess_target(self) -> str | None:
+        # A derived column comes last, but that does not make it the outcome.
+        names = sorted(self._roles.candidates(), key=lambda name: name not in self._made_from)
+        usable = [self._among_kept(self._columns[name]) for name in names]
+        if self._reader.table.declared:  # such a file declares its class as nominal, so a 0/1 number is no rival
+            usable = [column for column in usable if column.kind == "nominal" or column is usable[-1]]
+        target, notices = guess_target(usable)
+        is_form = FORM_STATUS in map(self._roles.reason, self._columns)  # in REDCap, the order tells nothing
+        if target and is_form and sum(map(is_binary, usable)) > 1:
+            target, notices = None, [which_outcome([self._columns[target], *filter(is_binary, usable)])]
+        elif target and is_form:
+            text = f"{quoted(target)} was taken as the outcome, but a REDCap export does not say which is."
+            notices = [Notice("outcome-guessed", text, "warning", flag="--target COLUMN")]
+        self._notices += notices
+        return target
+
+    def _read_outcome(self, name: str) -> Outcome:
+        column, choices = self._among_kept(self._columns[name]), self._choices
+        if column.kind == "numeric":
+            n_distinct = len(np.unique(column.values[~np.isnan(column.values)]))
+            self._takes_threshold = n_distinct > 2 or choices.threshold is not None
+            if choices.threshold is None and (n_distinct <= MOST_CLASSES or choices.positive):
+                column = as_classes(column)
+        elif column.kind != "nominal":
+            column = self._among_kept(self._reader.as_labels(name, choices))
+        if not self._takes_threshold:
+            self._columns[name] = column
+        outcome = read_outcome(self._reader.table, column, choices, self._usual_positive)
+        self._notices += outcome.notices
+        if outcome.labels is not None:
+            self._notices += leave_out(self._kept, np.isnan(outcome.labels), NOT_KNOWN, self._left_out)
+        return outcome
+
+    @cached_property
+    def _learned(self) -> tuple[tuple[Feature, ...], np.ndarray]:
+        """The features, and their values in the rows that are kept."""
+        columns = self._features if self._kept.all() else list(map(self._kept_rows, self._features))
+        values = np.empty((self._kept.sum(), len(columns)), dtype=np.float32)
 
         def fill(rows: slice) -> None:
             values[rows] = np.array([column.values[rows] for column in columns], np.float32).T
 
-        with _threads(self._table) as pool:
-            list(pool.map(fill, row_blocks(*values.shape)))
-            features = list(pool.map(self._feature, columns))
+        with self._reader.threads() as pool:
+            list(pool.map(fill, row_blocks(*values.shape) if columns else ()))
+            features = tuple(map(self._choices.described, pool.map(self._reader.feature, columns)))
         values.flags.writeable = False  # so the data set need not copy it
-        labels = outcome.labels[kept].astype(np.int8)
-        together = None if self._group_keys is None else groups.numbered(self._group_keys[kept])
-        if self._choices.group_identical:
-            identical = groups.identical_rows(values, labels)
-            together = identical if together is None else groups.merged(together, identical)
-        notes = tuple(notice.message for notice in self.findings.notices)
-        origin = Origin(source, self._choices_to_store(), "", notes, (len(kept),))
-        spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
-        target, classes = self._columns[self._target], (outcome.negative, outcome.positive)
-        code_of = dict(zip(target.categories, target.codes, strict=False))
-        codes = tuple(code_of[label] for label in classes) if code_of.keys() >= set(classes) else ()
-        rule = YesNo(Feature(self._target, "nominal", classes, codes=codes), classes[1:])
-        schema = Schema(tuple(features), self._target, *classes[::-1], spellings, names, Recipe(rule))
-        return Dataset(name, schema, values, labels, np.flatnonzero(kept) + 1, together, origin, self._set_aside())
+        return features, values
 
     def _kept_rows(self, column: Column) -> Column:
         values, categories = column.values[self._kept].astype(np.float32), column.categories
-        if categories and not isinstance(self._table.columns[column.name], TypedCells):
+        if categories and not isinstance(self._reader.table.columns[column.name], TypedCells):
             # A label seen only in rows that are left out is no category.
             known = ~np.isnan(values)
             seen, values[known] = np.unique(values[known], return_inverse=True)
             categories = tuple(categories[int(code)] for code in seen)
         return replace(column, values=values, categories=categories)
 
-    def _feature(self, column: Column) -> Feature:
-        assert column.kind != "text"
-        cells, spelling = self._table.columns[column.name], next(iter(column.settled.values()), "")
-        if spelling == "." and not matches(cells.texts(slice(2000)), ",").any():
-            spelling = ""  # a point alone does not tell what 1,234 would be
-        sample = column.values[:: 1 + len(column.values) // 100_000]
-        return Feature(
-            column.name,
-            column.kind,
-            column.categories,
-            label=cells.label,
-            unit=column.unit,
-            spelling=spelling,
-            codes=column.codes,
-            missing=cells.missing if isinstance(cells, TypedCells) else (),
-            stray_hashes=tuple(map(word_hash, column.stray_words)),
-            magnitudes=magnitudes(np.append(sample, column.ends)) if column.kind == "numeric" else (),
-        )
+    def _group_rows(self, *, seeks_copies: bool) -> np.ndarray | None:
+        """By person, and by being copies. To keep rows together that match only by chance would skew every split."""
+        choices, keys = self._choices, self._roles.group_keys
+        together = None if keys is None else groups.numbered(keys[self._kept])
+        if not self._features or not (choices.group_identical or (seeks_copies and not choices.no_group)):
+            return together
+        assert self._outcome.labels is not None
+        values, labels = self._learned[1], self._outcome.labels[self._kept].astype(np.int8)
+        n_copies, by_chance = copies(values, labels, together)
+        if choices.group_identical and 4 * by_chance > len(labels):
+            text = "Identical rows were not kept together: with so few different values, they match by chance."
+            self._notices.append(Notice("chance-copies", text, "finding"))
+            return together
+        if not choices.group_identical:
+            if n_copies < max(5 * (by_chance + 1), len(labels) / 50):
+                return together
+            text = (
+                f"{count(n_copies, 'row')} repeat another in every feature and the outcome, far more than chance "
+                "explains. The copies stay on one side of every split."
+            )
+            self._notices.append(Notice("repeated-rows", text, "finding", (Fix("Keep apart", {"no_group": True}),)))
+        identical = groups.identical_rows(values, labels)
+        return identical if together is None else groups.merged(together, identical)
 
-    def _set_aside(self) -> tuple[SideColumn, ...]:
-        return tuple(
-            SideColumn(self._feature(column), column.values[self._kept].astype(float))
-            for name, column in self._columns.items()
-            if self._role(name) in ("ignored", "group") and column.kind != "text"
-        )
-
-    def _read_columns(self) -> dict[str, Column]:
-        kinds: dict[str, Any] = dict.fromkeys(self._table.columns)
-        kinds |= {name: kind for kind in KINDS for name in getattr(self._choices, kind)}
-        columns = self._reader.all(kinds, self._choices)
-        return columns | {name: self._as_labels(name) for name in self._choices.use if columns[name].kind == "text"}
-
-    def _as_labels(self, name: str) -> Column:
-        return self._reader.one(name, "nominal", self._reader.conventions(self._choices))
-
-    def _reasons_to_set_aside(self) -> dict[str, str]:
-        table, choices = self._table, self._choices
-        wanted = {*choices.use, *choices.numeric, *choices.nominal, *choices.date}
-        reasons = {name: reason_to_set_aside(c, table) for name, c in self._columns.items() if name not in wanted}
-        return {name: reason for name, reason in reasons.items() if reason} | dict.fromkeys(choices.ignore, "")
-
-    def _guess_target(self) -> str | None:
-        usable = [c for name, c in self._columns.items() if name not in self._reasons and name != self._choices.group]
-        if self._table.declared:  # such a file declares its class as nominal, so a 0/1 number is no rival
-            usable = [column for column in usable if column.kind == "nominal" or column is usable[-1]]
-        target, notices = guess_target(usable)
-        if target and FORM_STATUS in self._reasons.values():
-            text = f"{quoted(target)} was taken as the outcome, but a REDCap export does not say which is. Check it."
-            notices = [Notice("outcome-guessed", text, "warning", flag="--target COLUMN")]
-        self._notices += notices
-        return target
-
-    def _read_outcome(self, name: str) -> Outcome:
-        column, choices = self._columns[name], self._choices
-        if column.kind == "numeric":
-            distinct = np.unique(column.values[~np.isnan(column.values)])
-            self._takes_threshold = len(distinct) > 2 or choices.threshold is not None
-            if choices.threshold is None and (len(distinct) <= MOST_CLASSES or choices.positive is not None):
-                codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
-                labels = tuple(np.format_float_positional(value + 0, trim="-") for value in distinct)
-                column = replace(column, kind="nominal", values=codes, categories=labels)
-                if not self._takes_threshold:
-                    self._columns[name] = column
-        elif column.kind != "nominal":
-            column = self._columns[name] = self._as_labels(name)
-        outcome = read_outcome(self._table, column, choices)
-        self._notices += outcome.notices
-        return outcome
-
-    def _read_group(self, name: str) -> np.ndarray:
-        column = self._columns[name]
-        # As labels, since long identifiers would merge as numbers.
-        keys = np.where(np.isnan(column.values), np.nan, self._as_labels(name).values)
-        n_alone = int(np.isnan(keys[self._kept]).sum())
-        if name == self._target:
-            self._notices.append(Notice("group-is-outcome", f"{quoted(name)} cannot be outcome and group.", "fault"))
-        elif not groups.numbered(keys[self._kept]).any():
-            text = f"All rows are in one group of {quoted(name)}, so they cannot be split. Choose another group."
-            self._notices.append(Notice("one-group", text, "fault", flag="--group COLUMN"))
-        elif n_alone:
-            text = f"{count(n_alone, 'row')} without a value of {quoted(name)}: each is a group of its own."
-            self._notices.append(Notice("no-group-rows", text))
-        return keys
-
-    def _role(self, name: str) -> Role:
-        if name == self._target:
-            return "target"
-        return "group" if name == self._choices.group else "ignored" if name in self._reasons else "feature"
-
-    def _comment_on_columns(self) -> None:
+    def _comment_on_columns(self, *, asks: bool) -> None:
         for name, column in self._columns.items():
-            role, reason, about = self._role(name), self._reasons.get(name), (name,)
-            if role == "feature":
-                self._notices += column.notices
-                self._notices += self._limits_of(column)
-                self._notices += suspicions(column)
-            elif role == "target":
+            if name == self._target:
                 told = any(notice.name == "outcome-missing-word" for notice in self._outcome.notices)
                 self._notices += [n for n in column.notices if not (told and n.name == "missing-word-kept")]
-            elif role == "ignored" and reason == "empty":
-                self._notices.append(Notice("empty-column", "set aside, having no values.", columns=about))
-            elif role == "ignored" and reason and not self._choices.group and (found := repeats(column, self._table)):
-                self._notices += found
-            elif role == "ignored" and reason:
-                fixes = (Fix("Use anyway", {"use": [name]}),)
-                text = f"set aside as {reason}, unless you want it used."
-                self._notices.append(Notice("set-aside", text, "note", fixes, columns=about))
-        if self._for_learning and not self._features:
-            text = "No column is left to learn from. Use one of those set aside."
-            self._notices.append(Notice("no-features", text, "fault", flag="--use COLUMN"))
+            elif self._roles.use(name) == "feature":
+                self._notices += [*column.notices, *self._limits_of(column)]
+                if asks and name not in (*self._choices.use, *self._roles.asked):
+                    self._notices += suspicions(self._among_kept(column))
 
     def _limits_of(self, column: Column) -> list[Notice]:
         name = column.name
-        if len(column.categories) > MAX_CATEGORIES and not self._table.declared:
+        if len(column.categories) > MAX_CATEGORIES and not self._reader.table.declared:
             text = f"has {len(column.categories):,} categories, and the limit is {MAX_CATEGORIES:,}. Set it aside."
             return [Notice("many-categories", text, "fault", (Fix("Set aside", {"ignore": [name]}),), columns=(name,))]
         if column.kind != "nominal" and loses_digits(column.values):
             text = "values are kept to seven digits, which makes some of these equal. Subtract their common part."
-            return [Notice("precision", text, "warning", columns=(name,))]
+            return [Notice("precision", text, "warning", flag="--derive", columns=(name,))]
         return []
 
     def _facts(self, column: Column) -> ColumnFacts:
-        role = self._role(column.name)
-        reason = self._reasons.get(column.name) if role == "ignored" else ""
-        n_missing = max(column.n_missing, int((~self._kept).sum())) if role == "target" else column.n_missing
-        label = self._table.columns[column.name].label
-        return ColumnFacts(column.name, column.kind, role, n_missing, reason or _summary(column), label)
+        name, use = column.name, self._roles.use(column.name)
+        reason = self._roles.reason(name) if use in ("ignored", "group") else ""
+        n_missing = self._left_out.get(NOT_KNOWN, column.n_missing) if use == "target" else column.n_missing
+        label, role = self._reader.table.columns[name].label, self._roles.role(name)
+        return ColumnFacts(name, column.kind, use, role, n_missing, reason or _summary(column), label)
 
     def _choices_to_store(self) -> dict[str, Any]:
         """The choices, with what new rows need in order to be read the same way."""
         stored = self._choices.to_dict()
-        for key in _SPELLINGS.values():
+        for key in SPELLINGS.values():
             ways = {column.settled[key] for column in self._columns.values() if key in column.settled}
             if len(ways) == 1 and ways != {"."}:
                 stored.setdefault(key, ways.pop())
         return stored
 
 
-def _threads(table: RawTable) -> ThreadPoolExecutor:
-    """Arrow and numpy release the GIL, which pays on long columns."""
-    return ThreadPoolExecutor(THREADS if len(table) > 50_000 else 1)
-
-
-def _with_exact_names(choices: Choices, table: RawTable) -> Choices:
-    """A column may be given in another letter case, by its number, or in a list with commas."""
-    names, lookup = list(table.columns), Lookup(table.columns)
-
-    def exact(name: str) -> str:
-        if lookup.get(name) is None and name.isdecimal() and 1 <= int(name) <= len(names):
-            return names[int(name) - 1]
-        return lookup.find("column", name)
-
-    changes: dict[str, Any] = {key: exact(name) for key in ("target", "group") if (name := getattr(choices, key))}
-    for rivals in (KINDS, ("ignore", "use")):
-        chosen: dict[str, str] = {}
-        for key in rivals:
-            parts = (
-                part for item in getattr(choices, key) for part in ([item] if lookup.get(item) else item.split(","))
-            )
-            changes[key] = tuple(dict.fromkeys(map(exact, parts)))
-            for name in changes[key]:
-                if chosen.setdefault(name, key) != key:
-                    raise PetError(f"Column {quoted(name)} is given to both --{chosen[name]} and --{key}.")
-    return replace(choices, **changes)
+def leave_out(kept: np.ndarray, rows: np.ndarray, reason: str, left_out: dict[str, int]) -> list[Notice]:
+    """Take these rows from those that are `kept`, count them in `left_out`, and say so."""
+    if not (n_rows := int(np.count_nonzero(kept & rows))):
+        return []
+    kept &= ~rows
+    left_out[reason] = n_rows
+    text = f"{count(n_rows, 'row')} {'were' if n_rows > 1 else 'was'} left out: {reason[0].lower()}{reason[1:]}."
+    return [Notice("no-outcome-rows" if reason == NOT_KNOWN else "left-out", text, "finding")]
 
 
 def _summary(column: Column) -> str:

@@ -10,31 +10,22 @@ from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import in_role, with_extra, without_features
 from petcore.data.schema import Feature
 from petcore.errors import PetError
-from petcore.importing.checks import backwards
 from petcore.importing.choices import Choices
-from petcore.importing.loading import dataset_from, naming, read_table
-from petcore.importing.reading import ColumnReader, Reading
+from petcore.importing.column_reader import ColumnReader
+from petcore.importing.loading import dataset_from, naming, read_table, reading_of
 
 
 def read_scored(source: str, choices: Mapping[str, Any], scores: Sequence[str], subgroups: Sequence[str]) -> Dataset:
-    """Every column but the outcome is set aside, so that one which is not asked for cannot stand in the way."""
+    """No column is a feature, so one that is not asked for cannot stand in the way."""
     if not scores:
         raise PetError("Name at least one column of probabilities (--scores).")
-    given = Choices.of(choices)
+    given = Choices.of({**choices, "scores": scores})
     reader = ColumnReader(read_table(source, given))
     with naming(source):
-        findings = Reading(reader, given.changed({"ignore": list(scores)})).findings
-        if findings.target is None:
-            raise PetError(next(notice.message for notice in findings.notices if notice.name == "no-outcome"))
-        others = [name for name in reader.table.columns if name != findings.target]
-        reading = Reading(
-            reader, replace(given, target=findings.target, ignore=tuple(others), use=()), for_learning=False
-        )
-        data = dataset_from(reading, source)
-    guessed = tuple(notice.message for notice in findings.notices if notice.name == "outcome-guessed")
-    scored = only_scores(data, scores, subgroups, or_markers=True)
-    notes = (*guessed, *(notice.message for notice in backwards(data, scores)), *data.origin.notes)
-    return replace(scored, origin=replace(data.origin, choices=given.to_dict(), notes=notes))
+        data = dataset_from(reading_of(reader, given, source, trains=False), source)
+    return only_scores(
+        replace(data, origin=replace(data.origin, choices=dict(choices))), scores, subgroups, or_markers=True
+    )
 
 
 def only_scores(

@@ -24,6 +24,7 @@ class Card:
     record: dict[str, str] = field(default_factory=dict)  # how the learner did in the study: paragraphs, by heading
     importance: Importance | None = None  # on the study's held-out rows
     updates: tuple[str, ...] = ()  # a sentence for each time that its intercept and slope were updated
+    findings: tuple[str, ...] = ()  # what was found in the training table, and bears on the model
 
     @classmethod
     def of(cls, data: Dataset, n_rows: int, n_positive: int, seed: int) -> "Card":
@@ -38,5 +39,6 @@ class Card:
             seed=seed,
             version=VERSION,
             day=date.today().isoformat(),
-            group=str(origin.choices.get("group") or ""),
+            group=data.schema.recipe.group,
+            findings=origin.findings,
         )

@@ -3,15 +3,15 @@
 Apart from a value far out of range, a difference counts only if it is both large and beyond chance.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.stats import hypergeom
 
 from petcore.data.schema import UNSEEN, Feature, Schema
-from petcore.importing.notices import count, listing, quoted
+from petcore.importing.notices import Notice, count, quoted
 from petcore.models.cell_text import cell_text
 from petcore.models.profile import N_QUANTILES, Profile
 
@@ -22,7 +22,7 @@ _LEAST_ROWS = 10  # for a shift
 _MOST_NAMED = 8
 _NO_ROWS = np.empty(0, np.int64)
 
-Kind = Literal["out of range", "shifted", "missing", "new category"]
+Kind = Literal["out of range", "shifted", "missing", "new category", "not met"]
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,12 @@ class Drift:
     detail: str  # a sentence without its capital
     rows: np.ndarray  # the positions of the rows to mark; a shift has none
 
-    @property
-    def sentence(self) -> str:
-        return f"Column {quoted(self.feature)}: {self.detail}"
 
-
-def find_drift(schema: Schema, profile: Profile, values: np.ndarray) -> list[Drift]:
-    """Those that mark most rows first. Columns that the model does not read are passed over."""
-    columns = np.flatnonzero(profile.varies()).tolist() if len(values) else []
+def find_drift(schema: Schema, profile: Profile, values: np.ndarray, absent: Collection[str] = ()) -> list[Drift]:
+    """Those that mark most rows first. Columns that the model does not read are passed over, as are the `absent`."""
+    columns = [at for at in np.flatnonzero(profile.varies()).tolist() if schema.features[at].name not in absent]
     found: list[Drift] = []
-    for column in columns:
+    for column in columns if len(values) else ():
         feature, cells, alpha = schema.features[column], values[:, column].copy(), _ALPHA / len(columns)
         n_missing = int(profile.n_missing[column])
         found += _gaps(feature, cells, n_missing, profile.n_rows, alpha)
@@ -52,10 +48,10 @@ def find_drift(schema: Schema, profile: Profile, values: np.ndarray) -> list[Dri
     return sorted(found, key=lambda drift: -len(drift.rows))
 
 
-def drift_sentences(found: list[Drift]) -> list[str]:
-    rest = list(dict.fromkeys(drift.feature for drift in found[_MOST_NAMED:]))
-    more = [f"Also unlike the training rows: {listing(rest, 20)}."] if rest else []
-    return [drift.sentence for drift in found[:_MOST_NAMED]] + more
+def drift_notices(found: list[Drift]) -> list[Notice]:
+    notices = [Notice(f"drift in {d.feature}", d.detail, "warning", columns=(d.feature,)) for d in found[:_MOST_NAMED]]
+    rest = tuple(dict.fromkeys(drift.feature for drift in found[_MOST_NAMED:]))
+    return notices + ([Notice("drift", "also unlike the training rows.", "warning", columns=rest)] if rest else [])
 
 
 def row_marks(found: list[Drift], n_rows: int) -> np.ndarray:
@@ -71,7 +67,7 @@ def row_marks(found: list[Drift], n_rows: int) -> np.ndarray:
 
 def _gaps(feature: Feature, cells: np.ndarray, n_missing: int, n_trained: int, alpha: float) -> Iterator[Drift]:
     rows = np.flatnonzero(np.isnan(cells))
-    if _is_more_common(len(rows), len(cells), n_missing, n_trained, alpha):
+    if is_more_common(len(rows), len(cells), n_missing, n_trained, alpha):
         before = f"{n_missing:,} of the {n_trained:,}" if n_missing else "none of the"
         detail = f"it is missing in {_part(rows, cells)}, but was in {before} training rows."
         yield Drift(feature.name, "missing", detail, rows)
@@ -83,7 +79,7 @@ def _categories(feature: Feature, cells: np.ndarray, counts: np.ndarray, alpha: 
     is_new = known & (np.append(counts, 0)[codes] == 0)
     rows, n_known = np.flatnonzero(is_new), int(known.sum())
     # Categories that came once in training tell how often a new one is to be expected (Good, 1953).
-    if _is_more_common(len(rows), n_known, int(np.sum(counts == 1)), n_trained, alpha):
+    if is_more_common(len(rows), n_known, int(np.sum(counts == 1)), n_trained, alpha):
         detail = f"the category is one that no training row had in {_part(rows, cells)}."
         yield Drift(feature.name, "new category", detail, rows)
     elif n_known - len(rows) >= _LEAST_ROWS:
@@ -108,23 +104,29 @@ def _numbers(
     low, high = _plausible_range(quantiles.astype(float), n_trained)
     beyond = (cells < quantiles[0]) | (cells > quantiles[-1])
     # Some new rows always pass the least and the greatest training row, as if two training rows had.
-    is_many = _is_more_common(int(beyond.sum()), len(known), 2, n_trained, alpha)
+    is_many = is_more_common(int(beyond.sum()), len(known), 2, n_trained, alpha)
     rows = np.flatnonzero(beyond if is_many else (cells < np.float64(low)) | (cells > np.float64(high)))
     if len(rows):
-        found, trained = _span(feature, cells[rows]), _span(feature, quantiles)
+        found, trained = span(feature, cells[rows]), span(feature, quantiles)
         detail = f"it is out of range in {_part(rows, cells)} ({found}). In training it lay within {trained}."
         yield Drift(feature.name, "out of range", detail, rows)
     if len(known) >= _LEAST_ROWS and len(rows) < _LEAST_SHIFT * len(known):
-        distance = max(  # Kolmogorov and Smirnov's
-            np.abs(
-                known.searchsorted(quantiles, side) / len(known) - quantiles.searchsorted(quantiles, side) / N_QUANTILES
-            ).max()
-            for side in ("left", "right")
-        )
-        if distance > max(_LEAST_SHIFT, np.sqrt(-np.log(alpha / 2) * (1 / len(known) + 1 / n_trained) / 2) + 0.01):
-            now, before = (_span(feature, part[[len(part) // 10, -1 - len(part) // 10]]) for part in (known, quantiles))
+        by_chance = np.sqrt(-np.log(alpha / 2) * (1 / len(known) + 1 / n_trained) / 2) + 0.01
+        if distance(known, quantiles) > max(_LEAST_SHIFT, by_chance):
+            now, before = (span(feature, part[[len(part) // 10, -1 - len(part) // 10]]) for part in (known, quantiles))
             detail = f"it has shifted. In most of these rows it is {now}, and in most training rows it was {before}."
             yield Drift(feature.name, "shifted", detail, _NO_ROWS)
+
+
+def distance(values: np.ndarray, quantiles: np.ndarray) -> float:
+    """Kolmogorov and Smirnov's, between ascending values and the quantiles of others."""
+    return max(
+        np.abs(
+            values.searchsorted(quantiles, side) / len(values)
+            - quantiles.searchsorted(quantiles, side) / len(quantiles)
+        ).max()
+        for side in ("left", "right")
+    )
 
 
 def _plausible_range(quantiles: np.ndarray, n_trained: int) -> tuple[float, float]:
@@ -133,26 +135,19 @@ def _plausible_range(quantiles: np.ndarray, n_trained: int) -> tuple[float, floa
 
     def room(end: float, decile: float) -> float:
         reach = abs(end - middle)
-        stretch = min(reach / max(abs(decile - middle), 1e-300), 20) if reach else 0
+        stretch = reach / max(abs(decile - middle), reach / 20) if reach else 0
         return max(reach * (stretch - 1), (greatest - least) / 4) * (1 + 100 / n_trained)
 
     low, high = least - room(least, quantiles[10]), greatest + room(greatest, quantiles[-11])
     return (max(low, -(greatest - least) * 20 / n_trained) if least >= 0 and least < middle / 2 else low), high
 
 
-def _is_more_common(k: int, n: int, k_before: int, n_before: int, alpha: float) -> bool:
+def is_more_common(k: int, n: int, k_before: int, n_before: int, alpha: float) -> bool:
     """Whether k of n is clearly more than k_before of n_before: by Fisher's exact test, and by enough to matter."""
     if not k or (k_before and k / n < k_before / n_before + _LEAST_SHARE):
         return False
 
-    def log_ways(total: int, chosen: np.ndarray | int) -> np.ndarray:
-        return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
-
-    both = k + k_before
-    as_many = np.arange(k, min(both, n) + 1)
-    return (
-        np.exp(log_ways(n, as_many) + log_ways(n_before, both - as_many) - log_ways(n + n_before, both)).sum() < alpha
-    )
+    return bool(hypergeom.sf(k - 1, n + n_before, k + k_before, n) < alpha)
 
 
 def _part(rows: np.ndarray, cells: np.ndarray) -> str:
@@ -161,5 +156,5 @@ def _part(rows: np.ndarray, cells: np.ndarray) -> str:
     return f"{len(rows):,} of {count(len(cells), 'row')}"
 
 
-def _span(feature: Feature, values: np.ndarray) -> str:
+def span(feature: Feature, values: np.ndarray) -> str:
     return " to ".join(dict.fromkeys([cell_text(feature, values.min()), cell_text(feature, values.max())]))

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
@@ -18,6 +19,7 @@ from petcore.learners.meta.unseen import AveragingUnseen
 from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.learners.variants import Variant, parse_variant
+from petcore.models.absent import averaging_over
 from petcore.models.batches import predict_values
 from petcore.models.card import Card
 from petcore.models.explain import Explainer
@@ -28,13 +30,17 @@ from petcore.models.updated import Updated
 if TYPE_CHECKING:
     import pandas as pd
 
+    from petcore.models.new_rows import Matches, NewRows
+
+Names = str | Iterable[str]
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
     """A fitted learner. Get one from `fit` or `load_model`.
 
     New rows are a data set, or a DataFrame with the training columns. Unless they are a part of the training table
-    itself, they are read as that was, and a warning names any column in which they are unlike it.
+    itself, they are read as that was. A column that does not fit is refused, and a warning names one that has shifted.
     """
 
     name: str  # the learner's
@@ -55,6 +61,10 @@ class Model:
     def profile(self) -> Profile:
         return self.trained_on if isinstance(self.trained_on, Profile) else self.trained_on.profile(self.predictor)
 
+    @cached_property
+    def _summary(self) -> Profile:
+        return self.trained_on if isinstance(self.trained_on, Profile) else self.trained_on.summary()
+
     @property
     def core(self) -> Predictor:
         """The predictor without what is wrapped round it: a recalibration, an update, or a way with new categories."""
@@ -67,17 +77,29 @@ class Model:
     def explainer(self) -> Explainer:
         return Explainer(self.predictor, self.profile, self.card.n_positive / self.card.n_rows)
 
-    def predict(self, data: "Dataset | pd.DataFrame") -> np.ndarray:
-        """For each row, the probability (float64) of the class that was positive in training."""
-        return predict_values(self.predictor, self._values(data))
+    def without(self, features: Collection[str]) -> "Model":
+        """The model for a table that lacks these features. It averages over the values that they had in training."""
+        if not features:
+            return self
+        return replace(self, predictor=averaging_over(features, self.predictor, self.schema, self._summary))
 
-    def explain(self, data: "Dataset | pd.DataFrame") -> "pd.DataFrame":
+    def predict(self, data: "Dataset | pd.DataFrame", *, match: "Matches" = (), without: Names = ()) -> np.ndarray:
+        """For each row, the probability (float64) of the class that was positive in training.
+
+        match: how to get a feature from these rows' columns, as "glucose = glu_mmol * 18".
+        without: features that these rows lack.
+        """
+        rows = self._read(data, match, without)
+        return predict_values(self.without(rows.origin.without).predictor, rows.values)
+
+    def explain(self, data: "Dataset | pd.DataFrame", *, match: "Matches" = (), without: Names = ()) -> "pd.DataFrame":
         """`base`, then each feature's Shapley contribution. A row sums to its probability."""
         import pandas as pd
 
-        contributions = self.explainer.contributions(self._values(data))
+        rows = self._read(data, match, without)
+        explainer = self.without(rows.origin.without).explainer
         return pd.DataFrame(
-            np.insert(contributions, 0, self.explainer.base, axis=1),
+            np.insert(explainer.contributions(rows.values), 0, explainer.base, axis=1),
             index=None if isinstance(data, Dataset) else data.index,
             columns=["base", *(feature.name for feature in self.schema.features)],
         )
@@ -95,47 +117,42 @@ class Model:
                 f"'{data.positive}' and '{data.negative}' in {data.target}. Load it with the same target."
             )
         labels = data.labels if data.positive == positive else 1 - data.labels
-        rows = Dataset(data.name, self.schema, self._values(data), labels, data.row_numbers, data.groups)
+        rows = Dataset(data.name, self.schema, self._read(data).values, labels, data.row_numbers, data.groups)
         if self.profile.recognises(rows.values):
             raise PetError(
                 f"{data.name} holds training rows of this model, on which even noise looks important. "
                 "Give other rows, or run a study, which measures importance on rows that it holds out."
             )
-        return measure_importance(self.predictor, rows).frame(self.schema)
+        return measure_importance(self.without(data.origin.without).predictor, rows).frame(self.schema)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a `.petmodel` file, which `load_model` opens. It holds none of the training rows."""
+        """Write a `.petmodel` file, which `load_model` opens. It holds summaries of the rows, not the rows."""
         from petcore.models.model_file import save_model
 
         save_model(self, Path(path), overwrite=overwrite)
 
-    def _values(self, data: "Dataset | pd.DataFrame") -> np.ndarray:
-        if isinstance(data, Dataset) and data.features == self.schema.features:
-            return data.values
-        from petcore.importing.new_rows import read_new_rows
-        from petcore.models.drift import drift_sentences, find_drift
+    def read(self, source: object, match: "Matches" = (), without: Names = (), **layout: Any) -> "NewRows":
+        """A file, a DataFrame or a data set, as this model's features. See `NewRows`."""
+        from petcore.models.new_rows import NewRows  # which loads the readers
 
-        rows = read_new_rows(_as_frame(data), self.schema)
-        for note in (*rows.notes, *drift_sentences(find_drift(self.schema, self.profile, rows.data.values))):
+        return NewRows(source, self.schema, self._summary, match, without, **layout)
+
+    def _read(self, data: "Dataset | pd.DataFrame", match: "Matches" = (), without: Names = ()) -> Dataset:
+        if not (isinstance(data, Dataset) or hasattr(data, "columns")):
+            raise PetError(
+                f"A data set from petcore.load_dataset or a DataFrame is needed, not a {type(data).__name__}."
+            )
+        if isinstance(data, Dataset) and not (match or without) and _is_one_table(data.schema, self.schema):
+            return data
+        rows = self.read(data, match, without)
+        for note in rows.notes:
             warnings.warn(note, stacklevel=3)
-        return rows.data.values
+        return rows.data
 
 
-def _as_frame(data: object) -> "pd.DataFrame":
-    """A data set that was loaded by itself has other codes for its categories, so it is read again."""
-    import pandas as pd
-
-    if isinstance(data, pd.DataFrame):
-        return data
-    if not isinstance(data, Dataset):
-        raise PetError(f"A data set from petcore.load_dataset or a DataFrame is needed, not a {type(data).__name__}.")
-    columns = [*zip(data.features, data.values.T, strict=True), *((c.feature, c.values) for c in data.set_aside)]
-    frame = {}
-    for feature, cells in columns:
-        if feature.kind == "nominal":
-            cells = pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), feature.categories)
-        frame[feature.name] = pd.to_datetime(cells.astype(float), unit="D") if feature.kind == "date" else cells
-    return pd.DataFrame(frame)
+def _is_one_table(first: Schema, second: Schema) -> bool:
+    pairs = zip(first.features, second.features, strict=True)
+    return first.features == second.features and all(one.magnitudes == other.magnitudes for one, other in pairs)
 
 
 def cannot_be_saved(learner: str) -> PetError:
@@ -146,7 +163,7 @@ def cannot_be_saved(learner: str) -> PetError:
 
 
 def check_can_be_saved(learner: str) -> None:
-    if parse_variant(learner).spec.source != "built-in":
+    if parse_variant(learner, stored=True).spec.source != "built-in":
         raise cannot_be_saved(learner)
 
 

@@ -21,7 +21,7 @@ from petcore.models.plain_data import Decoder, Encoder, NotPlainData, require
 from petcore.models.profile import Profile
 from petcore.models.record_types import RECORD_TYPES
 
-SUFFIX, FORMAT = ".petmodel", 1
+SUFFIX, FORMAT = ".petmodel", 2
 _HEADER, _MODEL, _ARRAYS = "petmodel.json", "model.json", "arrays.bin"
 _MOST_BYTES = {_HEADER: 10_000, _MODEL: 50_000_000, _ARRAYS: MAX_BYTES}
 _MOST_SHRINKING, _SMALL = 100, 100_000_000  # no real model past this size packs that much

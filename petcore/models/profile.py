@@ -1,6 +1,6 @@
 """What a model keeps of its training rows: a coarse summary of each column, and made-up rows to compare with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,6 +64,11 @@ class TrainingRows:
     rows: np.ndarray
 
     def profile(self, predictor: Predictor) -> Profile:
+        marks, chance = mark_rows(self.data, self.rows)
+        return replace(self.summary(), reference=self._reference(predictor), marks=marks, chance_agreement=chance)
+
+    def summary(self) -> Profile:
+        """The part that describes the columns, which is quick to make."""
         n_features = len(self.data.features)
         n_missing, counts = np.empty(n_features, np.int64), {}
         quantiles = np.full((n_features, N_QUANTILES), np.nan, np.float32)
@@ -74,8 +79,7 @@ class TrainingRows:
                 counts[column] = np.bincount(cells[cells >= 0].astype(np.int64), minlength=len(feature.categories))
             elif n_missing[column] < len(cells):
                 quantiles[column] = coarse_quantiles(self.data, self.rows, column, np.linspace(0, 1, N_QUANTILES))
-        reference = self._reference(predictor)
-        return Profile(len(self.rows), n_missing, quantiles, counts, reference, *mark_rows(self.data, self.rows))
+        return Profile(len(self.rows), n_missing, quantiles, counts, np.empty((0, 0, n_features), np.float32))
 
     def _reference(self, predictor: Predictor) -> np.ndarray:
         """Sets of made-up rows. Each has the training rows' mean probability, means and covariances."""

@@ -13,16 +13,33 @@ import pyarrow.compute as pc
 from petcore.errors import PetError
 from petcore.files import check_writable, spreadsheet_text, writing
 from petcore.importing import notices
-from petcore.importing.external import read_outcomes
 from petcore.importing.guessing.numbers import read_numbers
 from petcore.importing.labels import Lookup, fold
-from petcore.importing.new_rows import NewRows
 from petcore.importing.raw_table import RawTable
 from petcore.models.batches import Progress, batches, predict_values, silent
 from petcore.models.cell_text import cell_text
-from petcore.models.drift import Drift, drift_sentences, find_drift, row_marks
+from petcore.models.drift import row_marks
 from petcore.models.model import Model
+from petcore.models.new_rows import NewRows
 
+_OTHER_FORMATS = (
+    *(
+        ".xlsx",
+        ".xlsm",
+        ".xls",
+        ".ods",
+        ".parquet",
+        ".feather",
+        ".arff",
+        ".petlab",
+        ".petmodel",
+        ".gz",
+        ".bz2",
+        ".xz",
+        ".zip",
+    ),
+    *(".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt", ".rds", ".rdata", ".rda"),
+)
 _PLAINLY_NO_FORMULA = r"^(-?[0-9.]*$|[\pL\pN])"
 
 
@@ -31,23 +48,17 @@ class Scored:
     model: Model
     rows: NewRows
     probabilities: np.ndarray
-    drift: list[Drift]
-
-    @property
-    def notes(self) -> list[str]:
-        return [*self.rows.notes, *drift_sentences(self.drift)]
 
 
 def score_rows(model: Model, rows: NewRows, progress: Progress = silent) -> Scored:
-    values = rows.data.values
-    drift = find_drift(model.schema, model.profile, values)
-    return Scored(model, rows, predict_values(model.predictor, values, progress), drift)
+    model = model.without(rows.data.origin.without)
+    return Scored(model, rows, predict_values(model.predictor, rows.data.values, progress))
 
 
 def has_outcomes(rows: NewRows) -> bool:
     """Whether the outcome's column is there, and not empty. Its labels may still turn out to be others."""
     try:
-        labels = read_outcomes(rows)
+        labels = rows.outcomes()
     except PetError:
         return True
     return labels is not None and not np.isnan(labels).all()
@@ -60,7 +71,7 @@ def decisions(model: Model, probabilities: np.ndarray) -> np.ndarray:
 
 def check_destination(out: Path, *, overwrite: bool) -> None:
     """Refuse now what would fail after the scoring."""
-    if out.suffix.lower() in (".xlsx", ".xls", ".parquet", ".arff", ".petlab", ".petmodel"):
+    if out.suffix.lower() in _OTHER_FORMATS:
         raise PetError(f"The scored rows are written as CSV, so {out.name} would be misnamed. End it in .csv.")
     check_writable(out, overwrite=overwrite)
 
@@ -80,7 +91,6 @@ def write_scored(
     *,
     overwrite: bool,
     explain: bool = False,
-    mark: bool = True,
     flagged_only: bool = False,
     progress: Progress = silent,
 ) -> list[str]:
@@ -101,8 +111,8 @@ def write_scored(
     if model.threshold is not None:
         added["decision"] = decisions(model, probabilities)
         result += f" Flagged, at {model.threshold:.3g} or more: {np.count_nonzero(probabilities >= model.threshold):,}."
-    if mark and any(len(drift.rows) for drift in scored.drift):
-        added["unusual"] = row_marks(scored.drift, len(table))[chosen]
+    if any(len(drift.rows) for drift in scored.rows.drift):
+        added["unusual"] = row_marks(scored.rows.drift, len(table))[chosen]
         result += f" Marked as unusual: {np.count_nonzero(added['unusual']):,}."
     if explain:
         contributions = model.explainer.contributions(scored.rows.data.values[chosen], progress)

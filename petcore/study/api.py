@@ -30,6 +30,8 @@ def run_study(
     seed: int | None = None,
     test_size: float | str | None = None,
     test: "Source | Iterable[Source] | Mapping[str, Source] | None" = None,
+    match: str | Iterable[str] | Mapping[str, str] | None = None,
+    without: Columns | None = None,
     split_by_time: str | None = None,
     split_by_site: str | None = None,
     folds: int | None = None,
@@ -46,7 +48,8 @@ def run_study(
 
     In place of random splits, give any of `folds`, `split_by_time` and `split_by_site` (a column), and `test` (a
     table, or several in a list or by name). `scores` names columns of other models' probabilities, and `subgroups`
-    columns to break results down by. `model` names the learner to report, before any result is seen.
+    columns to break results down by. `match` and `without` say how a test table differs from the training table.
+    `model` names the learner to report, before any result is seen.
     """
     options = dict(locals())
     path = user_path(out)

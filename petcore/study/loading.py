@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from petcore.data.catalogue import CATALOGUE, absent, is_available
@@ -10,9 +13,9 @@ from petcore.data.extras import without_columns
 from petcore.data.synthetic import noise_percent
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
-from petcore.importing.loading import load_dataset, read_table
+from petcore.importing.loading import load_dataset
 from petcore.study.joining import same_table
-from petcore.study.options import column_names, listed_names
+from petcore.study.options import column_names
 from petcore.study.storage.study_file import StudyFile
 from petcore.study.tables import reading_name, renamed, unused_name
 
@@ -42,7 +45,11 @@ def load_datasets(
     given: dict[str, Dataset] = {}
     notes = []
     for source in sources:
-        data = source if isinstance(source, Dataset) else _load(source, choices, options.get("scores"))
+        data = (
+            source
+            if isinstance(source, Dataset)
+            else _load(source, {**choices, "scores": options.get("scores")}, stored)
+        )
         name = _name_in_study(data, column_names(options.get("scores"), data), given, stored)
         if name != data.name:
             notes.append(f"{data.name} is read in more than one way, and this reading is called '{name}'.")
@@ -61,14 +68,22 @@ def load_datasets(
     return datasets | given, notes
 
 
-def _load(source: Source, choices: Mapping[str, Any], scores: Any) -> Dataset:
-    """Scores are set aside as they are read, so that they keep all their digits. One may be in a test table only."""
-    if scores:
-        columns = list(read_table(source, Choices.of(choices)).columns)
-        wanted = {name.casefold() for name in listed_names(scores, columns)}
-        present = [name for name in columns if name.casefold() in wanted]
-        choices = {**choices, "ignore": [*choices.get("ignore", ()), *present]}
+def _load(source: Source, choices: Mapping[str, Any], stored: StudyFile | None) -> Dataset:
+    """A study that is continued keeps its reading of a file, though a later release would guess otherwise, or ask."""
+    for name, about in stored.descriptions.items() if stored and isinstance(source, str | os.PathLike) else ():
+        if about.origin.source == Path(str(source)).name and _made(about.origin.choices) == _made(choices):
+            schema = about.schema
+            as_stored = {"target": schema.target, "positive": schema.outcome.positives, "no_group": not about.grouped}
+            as_stored |= {"use": [feature.name for feature in schema.features]}
+            with suppress(PetError):
+                if _is_stored(stored, name, data := load_dataset(source, **{**choices, **as_stored})):
+                    return replace(data, schema=replace(data.schema, recipe=schema.recipe), origin=about.origin)
     return load_dataset(source, **choices)
+
+
+def _made(choices: Mapping[str, Any]) -> Choices:
+    """Without those that a study adds to what the user gave."""
+    return Choices.of({key: value for key, value in choices.items() if key not in ("decimal", "date_order", "scores")})
 
 
 def _name_in_study(data: Dataset, scores: Sequence[str], given: Mapping[str, Dataset], stored: StudyFile | None) -> str:
@@ -98,10 +113,12 @@ def load_test_tables(
 ) -> dict[str, Dataset]:
     """Each is read as the one data set was, and named after its file. `tables` are those that have names already."""
     if "test" not in options:
+        if options.get("match") or options.get("without"):
+            raise PetError("--match and --without say how to read a test table, and none was named (--test).")
         return {}
     if len(trained_on) != 1:
         raise PetError(f"A test table goes with one data set to train on, and there are {len(trained_on)}. Name one.")
-    from petcore.importing.external import read_external
+    from petcore.models.new_rows import read_test_table
 
     (like,), test = trained_on, options["test"]
     old = [arm.tested for arm in stored.plan.arms if arm.dataset == like.name != arm.tested] if stored else []
@@ -109,7 +126,7 @@ def load_test_tables(
     scores = [*column_names(options.get("scores"), like), *judged]
     tests: dict[str, Dataset] = {}
     for label, source in test.items() if isinstance(test, Mapping) else ((None, each) for each in as_list(test)):
-        data = read_external(source, like, scores)
+        data = read_test_table(source, like, scores, options.get("match", ()), options.get("without", ()))
         name = str(label or data.origin.source or data.name)
         if not label and (
             same := [other for other in old if other.startswith(name) and _is_stored(stored, other, data)]

@@ -1,11 +1,12 @@
 """Reading the values of the options that the command line and Python share."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from petcore.data.dataset import Dataset
 from petcore.data.extras import names_in
 from petcore.errors import PetError
+from petcore.importing.labels import listed_names
 from petcore.learners.training import all_cores, new_cancel_flag
 from petcore.learners.variants import Variant, outside_variant, parse_sweep, split_names
 from petcore.study.execution.runner import WorkerFactory, on_threads
@@ -41,22 +42,6 @@ def _read_learner(item: Any) -> list[Variant]:
 def column_names(names: Columns | None, *tables: Dataset) -> tuple[str, ...]:
     """The columns that an option lists, where a comma may be part of the name of a column of these tables."""
     return listed_names(names, [name for data in tables for name in names_in(data)])
-
-
-def listed_names(names: Columns | None, known: Collection[str] = ()) -> tuple[str, ...]:
-    """
-    >>> listed_names("a, b"), listed_names(["a, b"]), listed_names(None), listed_names("c,a, b", known=["A, b"])
-    (('a', 'b'), ('a, b',), (), ('c', 'a, b'))
-    """
-    if not isinstance(names, str):
-        return tuple(dict.fromkeys(filter(None, map(str, names or ()))))
-    folded, parts, found = {name.casefold() for name in known}, names.split(","), []
-    while parts:
-        longest = (n for n in range(len(parts), 1, -1) if ",".join(parts[:n]).strip().casefold() in folded)
-        n_parts = next(longest, 1)
-        found.append(",".join(parts[:n_parts]).strip())
-        del parts[:n_parts]
-    return listed_names(found)
 
 
 def choose_workers(jobs: int | None, scheduler: str | None) -> WorkerFactory:

@@ -1,6 +1,5 @@
 """What a table's columns could be used for in testing, and the design that suits its size."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,22 +9,13 @@ from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
-from petcore.importing.checks import likely_scores
+from petcore.importing.guessing.names import BIRTH, FAIRNESS
+from petcore.importing.labels import key_name, words_of
 from petcore.study.plan import Arm
 
 _SAMPLE = 20_000
 _MOST_SITES, _MOST_SUBGROUPS = 5000, 100
 _MOST_FOR_FOLDS = 50_000  # with more rows, a fifth of them is test set enough
-
-
-def _named(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)(?<![a-z])({words})(?![a-z])")
-
-
-_TIME = _named("year|yr|wave|period|cohort|timestamp")
-_BIRTH = _named("birth|born|dob|birthdate")
-_SITE = _named("site|hospital|cent(re|er)|clinic|practice|country|region|branch|store|school|facility")
-_FAIRNESS = _named("sex|gender|race|ethnicity")
 
 
 @dataclass(frozen=True)
@@ -43,10 +33,11 @@ class ColumnUses:
 
 
 def column_uses(data: Dataset) -> ColumnUses:
+    keys = set(map(key_name, data.schema.recipe.roles))
     columns = {feature: data.values[:, index] for index, feature in enumerate(data.features)}
-    columns |= {column.feature: column.values for column in data.set_aside}
+    columns |= {column.feature: column.values for column in data.set_aside if column.name not in keys}
     some = np.linspace(0, len(data) - 1, min(len(data), _SAMPLE)).astype(int)
-    times, scores, subgroups, dates, n_sites = [], [], [], [], {}
+    times, scores, subgroups, n_sites = [], [], [], {}
     for feature, values in columns.items():
         levels = np.unique(values[some])
         levels = levels[~np.isnan(levels)]
@@ -55,15 +46,15 @@ def column_uses(data: Dataset) -> ColumnUses:
             scores.append(feature.name)
         elif len(levels) > 1:
             times += [feature.name] if feature.kind != "nominal" else []
-            dates += [feature.name] if feature.kind == "date" else []
             subgroups += [feature.name] if feature.kind != "nominal" or len(levels) <= _MOST_SUBGROUPS else []
             if feature.kind != "date" and len(levels) <= min(_MOST_SITES, len(some) / 5) and not (levels % 1).any():
                 n_sites[feature.name] = len(np.unique(values[~np.isnan(values)]))
+    roles = data.schema.recipe.roles
     likely = {
-        "time": [name for name in times if (name in dates or _TIME.search(name)) and not _BIRTH.search(name)],
-        "site": [name for name, n in n_sites.items() if _SITE.search(name) and n > 2],
-        "score": [name for name in likely_scores(data) if name in scores],
-        "subgroup": list(filter(_FAIRNESS.search, subgroups)),
+        "time": [name for name in times if roles.get(name) == "time" and not BIRTH.fullmatch(words_of(name))],
+        "site": [name for name in n_sites if roles.get(name) == "site"],
+        "score": [name for name in scores if roles.get(name) == "score"],
+        "subgroup": [name for name in subgroups if FAIRNESS.fullmatch(words_of(name))],
     }
     return ColumnUses(
         n_rows=len(data),

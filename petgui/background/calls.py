@@ -16,7 +16,7 @@ SAVE_REPORT = LazyFunction("petgui.background.study_calls", "save_report")
 EXPORT_ALL = LazyFunction("petgui.background.study_calls", "export_all")
 INSPECT_FILE = LazyFunction("petgui.background.import_calls", "look")
 IMPORT_FILE = LazyFunction("petgui.background.import_calls", "dataset")
-READ_TEST = LazyFunction("petcore.importing.external", "read_external")
+READ_TEST = LazyFunction("petcore.models.new_rows", "read_test_table")
 
 OPEN_MODEL = LazyFunction("petgui.background.model_calls", "open_model")
 SAVE_MODEL = LazyFunction("petgui.background.model_calls", "save_model")

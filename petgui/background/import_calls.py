@@ -4,16 +4,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from petcore.data.dataset import Dataset
+from petcore.files import protect
 from petcore.importing.choices import LAYOUT, Choices
-from petcore.importing.findings import Findings
+from petcore.importing.column_reader import ColumnReader
+from petcore.importing.facts import TableFacts
 from petcore.importing.inspection import inspect_table
 from petcore.importing.readers.formats import read_file
-from petcore.importing.reading import ColumnReader
 
 _MOST_ROWS, _MOST_CELLS, _MOST_LETTERS = 100, 50_000, 200
 
 
-def look(path: Path, choices: Choices, attempt: int, trains: bool) -> tuple[Findings, list[list[str]], list[int]]:
+def look(path: Path, choices: Choices, attempt: int, trains: bool) -> tuple[TableFacts, list[list[str]], list[int]]:
     """The findings, each column's first cells as typed, and their lines. Another `attempt` reads the file afresh."""
     table = _reader(path, _layout(choices), attempt).table
     first = slice(min(_MOST_ROWS, max(3, _MOST_CELLS // len(table.columns))))
@@ -27,12 +28,13 @@ def dataset(path: Path, choices: Choices, attempt: int, trains: bool) -> Dataset
 
 
 @lru_cache(maxsize=1)
-def _inspected(path: Path, choices: Choices, attempt: int, trains: bool) -> tuple[Findings, Dataset | None]:
+def _inspected(path: Path, choices: Choices, attempt: int, trains: bool) -> tuple[TableFacts, Dataset | None]:
     return inspect_table(_reader(path, _layout(choices), attempt), choices, path, trains=trains)
 
 
 @lru_cache(maxsize=1)
 def _reader(path: Path, layout: Choices, attempt: int) -> ColumnReader:
+    protect(path)
     return ColumnReader(read_file(path, layout))
 
 

@@ -12,10 +12,10 @@ import numpy as np
 from petcore.analysis.updating import updated
 from petcore.errors import PetError
 from petcore.files import reporting, writing
-from petcore.importing.external import read_outcomes, with_outcomes
-from petcore.importing.new_rows import read_new_rows
+from petcore.importing.judged_rows import with_outcomes
 from petcore.learners.variants import parse_variant
 from petcore.models.batches import Progress, silent
+from petcore.models.case import read_case
 from petcore.models.cell_text import cell_text
 from petcore.models.importance import Importance
 from petcore.models.model import Model
@@ -132,7 +132,7 @@ def _hint(model: Model, column: int) -> str:
 def save_model(source: ModelSource, path: Path) -> str:
     """Here and below, the file dialog has already asked about replacing."""
     _whole(source).save(path, overwrite=True)
-    return f"Saved {path.name}. It opens without the study, and holds summaries of your columns but no rows."
+    return f"Saved {path.name}. It opens without the study. It holds summaries of your rows, and is not anonymous."
 
 
 def show_card(source: ModelSource) -> ViewData:
@@ -159,8 +159,13 @@ def show_formula(source: ModelSource) -> ViewData:
     return view_of(formula(_model(source), MOST_LISTED) or Exhibit(""))
 
 
-def show_reasons(source: ModelSource, values: np.ndarray) -> ViewData:
-    return view_of(reasons(_model(source), values))
+def show_reasons(source: ModelSource, values: np.ndarray, typed: dict[str, str] | None = None) -> ViewData:
+    """`typed` are the fields of the row that the user has changed, by feature."""
+    model = _model(source)
+    try:
+        return view_of(reasons(model, read_case(model, values, typed) if typed else values))
+    except PetError as error:
+        return view_of(Exhibit("No probability yet", (str(error),)))
 
 
 def held_out_case(source: StudyModel, row_number: int, selection: Selection) -> Case:
@@ -188,7 +193,7 @@ def _scored_rows(source: ModelSource, file: FileVersion, progress: Progress = si
     key = (source._replace(threshold=None), file)
     if key not in _scored:
         _scored.clear()
-        _scored[key] = score_rows(model, read_new_rows(_unchanged(file), model.schema), progress)
+        _scored[key] = score_rows(model, model.read(_unchanged(file)), progress)
     return replace(_scored[key], model=model)
 
 
@@ -199,7 +204,7 @@ def score(source: ModelSource, wanted: FileVersion | Path, progress: Progress) -
     return ScoredRows(
         file=file,
         summary=scoring_sentence(scored, file.path.name, len(positions)),
-        notes=scored.notes,
+        notes=scored.rows.notes,
         table={key: TableColumn(each.heading, "", each.texts, {}, each.numbers) for key, each in columns.items()},
         values=scored.rows.data.values[positions],
         has_outcomes=has_outcomes(scored.rows),
@@ -228,10 +233,7 @@ def save_validation(source: ModelSource, file: FileVersion, out: Path) -> str:
 
 
 def save_updated(source: ModelSource, file: FileVersion, out: Path) -> str:
-    scored = _scored_rows(source, file)
-    labels = read_outcomes(scored.rows)
-    assert labels is not None  # it is offered only for rows with outcomes
-    model = updated(_whole(source), labels, scored.probabilities, file.path.name)
+    model = updated(_whole(source), with_outcomes(_scored_rows(source, file).rows))
     model.save(out, overwrite=True)
     return f"Saved {out.name}. {model.card.updates[-1]}"
 

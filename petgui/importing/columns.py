@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from petcore.importing.findings import ColumnFacts
+from petcore.importing.facts import ColumnFacts
 from petgui.common.widgets import plain_label, plain_tip
 from petgui.importing.preview import TOP, CompactTable, Index, emphasis
 
@@ -51,7 +51,7 @@ class _Model(QAbstractTableModel):
         column = self.columns[index.row()]
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             missing = f"{column.missing:,}" if column.missing else ""
-            texts = (column.name, column.label, _ROLES[column.role], column.kind.capitalize(), missing, column.summary)
+            texts = (column.name, column.label, _ROLES[column.use], column.kind.capitalize(), missing, column.summary)
             return texts[index.column()] if role == Qt.ItemDataRole.DisplayRole else plain_tip(texts[index.column()])
         return emphasis(column, role)
 

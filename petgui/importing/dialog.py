@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from petcore.errors import PetError
 from petcore.importing.choices import LAYOUT, NAMES, Choices
-from petcore.importing.findings import Findings
+from petcore.importing.facts import TableFacts
 from petcore.importing.notices import count
 from petgui.background import calls
 from petgui.background.child import Child
@@ -47,7 +47,7 @@ class ImportDialog(QDialog):
         self._path, self._trains = path.absolute(), trains
         self._history = [Choices()]
         self._attempt = 0
-        self._findings: Findings | None = None
+        self._findings: TableFacts | None = None
         self._child = Child(self)
         self._create_parts()
         self._lay_out()
@@ -165,7 +165,7 @@ class ImportDialog(QDialog):
             self._change({role: names[0]})
             return
         assert self._findings
-        roles = {column.name: column.role for column in self._findings.columns}
+        roles = {column.name: column.use for column in self._findings.columns}
         moved = [name for name in names if roles[name] not in (role, "target")]
         if not moved and self._findings.target in names:
             self.status.setText("That is the outcome. Choose another outcome first.")
@@ -197,7 +197,7 @@ class ImportDialog(QDialog):
         self.status.clear()
         self._show_state()
 
-    def _on_look(self, result: tuple[Findings, list[list[str]], list[int]]) -> None:
+    def _on_look(self, result: tuple[TableFacts, list[list[str]], list[int]]) -> None:
         if self.busy:  # with newer choices
             return
         findings, cells, lines = result
@@ -241,8 +241,8 @@ class ImportDialog(QDialog):
             self.imported.emit(data, run)
 
 
-def _summary(findings: Findings, trains: bool) -> str:
-    roles = [column.role for column in findings.columns]
+def _summary(findings: TableFacts, trains: bool) -> str:
+    roles = [column.use for column in findings.columns]
     parts = [count(findings.n_rows, "row"), count(roles.count("feature"), "feature" if trains else "other column")]
     if "ignored" in roles:
         parts.append(f"{count(roles.count('ignored'), 'column')} set aside")

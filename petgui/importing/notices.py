@@ -13,6 +13,7 @@ _LOOKS = {  # heading, colour of the edge
     "fault": ("Cannot be used yet", "palette(bright-text)"),
     "question": ("Your choice is needed", "palette(highlight)"),
     "warning": ("Warning", "#d9930d"),
+    "finding": ("Done for you", "palette(mid)"),
     "note": ("", "palette(mid)"),
 }
 _BUTTONS_ACROSS, _BUTTON_TEXT_WIDTH = 2, 150

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from petcore.importing.choices import DATE_ORDERS, SEPARATORS, Choices
-from petcore.importing.findings import Findings
+from petcore.importing.facts import TableFacts
 
 _GUESS = "Guess"
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030", "euc_kr")
@@ -57,7 +57,7 @@ class OptionsForm(QWidget):
             tick.clicked[bool].connect(partial(self._choose, key))  # type: ignore[index]
             self._right.addRow(tick)
 
-    def show_choices(self, choices: Choices, findings: Findings | None) -> None:
+    def show_choices(self, choices: Choices, findings: TableFacts | None) -> None:
         """Without findings the file was refused, and any layout choice may be the way out."""
         used = findings.layout if findings else {}
         if findings:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from petcore.importing.choices import NAMES
-from petcore.importing.findings import Findings
+from petcore.importing.facts import TableFacts
 from petcore.importing.notices import count
 from petgui.common.widgets import plain_label
 
@@ -48,7 +48,7 @@ class OutcomeForm(QWidget):
         self.threshold.editingFinished.connect(self._on_threshold)
         self.show_findings(None)
 
-    def show_findings(self, findings: Findings | None) -> None:
+    def show_findings(self, findings: TableFacts | None) -> None:
         self.setEnabled(findings is not None)
         self._form.setRowVisible(self.threshold, bool(findings and findings.takes_threshold))
         classes = findings.classes if findings else {}
@@ -62,7 +62,7 @@ class OutcomeForm(QWidget):
         self.threshold.setText("" if threshold is None else f"{threshold:.12g}")
         self._show_names(findings)
 
-    def _show_names(self, findings: Findings | None) -> None:
+    def _show_names(self, findings: TableFacts | None) -> None:
         schema = findings.outcome if findings else None
         usual = (schema.event, schema.positive, schema.negative) if schema else ("", "", "")
         for (key, field), text in zip(self.names.items(), usual, strict=True):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont, QPalette
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
-from petcore.importing.findings import ColumnFacts
+from petcore.importing.facts import ColumnFacts
 from petgui.common.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -29,12 +29,12 @@ class CompactTable(QTableView):
 
 def emphasis(column: ColumnFacts, role: int) -> Any:
     """The font or colour that shows a column's role: faint if set aside, bold for the outcome and the group."""
-    if role == Qt.ItemDataRole.ForegroundRole and column.role == "ignored":
+    if role == Qt.ItemDataRole.ForegroundRole and column.use == "ignored":
         return QApplication.palette().brush(QPalette.ColorRole.PlaceholderText)
-    if role == Qt.ItemDataRole.FontRole and column.role != "feature":
+    if role == Qt.ItemDataRole.FontRole and column.use != "feature":
         font = QFont()
-        font.setItalic(column.role == "ignored")
-        font.setBold(column.role != "ignored")
+        font.setItalic(column.use == "ignored")
+        font.setBold(column.use != "ignored")
         return font
     return None
 

@@ -9,8 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from petcore.data.schema import UNSEEN
-from petcore.errors import PetError
-from petcore.models.cell_text import cell_text, cell_value
+from petcore.models.cell_text import cell_text
 from petgui.background import calls
 from petgui.background.model_messages import Case, Field, OpenModel
 from petgui.common.widgets import plain_label, plain_tip, push_button, vertical
@@ -29,10 +28,10 @@ class CaseForm(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.values = np.empty(0, np.float32)
         self.editors: dict[str, QLineEdit | QComboBox] = {}  # by the feature's name
-        self.faults: dict[str, str] = {}  # likewise: what is wrong with the text in an editor
+        self.typed: dict[str, str] = {}  # likewise: the texts that the user has changed
 
     def show_fields(self, fields: list[Field]) -> None:
-        self.editors, self.faults = {}, {}
+        self.editors = {}
         paper = QWidget(objectName="paper")  # type: ignore[call-arg]
         grid = QGridLayout(paper, verticalSpacing=4)  # type: ignore[call-arg]
         grid.setContentsMargins(0, 0, 6, 0)
@@ -59,7 +58,8 @@ class CaseForm(QScrollArea):
 
     def _line(self, field: Field) -> QLineEdit:
         value = self.values[field.column]
-        line = QLineEdit("" if math.isnan(value) else cell_text(field.feature, value), placeholderText="missing")
+        text = "" if math.isnan(value) else cell_text(field.feature, value)
+        line = QLineEdit(self.typed.get(field.feature.name, text), placeholderText="missing")
         line.textEdited.connect(partial(self._on_typed, field))
         return line
 
@@ -72,16 +72,13 @@ class CaseForm(QScrollArea):
         return box
 
     def _on_typed(self, field: Field, text: str) -> None:
-        self.faults.pop(field.feature.name, None)
-        try:
-            self.values[field.column] = cell_value(field.feature, text)
-        except PetError as error:
-            self.faults[field.feature.name] = f"For {field.feature.name}, {error}"
+        self.typed[field.feature.name] = text
         self.edited.emit()
 
     def _on_chosen(self, field: Field, index: int) -> None:
         n_categories = len(field.feature.categories)
         self.values[field.column] = index if index < n_categories else (UNSEEN, np.nan)[index - n_categories]
+        self.typed[field.feature.name] = (*field.feature.categories, "(another)", "")[index]
         self.edited.emit()
 
 
@@ -116,15 +113,12 @@ class CasePane(Pane):
 
     def set_case(self, case: Case) -> None:
         self._case, self.form.values = case, np.array(case.values, np.float32)
+        self.form.typed = {}
         self.origin.setText(case.origin)
         self._fill()
 
     def refresh(self) -> None:
-        if self.form.faults:
-            self._worker.forget(self._call)
-            self.say("No probability yet", *self.form.faults.values())
-        else:
-            self.ask(self.form.values.copy())
+        self.ask(self.form.values.copy(), dict(self.form.typed))
 
     def _fill(self) -> None:
         wanted, fields = self.search.text().casefold(), self.model.fields if self.model else []
@@ -142,6 +136,5 @@ class CasePane(Pane):
         self.refresh()
 
     def _on_edited(self) -> None:
-        is_changed = not np.array_equal(self.form.values, self._case.values, equal_nan=True)
-        self.origin.setText(f"{'Changed from: ' if is_changed else ''}{self._case.origin}")
+        self.origin.setText(f"Changed from: {self._case.origin}")
         self.refresh()

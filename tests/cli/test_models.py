@@ -113,13 +113,13 @@ def test_the_offers_for_rows_with_outcomes_work(petcore):
         ("predict none.petmodel table.csv --out new.csv", "There is no model"),
         ("predict table.csv table.csv --out new.csv", "give --learner"),
         ("predict m.petmodel table.csv --learner C4.4 --out new.csv", "trained already"),
-        ("predict m.petmodel table.csv --out table.csv", "already exists"),
+        ("predict m.petmodel table.csv --out table.csv", "is an input"),
         ("predict m.petmodel table.csv --out m.petmodel --overwrite", "written as CSV"),
         ("train table.csv --learner C4.4 --out m.petmodel", "already exists"),
         ("train table.csv --learner C4.4 --out table.csv --overwrite", "ends in .petmodel"),
         ("train table.csv --learner Bayes --out new.petmodel", "Bayes cannot be saved"),
         ("update m.petmodel bare.csv --out new.petmodel", "lacks the outcome"),
-        ("update m.petmodel table.csv --out m.petmodel", "already exists"),
+        ("update m.petmodel table.csv --out m.petmodel", "is an input"),
     ],
 )
 def test_a_refusal_is_one_message_and_changes_nothing(petcore, trained, save, install, tmp_path, line, cause):

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from petcore import PetError, analyse, load_dataset, open_study, run_study
 from petcore.designs.folds import Folds
-from tests.clinic import clinic
+from tests.clinic import clinic, unscored
 from tests.learners.made_up import mixed, twins
 
 QUICK = {"learners": ["LogisticRegression", "C4.4"], "train_sizes": [50, 100], "repeats": 2}
@@ -40,7 +40,7 @@ def test_folds_test_each_row_once_with_nested_training_sets(data):
 
 
 def test_a_rule_that_turns_over_in_the_late_rows_collapses(run):
-    rows = clinic(turned=lambda rows: rows.index >= 450).sample(frac=1, random_state=0)
+    rows = unscored(turned=lambda rows: rows.index >= 450).sample(frac=1, random_state=0)
     assert analyse(run(rows, folds=3), "validation")["auc"].max() > 0.65
     study = run(rows, split_by_time="admitted")
     assert analyse(study, "validation")["auc"].max() < 0.25
@@ -49,7 +49,7 @@ def test_a_rule_that_turns_over_in_the_late_rows_collapses(run):
 
 
 def test_a_rule_that_turns_over_at_one_site_collapses_there(run):
-    study = run(clinic(turned=lambda rows: rows["hospital"] == "West"), split_by_site="hospital")
+    study = run(unscored(turned=lambda rows: rows["hospital"] == "West"), split_by_site="hospital")
     table = analyse(study, "subgroups", learner="LogisticRegression")
     auc = table.set_index("subgroup")["auc"]
     assert auc["hospital: West"] < 0.2 and auc["hospital: North"] > 0.8
@@ -59,7 +59,7 @@ def test_a_rule_that_turns_over_at_one_site_collapses_there(run):
 @pytest.mark.parametrize("learner", ["PETBlend", "RandomForest", "ShrunkTree", "RDTF[recalibrate=isotonic]"])
 def test_other_test_rows_change_no_prediction(run, learner):
     """Not their labels, their values or their categories: so ranks, encodings and recalibration never saw them."""
-    train, test = clinic(150), clinic(60, seed=1)
+    train, test = unscored(150), unscored(60, seed=1)
     changed = test.assign(died=np.where(test["died"] == "yes", "no", "yes"))
     changed.loc[20:, ["marker", "age", "hospital"]] = [1e6, -5, "Elsewhere"]
     options = {"learners": [learner], "train_sizes": [100], "repeats": 1}
@@ -68,14 +68,14 @@ def test_other_test_rows_change_no_prediction(run, learner):
 
 
 def test_equal_times_stay_together_and_a_group_is_on_one_side(run):
-    rows = clinic(400).assign(admitted=np.repeat([2019, 2020, 2021], [150, 130, 120]), patient=np.arange(400) % 350)
+    rows = unscored(400).assign(admitted=np.repeat([2019, 2020, 2021], [150, 130, 120]), patient=np.arange(400) % 350)
     study = run(load_dataset(rows, target="died", group="patient"), split_by_time="admitted")
     assert set(held_out(study)["row"]) == set(range(280, 350))  # the last 50 are of patients that were trained on
 
 
 @pytest.mark.parametrize("design", [{}, {"folds": 3}, {"split_by_time": "admitted"}, {"split_by_site": "hospital"}])
 def test_an_outside_score_is_judged_on_the_same_rows_and_never_learned_from(run, design):
-    rows = clinic(300)
+    rows = unscored(300)
     rows["p_old"] = (0.2 + 0.6 * (rows["died"] == "yes") + rows["age"] / 1000).round(3)  # it gives the outcome away
     options = design | {"train_sizes": [60]}
     study = run(rows, scores="p_old", **options)
@@ -96,7 +96,7 @@ def test_a_test_table_is_judged_as_scikit_learn_would_and_keeps_its_own_subgroup
 
 
 def test_a_continued_study_keeps_its_design_and_gains_subgroups_without_training(run):
-    rows = clinic(300)
+    rows = unscored(300)
     first = run(rows, split_by_site="hospital")
     again = run_study(rows, first.path, subgroups="sex")
     assert again.fits().equals(first.fits())
@@ -105,7 +105,7 @@ def test_a_continued_study_keeps_its_design_and_gains_subgroups_without_training
 
 
 def test_test_rows_of_one_class_are_judged_as_far_as_they_can_be(run):
-    table = analyse(run(clinic(), test=clinic(200, seed=1).query("died == 'no'")), "validation")
+    table = analyse(run(unscored(), test=unscored(200, seed=1).query("died == 'no'")), "validation")
     assert table["auc"].isna().all() and table["mse"].notna().all()
     assert "one class only" in table.attrs["answer"]
 
@@ -113,9 +113,9 @@ def test_test_rows_of_one_class_are_judged_as_far_as_they_can_be(run):
 @pytest.mark.parametrize(
     ("change", "options", "cause"),
     [
-        ({}, {"test": clinic(50).drop(columns="marker")}, "marker"),
-        ({}, {"test": clinic(50).drop(columns="died")}, "lacks the outcome column 'died'"),
-        ({}, {"test": clinic(50).replace({"died": {"yes": "dead", "no": "alive"}})}, "Spell them alike"),
+        ({}, {"test": unscored(50).drop(columns="marker")}, "marker"),
+        ({}, {"test": unscored(50).drop(columns="died")}, "lacks the outcome column 'died'"),
+        ({}, {"test": unscored(50).replace({"died": {"yes": "dead", "no": "alive"}})}, "--match"),
         ({}, {"test_size": 20, "folds": 3}, "the test rows are settled"),
         ({"p_old": np.arange(600) % 100}, {"scores": "p_old"}, "divide it by 100"),
         ({"p_old": [0.5, 0.25, None] * 200}, {"scores": "p_old"}, "in 200 of 600 rows; the first is row 3"),
@@ -130,12 +130,12 @@ def test_test_rows_of_one_class_are_judged_as_far_as_they_can_be(run):
 )
 def test_bad_input_is_named_and_no_file_is_made(run, tmp_path, change, options, cause):
     with pytest.raises(PetError, match=cause):
-        run(clinic().assign(**change), **options)
+        run((clinic() if "scores" in options else unscored()).assign(**change), **options)
     assert not list(tmp_path.iterdir())
 
 
 def test_rows_without_a_time_are_left_out_and_counted(run):
-    rows = clinic(400)
+    rows = unscored(400)
     rows.loc[::4, "admitted"] = pd.NaT
     study = run(rows, split_by_time="admitted")
     assert study.scores()[["n_train", "n_test"]].max().tolist() == [225, 75]

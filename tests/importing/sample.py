@@ -7,11 +7,11 @@ from datetime import date, timedelta
 import numpy as np
 
 from petcore.importing.choices import Choices
+from petcore.importing.column_reader import ColumnReader
 from petcore.importing.guessing.columns import read_column
 from petcore.importing.guessing.conventions import Conventions
 from petcore.importing.inspection import inspect_table
 from petcore.importing.loading import read_table
-from petcore.importing.reading import ColumnReader
 
 N_ROWS = 60
 HEADER = ["age", "dose", "ward", "seen", "relapsed"]

@@ -8,11 +8,11 @@ import pytest
 
 from petcore import PetError
 from petcore.importing.choices import Choices
+from petcore.importing.column_reader import ColumnReader
 from petcore.importing.inspection import inspect_table
 from petcore.importing.loading import read_table
 from petcore.importing.raw_table import LongCells
 from petcore.importing.readers import delimited
-from petcore.importing.reading import ColumnReader
 
 N_ROWS, DEEP = 60_000, 45_000
 RANDOM = np.random.default_rng(0)

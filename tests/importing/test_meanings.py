@@ -11,8 +11,8 @@ import pyarrow.parquet
 import pytest
 
 from petcore import PetError, load_dataset
-from petcore.importing.external import read_external
-from petcore.importing.new_rows import read_new_rows
+from petcore.importing.second_table import SecondTable
+from petcore.models.new_rows import read_test_table
 from tests.importing.sample import (
     CLEAN,
     HEADER,
@@ -72,7 +72,7 @@ def test_results_beyond_a_limit_stay_the_lowest_and_highest(save, low, high):
     path = save(with_column("egfr", cells))
     values = (data := load_dataset(path)).values[:, 0]
     assert values[0] < values[2:].min() and values[1] > values[2:].max()
-    np.testing.assert_array_equal(read_new_rows(path, data.schema).data.values, data.values)
+    np.testing.assert_array_equal(SecondTable(path, data.schema).data.values, data.values)
 
 
 def test_bands_are_categories(save):
@@ -193,15 +193,15 @@ def test_new_rows_are_read_as_in_training_or_refused_by_column(save, trained, ne
     path = save(as_text([["x", *HEADER], *([cell, *row] for cell, row in zip(new, rows(), strict=False))]), "new.csv")
     if expected is None:
         with pytest.raises(PetError, match="Column 'x'"):
-            read_external(path, data)
+            read_test_table(path, data)
     else:
-        np.testing.assert_allclose(read_external(path, data).values[:, 0], expected, 1e-6)
+        np.testing.assert_allclose(read_test_table(path, data).values[:, 0], expected, 1e-6)
 
 
 @pytest.mark.parametrize(("yes", "no"), [("TRUE", "FALSE"), ("1", "0"), ("Y", "N"), ("Yes", "No")])
 def test_a_test_tables_outcome_may_spell_yes_and_no_otherwise(save, yes, no):
     path = save(CLEAN.replace(",yes", f",{yes}").replace(",no", f",{no}"), "test.csv")
-    assert_clean(read_external(path, load_dataset(save(CLEAN))))
+    assert_clean(read_test_table(path, load_dataset(save(CLEAN))))
 
 
 @pytest.mark.parametrize(("cell", "value"), [("pending", np.nan), ("<0.01", 0.00999), ("1,234.5", 1234.5)])

@@ -32,22 +32,21 @@ def folder(shared):
 @pytest.mark.parametrize("name", TRUTH)
 def test_it_reads_as_it_should(folder, name):
     found = findings(folder / name)
-    features = [f"{column.kind} {column.summary}" for column in found.columns if column.role == "feature"]
+    features = [f"{column.kind} {column.summary}" for column in found.columns if column.use == "feature"]
     assert (found.target, found.classes, features) == TRUTH[name]
     assert not found.obstacle and not any(column.missing for column in found.columns)
 
 
 def test_a_form_status_is_no_outcome(folder):
     path = folder / "redcap-complete-last.csv"
-    assert findings(path).classes == {"0": 28, "1": 12}
-    guess = notice(path, "outcome-guessed")
-    assert guess.level == "warning" and "--target" in guess.message
+    assert findings(path, target="readmit_30d").classes == {"0": 28, "1": 12}
+    assert findings(path).target is None and "--target" in notice(path, "no-outcome").message
 
 
 def test_an_identifier_that_repeats_is_a_group(folder):
     path = folder / "redcap-repeated-record-id.csv"
-    assert findings(path).columns[0].role == "ignored"
-    assert "--group record_id" in notice(path, "repeated-identifier").message
+    assert findings(path).columns[0].use == "group"
+    assert "20 values in 40 rows" in notice(path, "repeated-identifier").message
 
 
 def test_missing_codes_are_pointed_out(folder):

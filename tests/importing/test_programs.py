@@ -14,8 +14,8 @@ import rdata
 
 from petcore import PetError, load_dataset
 from petcore.data import limits
-from petcore.importing.external import read_external
-from petcore.importing.new_rows import read_new_rows
+from petcore.importing.second_table import SecondTable
+from petcore.models.new_rows import read_test_table
 from tests.importing.sample import CLEAN, LABELS, N_ROWS, VALUES, WARDS, assert_clean, findings, notice
 
 FRAME = pd.read_csv(io.StringIO(CLEAN), parse_dates=["seen"])
@@ -48,7 +48,7 @@ def written(request, tmp_path):
 
 def test_it_is_read_and_scored_like_the_clean_table_whatever_its_name(written, save):
     assert_clean(load_dataset(written.rename(path := written.with_name("misnamed.csv"))))
-    assert_clean(read_external(path, load_dataset(save(CLEAN))))
+    assert_clean(read_test_table(path, load_dataset(save(CLEAN))))
 
 
 def test_a_cut_file_is_refused(written, save):
@@ -90,12 +90,12 @@ def test_labels_and_declared_missing_values_carry_over_to_new_rows(tmp_path, sav
     assert_clean(data := load_dataset(path))
     assert (data.features[1].label, data.features[2].categories, data.positive) == ("Dose (mg)", tuple(WARDS), "yes")
     for export in (CLEAN, CODED.to_csv(index=False)):  # with the labels, and with the codes
-        assert_clean(read_external(save(export), data))
+        assert_clean(read_test_table(save(export), data))
 
 
 def test_a_scale_with_names_for_its_ends_stays_numeric(tmp_path):
     pyreadstat.write_dta(CODED, path := tmp_path / "t.dta", variable_value_labels={"age": {20: "youngest"}})
-    np.testing.assert_array_equal(load_dataset(path).values[:, 0], VALUES[:, 0])
+    np.testing.assert_array_equal(load_dataset(path, use="dose").values[:, 0], VALUES[:, 0])
     assert "20 is 'youngest'" in notice(path, "some-labels").text
 
 
@@ -127,7 +127,7 @@ def test_a_compressed_feather_file_is_unpacked(save):
 def test_sparse_libsvm_rows_may_lack_the_last_feature(save):
     data = load_dataset(save("+1 1:2 3:1\n-1 2:5 # a remark\n+1 3:4\n-1 1:1\n", "train.txt"))
     np.testing.assert_array_equal(data.values, [[2, 0, 1], [0, 5, 0], [0, 0, 4], [1, 0, 0]])
-    np.testing.assert_array_equal(read_new_rows(save("0 2:7\n", "new.txt"), data.schema).data.values, [[0, 7, 0]])
+    np.testing.assert_array_equal(SecondTable(save("0 2:7\n", "new.txt"), data.schema).data.values, [[0, 7, 0]])
 
 
 @pytest.mark.parametrize(("period", "last"), [("tm", "2024-10-01"), ("tq", "2024-10-01"), ("th", "2024-07-01")])

@@ -39,8 +39,9 @@ def test_it_reads_as_it_should(wild, name):
     assert (found.n_rows, len(found.columns), found.classes) == (sum(classes.values()), n_columns, classes)
     assert found.target == found.columns[place].name
     assert sum(column.missing for column in found.columns) == n_missing
-    assert [column.name for column in found.columns if column.role == "ignored"] == set_aside
-    assert (found.obstacle and found.obstacle.name) == ("needs-positive" if len(classes) > 2 else None)
+    assert [column.name for column in found.columns if column.use == "ignored"] == set_aside
+    asked = "needs-positive" if len(classes) > 2 else "missing-codes" if name.startswith("bank") else None
+    assert (found.obstacle and found.obstacle.name) == asked  # the bank's pdays is 999 for "never"
 
 
 @pytest.mark.parametrize(
@@ -48,13 +49,16 @@ def test_it_reads_as_it_should(wild, name):
     [("bank-additional.csv", 10, 10), ("crx.data", 6, 9), ("chronic_kidney_disease.arff", 11, 13)],
 )
 def test_kinds(wild, name, n_numeric, n_nominal):
-    kinds = [feature.kind for feature in load_dataset(wild / name).features]
+    kinds = [feature.kind for feature in load_dataset(wild / name, use=["pdays"] * name.startswith("bank")).features]
     assert (kinds.count("numeric"), kinds.count("nominal")) == (n_numeric, n_nominal)
 
 
 @pytest.mark.parametrize(("name", "separator"), [("titanic.csv", ","), (TELCO, ","), ("bank-additional.csv", ";")])
 def test_every_cell_is_what_pandas_reads(wild, name, separator):
-    data, frame = load_dataset(wild / name), pd.read_csv(wild / name, sep=separator, na_values=[" "])
+    data, frame = (
+        load_dataset(wild / name, use=["pdays"] * name.startswith("bank")),
+        pd.read_csv(wild / name, sep=separator, na_values=[" "]),
+    )
     for feature, values in zip(data.features, data.values.T, strict=True):
         expected = frame[feature.name]
         if feature.categories:

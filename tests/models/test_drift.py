@@ -33,11 +33,14 @@ def test_rows_like_the_training_rows_pass_quietly(model, n_rows):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda rows: rows.assign(age=rows["age"] * 12), "'age': it is out of range in all 200 rows"),
+        (lambda rows: rows.assign(age=rows["age"] * 12)[:4], "'age': it is out of range in all 4 rows"),
         (lambda rows: rows.assign(age=rows["age"] * 12)[:1], "'age': it is out of range in this row"),
         (lambda rows: rows.assign(age=rows["age"] - 10), "'age': it has shifted"),
         (lambda rows: rows.assign(crp=rows["crp"].mask(rows.index < 50)), "'crp': it is missing in 50 of 200 rows"),
-        (lambda rows: rows.assign(ward=rows["ward"].replace("north", "N")), "'ward': the category is one that no"),
+        (
+            lambda rows: rows.assign(ward=rows["ward"].mask(rows.index < 40, "annex")),
+            "'ward': the category is one that no",
+        ),
         (lambda rows: rows.assign(ward="east"), "'ward': its categories have shifted. 'east' is 100%"),
     ],
 )

@@ -70,7 +70,7 @@ def write_fixtures(folder):
         )
         model = replace(model, card=about, threshold=0.25)
         if name == "regression":
-            model = updated(model, test.labels.astype(float), model.predict(test), "elsewhere.csv")
+            model = updated(model, test)
         model.save(folder / f"{name}.petmodel")
         rows[name] = model.predict(rows)
     rows.to_csv(folder / "rows.csv", index=False, lineterminator="\n")

@@ -10,7 +10,7 @@ from petcore import PetError, analyse, fit, load_dataset, run_study, score
 from petcore.learners.builtin import ensembles
 from petcore.report.exhibit import Selection
 from petcore.report.topics.registry import show
-from tests.clinic import clinic
+from tests.clinic import unscored
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_one_model_cannot_be_a_sweep():
 @pytest.mark.parametrize("design", [{}, {"split_by_time": "admitted"}], ids=["splits", "rows"])
 def test_the_sweep_says_where_the_gain_ends(out, design):
     learners = "RDTF[trees=1|3|30|100],C4.4[depth=1|2],C4.4"
-    study = run_study(clinic(1200), out, learners=learners, train_sizes=80, repeats=10, **design)
+    study = run_study(unscored(1200), out, learners=learners, train_sizes=80, repeats=10, **design)
     table = analyse(study, "sweep")
     trees = table.query("setting == 'trees'")
     means = study.scores().groupby("learner")["mse"].mean()
@@ -66,10 +66,12 @@ def test_a_sweep_that_stops_too_soon_says_so(out):
 
 
 @pytest.mark.parametrize(
-    "design", [{}, {"folds": 3}, {"split_by_site": "hospital"}, {"test": clinic(200, seed=1)}], ids=lambda d: str([*d])
+    "design",
+    [{}, {"folds": 3}, {"split_by_site": "hospital"}, {"test": unscored(200, seed=1)}],
+    ids=lambda d: str([*d]),
 )
 def test_class_shares_train_on_sets_of_one_size_and_test_on_the_same_rows(out, design):
-    data = replace(load_dataset(clinic(), target="died"), groups=np.arange(600) // 2)
+    data = replace(load_dataset(unscored(), target="died"), groups=np.arange(600) // 2)
     study = run_study(data, out, learners="C4.4", class_shares="10,0.7%,70", train_sizes=30, repeats=2, **design)
     natural = study.split("data", 30.0, repeat=2)
     for share in (0.7, 10.0, 70.0):
@@ -82,7 +84,7 @@ def test_class_shares_train_on_sets_of_one_size_and_test_on_the_same_rows(out, d
 
 
 def test_probabilities_are_corrected_to_the_natural_share_and_the_harm_of_not_doing_so_is_shown(out):
-    data = load_dataset(clinic(3000).drop(columns="admitted"), target="died")
+    data = load_dataset(unscored(3000).drop(columns="admitted"), target="died")
     study = run_study(data, out, learners="LogisticRegression", class_shares=85, train_sizes=30, repeats=3)
     view, errors = study.under(class_share=85.0), []
     for repeat in (1, 2, 3):
@@ -98,7 +100,7 @@ def test_probabilities_are_corrected_to_the_natural_share_and_the_harm_of_not_do
 
 def test_a_share_that_helps_is_named_with_its_metric(out):
     """With 2% positives, a natural training set of 100 rows has two to learn from."""
-    rows = clinic(20_000).drop(columns="admitted")
+    rows = unscored(20_000).drop(columns="admitted")
     rare = rows[(rows["died"] == "no") | (rows.index % 35 == 0)]
     study = run_study(rare, out, learners="C4.4", class_shares=[50], train_sizes="0.8%", test=rare[::2], repeats=5)
     table = analyse(study, "class-share")

@@ -8,7 +8,7 @@ from petcore.report.exhibit import Selection
 from petcore.report.export.folder import export_study
 from petcore.report.saved_selection import saved_selection
 from petcore.report.topics.registry import show
-from tests.clinic import clinic
+from tests.clinic import clinic, unscored
 
 QUICK = {"learners": "C4.4,RDTF[trees=3]", "train_sizes": [50, 100], "repeats": 2}
 JUDGED = {"scores": "p_old", "subgroups": "admitted"}
@@ -84,21 +84,21 @@ def test_a_score_that_only_the_test_table_has_in_full_is_judged_there(out, own):
 
 
 def test_a_test_table_that_has_changed_is_refused_and_frames_are_numbered(out, save):
-    run_study(clinic(200), out, test=save(clinic(50, 1).to_csv(index=False)), **QUICK)
+    run_study(unscored(200), out, test=save(unscored(50, 1).to_csv(index=False)), **QUICK)
     with pytest.raises(PetError, match=r"other data under the name 'table\.csv'"):
-        run_study([], out, test=save(clinic(50, 2).to_csv(index=False)))
+        run_study([], out, test=save(unscored(50, 2).to_csv(index=False)))
     for seed in (3, 4, 3):
-        study = run_study([], out, test=clinic(50, seed), repeats=1)
+        study = run_study([], out, test=unscored(50, seed), repeats=1)
     assert study.designs == ("test: table.csv", "test: test table", "test: test table 2")
 
 
 def test_the_model_is_chosen_internally_or_named_beforehand_and_never_by_the_test_table(tmp_path):
     """The test table follows the opposite rule, so there the weakest learner does best."""
     weak, strong = "RDTF[trees=30;depth=1]", "LogisticRegression"
-    test = clinic(300, seed=1, turned=lambda rows: rows.index >= 0)
+    test = unscored(300, seed=1, turned=lambda rows: rows.index >= 0)
 
     def chosen(name, learners, **options):
-        study = run_study(clinic(300), tmp_path / name, test=test, learners=learners, train_sizes=100, **options)
+        study = run_study(unscored(300), tmp_path / name, test=test, learners=learners, train_sizes=100, **options)
         external = study.under("test: test table")
         assert external.fits().groupby("learner")["mse"].mean().idxmin() == weak
         return show(external, "validation", saved_selection(study) if "model" in options else Selection())[0].learner

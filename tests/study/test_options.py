@@ -7,7 +7,7 @@ from petcore.learners.variants import parse_variant
 from petcore.study.plan import Conflict
 from petcore.study.presets import PRESETS
 from petcore.study.request import make_request
-from tests.clinic import clinic
+from tests.clinic import clinic, unscored
 
 QUICK = {"learners": "C4.4", "repeats": 1}
 
@@ -61,16 +61,16 @@ def test_sizes_are_read_as_people_type_them(saved, sizes, percents):
     ids=str,
 )
 def test_a_split_or_a_fraction_gives_those_rows(out, options, rows):
-    scores = run_study(clinic(200), out, **QUICK | options).scores()
+    scores = run_study(unscored(200), out, **QUICK | options).scores()
     assert scores[["n_train", "n_test"]].to_numpy().tolist() == [pytest.approx(rows, abs=1)]
 
 
 def test_ones_own_table_gets_the_windows_defaults_and_a_bundled_one_the_papers(out):
-    own, bundled = (make_request(out, [data]).plan for data in (clinic(), "liver"))
+    own, bundled = (make_request(out, [data]).plan for data in (unscored(), "liver"))
     assert (own.learners, own.design.name) == (PRESETS["best"].plan.learners, "5 folds")
     assert (own.train_percents, own.repeats) == ((10, 25, 50, 100), 5)
     assert (bundled.learners, bundled.design.name) == (PRESETS["paper"].plan.learners, "random")
-    assert make_request(out, [clinic()], train_sizes="70/30").plan.design.name == "random"
+    assert make_request(out, [unscored()], train_sizes="70/30").plan.design.name == "random"
 
 
 @pytest.mark.parametrize(
@@ -79,12 +79,12 @@ def test_ones_own_table_gets_the_windows_defaults_and_a_bundled_one_the_papers(o
     ids=str,
 )
 def test_a_test_table_brings_internal_validation_unless_learners_are_named(out, options, designs):
-    plan = make_request(out, [clinic()], test=clinic(50, seed=1), **options).plan
+    plan = make_request(out, [unscored()], test=unscored(50, seed=1), **options).plan
     assert [design.name for design in plan.designs] == [*designs, "test: test table"]
 
 
 def test_two_readings_of_one_file_are_two_data_sets_at_once_or_later(out, tmp_path, save):
-    file = save(clinic(120).to_csv(index=False), "clinic.csv")
+    file = save(unscored(120).to_csv(index=False), "clinic.csv")
     readings = [load_dataset(file, target="died"), load_dataset(file, target="died", ignore="marker")]
     with pytest.warns(UserWarning, match="read in more than one way"):
         at_once = run_study(readings, out, train_sizes=50, **QUICK)
@@ -96,9 +96,9 @@ def test_two_readings_of_one_file_are_two_data_sets_at_once_or_later(out, tmp_pa
 
 
 def test_a_file_that_has_changed_is_refused(out, save):
-    run_study(save(clinic(120).to_csv(index=False)), out, **QUICK)
+    run_study(save(unscored(120).to_csv(index=False)), out, **QUICK)
     with pytest.raises(Conflict, match="other data under the name 'table'"):
-        run_study(save(clinic(120, seed=1).to_csv(index=False)), out)
+        run_study(save(unscored(120, seed=1).to_csv(index=False)), out)
 
 
 def test_a_comma_may_be_part_of_a_columns_name(out, save):

@@ -6,7 +6,9 @@ from tests.clinic import clinic
 
 
 def test_times_sites_scores_and_subgroups_are_found():
-    uses = column_uses(load_dataset(clinic().assign(birth_year=1930 + np.arange(600) % 60), target="died"))
+    uses = column_uses(
+        load_dataset(clinic().assign(birth_year=1930 + np.arange(600) % 60), target="died", scores="p_old")
+    )
     assert uses.likely == {"time": ("admitted",), "site": ("hospital",), "score": ("p_old",), "subgroup": ("sex",)}
     assert uses.n_sites["hospital"] == 4 and "marker" not in uses.sites
 

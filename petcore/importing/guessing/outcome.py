@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from petcore.data.schema import Feature, YesNo
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
-from petcore.importing.labels import MISSING_WORDS, Lookup, fold, words_of
+from petcore.importing.guessing.names import NO_OUTCOME, event_among, means_unknown
+from petcore.importing.labels import Lookup, fold, number_in, words_of
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
 from petcore.importing.raw_table import RawTable
 
@@ -20,7 +22,6 @@ _LIKELY_NAMES = _PLAIN_NAMES | {
     *("disease", "approved", "converted", "purchased", "clicked", "admit", "admitted", "readmitted", "success"),
     *("passed", "failure", "event", "survival", "malignant", "species"),
 }
-_NO_OUTCOME = re.compile(r"remarks?|notes?|comments?|redcap_\w+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,37 +31,41 @@ class Outcome:
     negative: str = ""
     labels: np.ndarray | None = None  # 1, 0 or NaN for each row; None while a question or fault is open
     notices: tuple[Notice, ...] = ()
+    rule: YesNo | None = None
 
 
 def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
     """`columns` are those that could be the outcome, in the table's order."""
-    columns = [column for column in columns if not _NO_OUTCOME.fullmatch(column.name)] or columns
-    binary = [column for column in columns if _is_binary(column)]
+    columns = [column for column in columns if not NO_OUTCOME.fullmatch(words_of(column.name))] or columns
+    binary = [column for column in columns if is_binary(column)]
     last = columns[-1] if columns else None
-    named = [column for column in binary if _fame(column)]
-    best = max(named[::-1], key=_fame, default=None)
-    if last in binary:
-        clearly = best and not _fame(last) and (_fame(best) == 3 or (_fame(best) == 2 and best is columns[0]))
-        if not clearly:
-            return last.name, []
-    elif last and _class_counts(last).size and _fame(last) > (_fame(best) if best else 0):
+    best = max((column for column in binary[::-1] if _fame(column)), key=_fame, default=None)
+    rivals = [column for column in columns if _fame(column) >= 2 and _class_counts(column).size > 1]
+    if last in binary and (_fame(last) or not rivals):
         return last.name, []
-    if best:
+    if last and _class_counts(last).size and _fame(last) > (_fame(best) if best else 0):
+        return last.name, []
+    is_clear = best and (_fame(best) == 3 or best is columns[0] or last not in binary)
+    if best and is_clear and _fame(best) >= max(map(_fame, rivals), default=0):
         text = f"{quoted(best.name)} was taken as the outcome, because of its name."
         return best.name, [Notice("outcome-guessed", text, flag="--target COLUMN")]
-    if last and last.kind != "date":
+    if last and last.kind != "date" and not rivals:
         sizes = np.sort(_class_counts(last))
         nearly_binary = sizes.size and sizes[-2:].sum() >= 0.9 * sizes.sum()  # one class, or two and some typos
-        if nearly_binary or (last.kind == "nominal" and not binary):
+        if (nearly_binary and not binary) or (last.kind == "nominal" and not binary):
             return last.name, []
-    if len(binary) == 1 or (binary and binary[0] is columns[0]):
-        text = f"{quoted(binary[0].name)} was taken as the outcome only because it has two values. Check that it is."
-        return binary[0].name, [Notice("outcome-guessed", text, "warning", flag="--target COLUMN")]
-    names = [column.name for column in binary]
-    text = f"Choose the outcome: {listing(names)} have two values each." if names else "No column has two classes."
-    text += "" if names else " Choose the outcome, and then a class or a threshold."
+    if len(binary) == 1 and not rivals:
+        text = f"{quoted(binary[0].name)} was taken as the outcome, since no other column has two values."
+        return binary[0].name, [Notice("outcome-guessed", text, "finding", flag="--target COLUMN")]
+    return None, [which_outcome([*rivals, *binary[::-1]])]
+
+
+def which_outcome(candidates: Sequence[Column]) -> Notice:
+    names = list(dict.fromkeys(column.name for column in candidates))
+    text = "No column has two classes. Choose the outcome, and then a class or a threshold."
+    text = f"Which column is the outcome? It could be {listing(names, last='or')}." if names else text
     fixes = tuple(Fix(name, {"target": name}) for name in names[:3])
-    return None, [Notice("no-outcome", text, "question", fixes, "--target COLUMN")]
+    return Notice("no-outcome", text, "question", fixes, "--target COLUMN")
 
 
 def _fame(column: Column) -> int:
@@ -79,25 +84,37 @@ def _class_counts(column: Column) -> np.ndarray:
     return sizes if column.kind == "nominal" or len(sizes) <= MOST_CLASSES else sizes[:0]
 
 
-def _is_binary(column: Column) -> bool:
+def is_binary(column: Column) -> bool:
     first = _without_missing_words(column)[0].values[:200]
     return len(np.unique(first[~np.isnan(first)])) <= 2 and _class_counts(column).size == 2
 
 
 def _without_missing_words(column: Column) -> tuple[Column, list[str]]:
-    """Beside two classes or more, 'NA' is no class. 'None' may be one."""
-    codes = [
-        code for code, label in enumerate(column.categories) if fold(label) in MISSING_WORDS - {"none", "nil", "-"}
-    ]
+    """Beside two classes or more, 'NA' or 'unknown' is no class. A code such as 9 may be one of many."""
+    codes = [code for code, label in enumerate(column.categories[:1000]) if means_unknown(label)]
+    if len(column.categories) - len(codes) > 3:
+        codes = [code for code in codes if number_in(column.categories[code]) is None]
     if not codes or len(column.categories) - len(codes) < 2:
         return column, []
     values = np.where(np.isin(column.values, codes), np.nan, column.values)
     return replace(column, values=values), [column.categories[code] for code in codes]
 
 
-def read_outcome(table: RawTable, column: Column, choices: Choices) -> Outcome:
-    """`column` holds the outcome as labels, or as numbers if it takes a threshold."""
+def as_classes(column: Column) -> Column:
+    """A column of numbers, with a category for each."""
+    distinct = np.unique(column.values[~np.isnan(column.values)])
+    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
+    labels = tuple(np.format_float_positional(value + 0, trim="-") for value in distinct)
+    return replace(column, kind="nominal", values=codes, categories=labels)
+
+
+def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str = "") -> Outcome:
+    """`column` holds the outcome as labels, or as numbers if it takes a threshold.
+
+    `usual` is the positive class that a well-known table has always had.
+    """
     notices: list[Notice] = []
+    unknown: list[str] = []
 
     def stopped(name: str, text: str, level: Level, flag: str = "", *fixes: Fix) -> Outcome:
         return Outcome(
@@ -110,18 +127,18 @@ def read_outcome(table: RawTable, column: Column, choices: Choices) -> Outcome:
     if choices.threshold is not None:
         if column.kind != "numeric":
             return stopped("not-numeric", "does not hold numbers, so it takes a class, not a threshold.", "fault")
-        column = _cut(column, choices.threshold)
+        column = cut_at(column, choices.threshold)
     elif column.kind != "nominal":
         median = float(f"{np.nanmedian(column.values):.6g}")
         fix = Fix(f"Above {median:g} (the median)", {"threshold": median})
         text = "holds numbers. Choose a threshold: rows above it are positive."
         return stopped("needs-threshold", text, "question", "--threshold NUMBER", fix)
-    elif not table.declared and column.name not in choices.nominal:
+    elif column.name not in choices.nominal:
         cleared, words = _without_missing_words(column)
-        if words and Lookup(words).get(choices.positive or "") is None:
-            column = cleared
-            text = f"In the outcome, {listing(words)} was read as missing. It can be a class instead."
+        if words and not any(map(Lookup(words).get, choices.positive)) and cleared.n_missing > column.n_missing:
+            text = f"In the outcome, {listing(words)} was read as not known. It can be a class instead."
             notices.append(Notice("outcome-missing-word", text, "note", (Fix("Keep", {"nominal": [column.name]}),)))
+            column, unknown = cleared, words
 
     known = ~np.isnan(column.values)
     sizes = np.bincount(column.values[known].astype(int), minlength=len(column.categories))
@@ -134,36 +151,48 @@ def read_outcome(table: RawTable, column: Column, choices: Choices) -> Outcome:
     if len(classes) == 1:
         text = f"has one class only, {quoted(next(iter(classes)))}, and two are needed."
         return stopped("one-class", text, "fault", "--target COLUMN" if choices.threshold is None else "--threshold")
-    if choices.positive is not None:
-        by_code = dict(zip(column.codes, column.categories, strict=False))
-        wanted = Lookup(classes).get(choices.positive) or by_code.get(fold(choices.positive), choices.positive)
-        positive = Lookup(classes).find(f"class of {quoted(column.name)} called", wanted)
-    elif choices.threshold is not None:
-        positive = column.categories[1]
-    elif len(classes) == 2:
-        positive = min(sorted(classes, key=lambda label: (fold(label), label), reverse=True), key=classes.__getitem__)
-    else:
-        shown = joined([sized(label) for label in list(classes)[:6]], len(classes))
-        text = f"has {len(classes):,} classes: {shown}. Choose one to set against the rest."
-        fixes = [Fix(label, {"positive": label}) for label in classes if len(classes) <= 4 and classes[label] > 1]
+    by_code, lookup = dict(zip(column.codes, column.categories, strict=False)), Lookup(classes)
+    fixes = [Fix(label, {"positive": label}) for label in classes if len(classes) <= 4 and classes[label] > 1]
+    shown = joined([sized(label) for label in list(classes)[:6]], len(classes))
+    if choices.positive:
+        wanted = (lookup.get(label) or by_code.get(fold(label), label) for label in choices.positive)
+        positives = list(dict.fromkeys(lookup.find(f"class of {quoted(column.name)} called", each) for each in wanted))
+    elif choices.threshold is not None or usual in classes:
+        positives = [usual if usual in classes else column.categories[1]]
+    elif len(classes) > 2:
+        text = f"has {len(classes):,} classes: {shown}. Choose one or more to set against the rest."
         return stopped("needs-positive", text, "question", "--positive LABEL", *fixes)
+    elif event := event_among(*classes):
+        positives = [event]
+    elif all(number_in(label) is not None for label in classes):
+        text = f"has the codes {shown}, which do not say which is the event. Choose it."
+        return stopped("needs-positive", text, "question", "", *fixes)
+    else:  # any result names the class, so either will do
+        positives = [
+            min(sorted(classes, key=lambda label: (fold(label), label), reverse=True), key=classes.__getitem__)
+        ]
 
-    others = [label for label in classes if label != positive]
-    for side in ([positive], others):
+    others = [label for label in classes if label not in positives]
+    if not others:
+        return stopped("one-class", "would have no negative class. Leave one out of --positive.", "fault")
+    for side in (positives, others):
         if sum(classes[label] for label in side) < 2:
             text = f"has the class {sized(side[0])}. A class needs two rows: one to train on and one to test."
             return stopped("class-of-one", text, "fault")
+    positive = " or ".join(positives)
     if others[1:]:
-        notices.append(Notice("one-against-rest", f"{quoted(positive)} is set against the rest: {listing(others)}."))
-    if not known.all():
-        first = table.place(int(np.argmin(known)))
-        text = f"{count(int((~known).sum()), 'row')} without an outcome left out, the first in {first}."
-        notices.append(Notice("no-outcome-rows", text, "warning"))
-    labels = np.where(known, column.values == column.categories.index(positive), np.nan)
-    return Outcome(classes, positive, f"not {positive}" if others[1:] else others[0], labels, tuple(notices))
+        text = f"{listing(positives, last='or')} is set against the rest: {listing(others)}."
+        notices.append(Notice("one-against-rest", text))
+    labels = np.where(known, np.isin(column.values, list(map(column.categories.index, positives))), np.nan)
+    code_of = dict(zip(column.categories, column.codes, strict=False))
+    as_read = Feature(column.name, "nominal", tuple(classes), codes=tuple(code_of[c] for c in classes if code_of))
+    unknown += [code_of[label] for label in unknown if label in code_of]
+    rule = YesNo(as_read, tuple(positives), tuple(unknown), choices.threshold)
+    negative = others[0] if not others[1:] else "other" if positives[1:] else f"not {positive}"
+    return Outcome(classes, positive, negative, labels, tuple(notices), rule)
 
 
-def _cut(column: Column, threshold: float) -> Column:
+def cut_at(column: Column, threshold: float) -> Column:
     # Both in one precision, or a stored 0.1 would lie above a threshold of 0.1.
     above = column.values > column.values.dtype.type(threshold)
     values = np.where(np.isnan(column.values), np.nan, above)

@@ -1,9 +1,10 @@
-"""Numbers that may not be measurements. Changing them would be a gamble, so they are only pointed out."""
+"""Numbers that may not be measurements. Changing them would be a gamble, so the user is asked."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from petcore.importing.expressions.syntax import as_name
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import names_a_code
 from petcore.importing.notices import Fix, Notice, count, joined
@@ -68,10 +69,14 @@ def _missing_codes(column: Column, sample: np.ndarray) -> Iterator[Notice]:
     text = (
         f"{joined(cells, len(cells))} {'stand' if words[1:] else 'stands'} apart from the other values, "
         f"{distinct[~found].min():.7g} to {distinct[~found].max():.7g}, and may mean missing. "
-        "Read as given, unless you say so."
+        "Is it a code, or a real value?"
     )
     fix = Fix("Count as missing", {"missing": [f"{column.name}={word}" for word in words]})
-    yield Notice("missing-codes", text, "warning", (fix,), columns=(column.name,))
+    yield Notice("missing-codes", text, "question", (fix, _as_it_is(column)), columns=(column.name,))
+
+
+def _as_it_is(column: Column) -> Fix:
+    return Fix("Use as it is", {"use": [column.name]})
 
 
 def _two_scales(column: Column, sample: np.ndarray) -> Iterator[Notice]:
@@ -82,6 +87,8 @@ def _two_scales(column: Column, sample: np.ndarray) -> Iterator[Notice]:
     if large.min() >= 5 * small.max() and small.min() <= np.median(large) / 100 <= small.max():
         text = (
             f"holds fractions ({small.min():.3g} to {small.max():.3g}) and what look like percentages "
-            f"({large.min():.3g} to {large.max():.3g}). If they are one measure, bring them to one scale in the file."
+            f"({large.min():.3g} to {large.max():.3g}). If they are one measure, bring them to one scale."
         )
-        yield Notice("two-scales", text, "warning", columns=(column.name,))
+        name = as_name(column.name)
+        fix = Fix("Read all as fractions", {"derive": [f"{name} = if({name} > 1, {name} / 100, {name})"]})
+        yield Notice("two-scales", text, "question", (fix, _as_it_is(column)), columns=(column.name,))

@@ -1,8 +1,9 @@
 """What a model's card says: written from a study, and read by whoever is handed the model."""
 
-import shlex
 from dataclasses import replace
 
+from petcore.data.schema import Schema
+from petcore.files import command_line
 from petcore.learners.variants import find_variant
 from petcore.models.importance import Importance
 from petcore.models.model import Model
@@ -42,6 +43,11 @@ def _record(study: Study, dataset: str, learner: str) -> dict[str, str]:
     return record
 
 
+def _needed(schema: Schema) -> list[str]:
+    derived = dict(schema.recipe.derived)
+    return [f"{f.name} (derived as {derived[f.name]})" if f.name in derived else f.name for f in schema.features]
+
+
 def card(model: Model) -> Exhibit:
     about, schema, variant = model.card, model.schema, find_variant(model.name)
     decision = ""
@@ -53,13 +59,14 @@ def card(model: Model) -> Exhibit:
         + (" There were too few rows to recalibrate it." if model.fell_back else ""),
         "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {schema.event} in "
         f"{about.n_positive:,} ({percent(about.n_positive / about.n_rows)}). {about.credit}".strip(),
-        "Needs": f"{listing((feature.name for feature in schema.features), 40)}.",
+        "Needs": f"{listing(_needed(schema), 40)}.",
+        "Take care": " ".join(about.findings),
         **about.record,
         "Not tested": "" if about.record else untested,
         "Updated": " ".join(about.updates)
         + (" The figures above are from before that." if about.updates and about.record else ""),
         "Decision": decision,
-        "Import choices": shlex.join(about.flags),
+        "Import choices": command_line(about.flags),
         "Made": f"On {about.day} by PET Lab {about.version}, with seed {about.seed}.",
     }
     answer = {lead: text for lead, text in answer.items() if text}

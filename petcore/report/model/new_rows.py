@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from petcore.importing.external import with_outcomes
+from petcore.importing.judged_rows import with_outcomes
 from petcore.importing.scored_rows import with_probabilities
 from petcore.models.drift import row_marks
 from petcore.models.score_file import Scored
@@ -49,8 +49,8 @@ def likeliest_rows(scored: Scored) -> tuple[np.ndarray, dict[str, ListedColumn]]
         "place": ListedColumn(table.line_word.title(), table.lines[rows], None),
         "probability": ListedColumn("Probability", np.array([*map(percent, probabilities)], object), probabilities),
     }
-    if any(len(drift.rows) for drift in scored.drift):
-        columns["unusual"] = ListedColumn("Unusual", row_marks(scored.drift, len(table))[rows], None)
+    if any(len(drift.rows) for drift in scored.rows.drift):
+        columns["unusual"] = ListedColumn("Unusual", row_marks(scored.rows.drift, len(table))[rows], None)
     for place, (name, cells) in enumerate(list(table.columns.items())[:_MOST_COLUMNS]):
         texts = [_short(text) for text in cells.texts().take(rows).to_pylist()]
         columns[str(place)] = ListedColumn(_short(name), np.array(texts, object), _numbers(texts))

@@ -55,6 +55,7 @@ class Sample(NamedTuple):
     rows: Rows
     values: np.ndarray  # of the test rows
     labels: np.ndarray
+    without: tuple[str, ...]  # the features that the test rows lack
 
     @classmethod
     def draw(cls, arm: Arm, tables: Tables, seed: int, repeat: int, fold: int, execution: Execution) -> "Sample":
@@ -63,13 +64,14 @@ class Sample(NamedTuple):
         values = tables.tested.values.take(rows.test, axis=0)
         values.flags.writeable = False
         training = Training(tables.own, rows.train, learner_seed, execution)
-        return cls(training, rows, values, tables.tested.labels.take(rows.test))
+        return cls(training, rows, values, tables.tested.labels.take(rows.test), tables.tested.origin.without)
 
     def fit(self, variant: Variant) -> tuple[Model, Predictions, dict[str, float]]:
         """The model, what it says of the test rows, and the details of the fit."""
         training, start = self.training, self.training.clock()
         model = train(variant, training)
-        probabilities, unreached_share = model.predictor.predict_with_share(self.values, training.execution)
+        predictor = model.without(self.without).predictor
+        probabilities, unreached_share = predictor.predict_with_share(self.values, training.execution)
         if self.rows.odds_ratio > 0:
             probabilities = with_odds_times(probabilities, self.rows.odds_ratio)
         details = {

@@ -3,25 +3,26 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from petcore.data.schema import Schema
+from petcore.data.schema import Role, Schema
 from petcore.importing.choices import Choices
 from petcore.importing.notices import Notice
 
-Role = Literal["feature", "target", "group", "ignored"]
+Use = Literal["feature", "target", "group", "ignored"]
 
 
 @dataclass(frozen=True)
 class ColumnFacts:
     name: str
     kind: str
-    role: Role
+    use: Use
+    role: Role  # what it is, or is proposed to be while a question about it is open
     missing: int
     summary: str  # its range or its categories, or why it is set aside
     label: str = ""  # the file's description of it
 
 
 @dataclass(frozen=True)
-class Findings:
+class TableFacts:
     n_rows: int  # those with an outcome, once that is known
     columns: tuple[ColumnFacts, ...]
     target: str | None
