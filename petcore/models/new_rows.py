@@ -42,7 +42,9 @@ class NewRows(SecondTable):
             rows = np.flatnonzero(meeting if meeting.any() else ~meeting)
             values = self.data.values if len(rows) == len(meeting) else self.data.values[rows]
             for column in () if as_it_is else np.flatnonzero(profile.varies()).tolist():
-                if (name := schema.features[column].name) in self.columns and name not in self.vouched:
+                name = schema.features[column].name
+                is_site = column in profile.counts and schema.recipe.roles.get(name) == "site"  # new ones are expected
+                if name in self.columns and name not in self.vouched and not is_site:
                     check_fit(schema.features[column], self.columns[name], values[:, column], profile, column)
         found = find_drift(schema, profile, values, self.data.origin.without)
         self.notices += drift_notices(found)

@@ -45,7 +45,7 @@ def test_a_rule_that_turns_over_in_the_late_rows_collapses(run):
     study = run(rows, split_by_time="admitted")
     assert analyse(study, "validation")["auc"].max() < 0.25
     assert set(rows.index[held_out(study)["row"]]) == set(range(450, 600))
-    assert "None. No model does better" in analyse(study, "summary").attrs["answer"]
+    assert "None can be recommended" in analyse(study, "summary").attrs["answer"]
 
 
 def test_a_rule_that_turns_over_at_one_site_collapses_there(run):
@@ -62,7 +62,7 @@ def test_other_test_rows_change_no_prediction(run, learner):
     train, test = unscored(150), unscored(60, seed=1)
     changed = test.assign(died=np.where(test["died"] == "yes", "no", "yes"))
     changed.loc[20:, ["marker", "age", "hospital"]] = [1e6, -5, "Elsewhere"]
-    options = {"learners": [learner], "train_sizes": [100], "repeats": 1}
+    options = {"learners": [learner], "train_sizes": [100], "repeats": 1, "match": ["marker = marker", "age = age"]}
     one, other = (held_out(run(train, test=table, **options), learner)["probability"] for table in (test, changed))
     assert list(one[:20]) == list(other[:20]) and list(one[20:]) != list(other[20:])
 
@@ -123,7 +123,7 @@ def test_test_rows_of_one_class_are_judged_as_far_as_they_can_be(run):
         ({}, {"subgroups": "died"}, "is the outcome"),
         ({"admitted": ["spring", "autumn"] * 300}, {"split_by_time": "admitted"}, "times must be dates or numbers"),
         ({"admitted": 2020}, {"split_by_time": "admitted"}, "two different times"),
-        ({"died": ["no"] * 500 + ["yes"] * 100}, {"split_by_time": "admitted"}, "nothing to learn"),
+        ({"died": ["no"] * 500 + ["yes", "no"] * 50}, {"split_by_time": "admitted"}, "nothing to learn"),
         ({"hospital": "North"}, {"split_by_site": "hospital"}, "two sites or more"),
         ({}, {"folds": 1}, "from 2 to"),
     ],

@@ -158,7 +158,7 @@ def test_qualtrics_questions_become_labels(save, encoding, with_ids):
 def test_a_redcap_export_with_labels(save):
     body = [[n // 3 + 1, *row, ["Complete", "Incomplete"][n % 7 == 0]] for n, row in enumerate(rows())]
     path = save(as_text([["Record ID", *HEADER, "Complete?"], *body]))
-    assert_clean(data := load_dataset(path, **notice(path, "repeated-identifier").fixes[0].changes))
+    assert_clean(data := load_dataset(path))
     assert np.bincount(data.groups).tolist() == [3] * 20
 
 

@@ -73,6 +73,8 @@ class Clues:
         columns = [column for name, column in self.columns.items() if name != self.target]
         others = [column.values[:_FIRST_ROWS] for column in columns[:30]]
         found: dict[str, int] = {}
+        if 4 * n_repeats(row_hashes(np.column_stack(others), np.zeros(len(others[0])))) > len(others[0]):
+            return None  # the rows are copies, which makes every column look like an id
         for column in dict.fromkeys([*columns[:15], *columns[-10:]]):
             cells = column.values[:_FIRST_ROWS]
             if column.kind == "date" or (cells[:200] % 1 > 0).any() or names.SITE.fullmatch(words_of(column.name)):
