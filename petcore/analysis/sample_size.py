@@ -52,8 +52,11 @@ def riley_rows(n_parameters: int, prevalence: float, r_squared: float) -> RileyR
         return math.ceil(n_parameters / ((factor - 1) * math.log(1 - r_squared / factor)))
 
     little_optimism = r_squared / (r_squared + 0.05 * largest_r_squared(prevalence))
-    for_mean_risk = math.ceil((1.96 / 0.05) ** 2 * prevalence * (1 - prevalence))
-    return RileyRows(for_shrinkage(0.9), for_shrinkage(little_optimism), for_mean_risk)
+    return RileyRows(for_shrinkage(0.9), for_shrinkage(little_optimism), _rows_for_mean_risk(prevalence))
+
+
+def _rows_for_mean_risk(prevalence: float) -> int:
+    return math.ceil((1.96 / 0.05) ** 2 * prevalence * (1 - prevalence))
 
 
 class RowsToDevelop(NamedTuple):
@@ -84,7 +87,12 @@ def _find_rows_to_develop(data: Dataset) -> RowsToDevelop | None:
     sample = np.sort(rows[: _MOST_CELLS // n_parameters]).astype(np.uint32)
     largest = largest_r_squared(prevalence)
     low, high = np.minimum(_r_squared_interval(Training(data, sample, 0, Execution())), _STRONGEST * largest).tolist()
-    fewest, most = (riley_rows(n_parameters, prevalence, end).least if end else math.inf for end in (high, low))
+    n_rarer = round(len(rows) * min(prevalence, 1 - prevalence))
+    rarer = stats.binomtest(n_rarer, len(rows)).proportion_ci(method="wilson")
+    fewest, most = (
+        max(*riley_rows(n_parameters, prevalence, r_squared)[:2], _rows_for_mean_risk(share)) if r_squared else math.inf
+        for r_squared, share in ((high, rarer.low), (low, min(rarer.high, 0.5)))
+    )
     return RowsToDevelop(n_parameters, len(rows), (low / largest, high / largest), fewest, most)
 
 

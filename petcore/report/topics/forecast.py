@@ -101,9 +101,7 @@ def riley_sentence(data: Dataset) -> str:
     else:
         most = _two_digits(needed.most, math.ceil)
         rows = f"{fewest} to {most} rows"
-        basis = f"That is a 95% range, as its Nagelkerke R² lies between {weakest:.2g} and {strongest:.2g}."
-        if needed.fewest == needed.most:
-            rows, basis = f"{needed.most:,} rows", ""
+        basis = f"That is a 95% range, for a Nagelkerke R² of {weakest:.2g} to {strongest:.2g}."
     has = f"{len(data):,}"
     if needed.n_independent < len(data):
         has = f"{counted(needed.n_independent, 'group')}, and the rows of a group may count for as little as one"
