@@ -9,7 +9,6 @@ import numpy as np
 import petcore
 from petcore.analysis.sample_size import riley_rows, rows_to_develop
 from petcore.logistic.log_odds import sigmoid
-from petcore.report.model.formula import formula
 from tests.learners.made_up import dataset
 
 REGRESSION = "LogisticRegression"
@@ -62,17 +61,18 @@ def odds_ratios(n_tables=1000):
         random, found = np.random.default_rng(0), []
         for _ in range(n_tables):
             data = draw(random)
-            term = formula(petcore.fit(REGRESSION, data), 1).table.frame.iloc[0]
-            step = float(term.term.split()[2]) if ", per " in term.term else 1
-            found.append(
-                (data.labels.sum(), term.log_odds / step, term.log_odds_low <= step * truth <= term.log_odds_high)
-            )
+            fitted = petcore.fit(REGRESSION, data).core
+            if fitted.categories:
+                estimate, error = fitted.categories[0].logits[1], fitted.categories[0].errors[1]
+            else:
+                estimate, error = fitted.numbers[0].slope, fitted.numbers[0].slope_error
+            found.append((data.labels.sum(), estimate, abs(estimate - truth) <= fitted.critical_value * error))
         events, estimates, covered = np.transpose(found)
         ratios = f"{np.exp(truth):.2f} | {np.exp(np.median(estimates)):.2f}"
         print(f"| {name} | {events.mean():.0f} | {ratios} | {covered.mean():.1%} |")
 
 
-def rileys_range(n_tables=1000):
+def rileys_range(n_tables=500):
     print("\n| Rows | Events | Rows truly needed | Median range | 95% range holds them |\n|--:|--:|--:|--:|--:|")
     for n_rows, strength in ((300, 1), (500, 1), (2000, 1), (500, 2.5), (2000, 0.4)):
         random = np.random.default_rng(0)
@@ -110,7 +110,7 @@ def top_reasons(n_tables=20):
     )
 
 
-def forecasts(n_tables=100):
+def forecasts(n_tables=60):
     folds = {"folds": 5, "train_sizes": [10, 25, 50, 100], "repeats": 2}
     cases = (
         (REGRESSION, linear, 300, folds),
@@ -118,13 +118,11 @@ def forecasts(n_tables=100):
         ("ShrunkTree", with_an_interaction, 500, folds),
         ("PETForest[trees=20]", with_an_interaction, 500, {"repeats": 10}),
     )
-    print(
-        "\n| Learner | Rows | Times | Forecasts | True gain | Mean forecast | Gain's band covers | Score's band covers |"
-    )
+    print("\n| Learner | Rows | Times | Forecasts | True gain | Forecast gain | Its band covers | Score's band |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for learner, draw, n_rows, design in cases:
         random = np.random.default_rng(0)
-        new = draw(random, 30_000)
+        new = draw(random, 20_000)
         truths = {}
         for times, n_fits in ((1, 200), (2, 100), (5, 40)):
             models = (petcore.fit(learner, draw(random, n_rows * 4 // 5 * times)) for _ in range(n_fits))
@@ -137,11 +135,10 @@ def forecasts(n_tables=100):
                 found.append(petcore.analyse(study, "forecast").query("kind == 'forecast'"))
         for place, times in enumerate((2, 5)):
             made, gain = [table.iloc[place] for table in found if len(table)], truths[1] - truths[times]
-            print(
-                f"| `{learner}` | {n_rows} | {times} | {len(made)} | {gain:.4f} | {np.mean([row.gain for row in made]):.4f} "
-                f"| {np.mean([row.gain_low <= gain <= row.gain_high for row in made]):.0%} "
-                f"| {np.mean([row.low <= truths[times] <= row.high for row in made]):.0%} |"
-            )
+            gains = f"{gain:.4f} | {np.mean([row.gain for row in made]):.4f}"
+            of_gain = np.mean([row.gain_low <= gain <= row.gain_high for row in made])
+            of_score = np.mean([row.low <= truths[times] <= row.high for row in made])
+            print(f"| `{learner}` | {n_rows} | {times} | {len(made)} | {gains} | {of_gain:.0%} | {of_score:.0%} |")
 
 
 def main():

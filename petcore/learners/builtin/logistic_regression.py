@@ -46,6 +46,13 @@ class LogOdds(Predictor):
     categories: dict[int, CategoryTerm]
     n_groups: int = 0  # that the errors allow for; 0 if they take the rows as independent
 
+    @property
+    def critical_value(self) -> float:
+        """How many standard errors a 95% interval reaches to either side."""
+        from scipy import stats
+
+        return float(stats.t.ppf(0.975, self.n_groups - 1 if self.n_groups else np.inf))
+
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         logits = np.full(len(values), self.intercept)
         for column, number in self.numbers.items():

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from petcore.data.schema import PERCENT, TIME, Feature
 from petcore.learners.builtin.logistic_regression import LogOdds
@@ -47,9 +46,8 @@ def _adjusted(model: Model) -> str:
 
 def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
     table = pd.DataFrame(_terms(model, regression), columns=["term", "log_odds", "error"])
-    quantile = stats.t.ppf(0.975, regression.n_groups - 1 if regression.n_groups else np.inf)
     for end, side in (("_low", -1), ("_high", 1)):
-        table[f"log_odds{end}"] = table["log_odds"] + side * quantile * table["error"]
+        table[f"log_odds{end}"] = table["log_odds"] + side * regression.critical_value * table["error"]
     with np.errstate(over="ignore"):
         for end in ("", "_low", "_high"):
             table[f"odds_ratio{end}"] = np.exp(table[f"log_odds{end}"])
