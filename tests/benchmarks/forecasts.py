@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.forecast import Declined, forecast
-from petcore.analysis.grid import mean
+from petcore.analysis.grid import mean, spread
 from petcore.data.catalogue import CATALOGUE
 from petcore.evaluation.registry import METRICS
 from petcore.report.topics.scope import whole
@@ -22,7 +22,10 @@ def trials(grid, metric):
             fitted = forecast(curve.only(train_percents=[10, 20, 40]), metric)
         except Declined:
             continue
-        truth, ahead = mean(later[metric].ravel()), fitted.at(mean(later["n_train"][0, 0])).iloc[0]
+        # The later score is itself measured with an error, which the band must allow for here.
+        gains = later[metric].ravel() - curve.only(train_percents=[40])[metric].ravel()
+        error = spread(gains) / np.sqrt(np.count_nonzero(~np.isnan(gains)))
+        truth, ahead = mean(later[metric].ravel()), fitted.at(mean(later["n_train"][0, 0]), error).iloc[0]
         gained = (truth > fitted.scores[-1]) == METRICS[metric].higher_is_better
         yield {
             "forecast": abs(ahead.score - truth),

@@ -9,6 +9,7 @@ from petcore.data.coarse import coarse_quantiles
 from petcore.data.schema import Feature
 from petcore.logistic.log_odds import sigmoid
 from petcore.models.batches import predict_values
+from petcore.models.drift import find_drift
 from petcore.models.effects import effect
 from petcore.study.final_model import importance_on
 from tests.learners.made_up import dataset, mixed, twins
@@ -143,3 +144,18 @@ def test_the_window_measures_no_importance_on_nearly_all_the_training_rows():
     model = fit("C4.4", mixed(300))
     assert importance_on(model, mixed(300).take(range(299))) is None
     assert importance_on(model, mixed(300, seed=1)).rise[0] > 0
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_an_awkward_table_gives_a_model_that_saves_and_explains(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    n_rows = random.choice([2, 3, 6, 25, 150])
+    numbers = random.standard_cauchy((n_rows, 3)).clip(-1e4, 1e4) * random.choice([0, 1e-30, 1, 1e34], 3)
+    values = np.column_stack([numbers, random.integers(-1, 2, n_rows), random.integers(0, 140, n_rows)])
+    values[random.random(values.shape) < random.choice([0, 0.1, 0.9, 1], 5)] = np.nan
+    groups = random.integers(0, 4, n_rows) if seed % 3 == 0 else None
+    data = dataset(values, np.arange(n_rows) % random.choice([2, 50]) == 0, [0, 0, 0, 2, 140], groups)
+    fit("LogisticRegression", data).save(tmp_path / "m.petmodel")
+    model = load_model(tmp_path / "m.petmodel")
+    np.testing.assert_allclose(model.explain(data).sum(axis=1), model.predict(data), atol=1e-9)
+    assert not [drift for drift in find_drift(data.schema, model.profile, data.values) if drift.kind == "out of range"]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from petcore.data.coarse import coarse_quantiles
+from petcore.data.schema import UNSEEN
 from petcore.errors import Cancelled
 from petcore.learners.builtin.binary_trees import single_leaf
 from petcore.learners.builtin.regression_terms import ColumnTerms, column_terms
@@ -65,11 +66,16 @@ class LogOdds(Predictor):
 
 def regression_terms(training: Training) -> dict[int, ColumnTerms]:
     """By column."""
-    data = training.data
     return {
-        column: column_terms(data.values[training.rows, column], data.n_categories[column])
+        column: column_terms(_cells(training, column), training.data.n_categories[column])
         for column in training.columns.tolist()
     }
+
+
+def _cells(training: Training, column: int) -> np.ndarray:
+    """A category that the schema does not know counts as a gap."""
+    cells = training.data.values[training.rows, column]
+    return np.where(cells == UNSEEN, np.nan, cells) if training.data.n_categories[column] else cells
 
 
 def fit_logistic_regression(training: Training) -> Predictor:
@@ -82,7 +88,7 @@ def fit_logistic_regression(training: Training) -> Predictor:
     places = dict(zip(columns, map(slice, ends, ends[1:]), strict=True))
     table, start = np.ones((len(labels), ends[-1])), np.zeros(ends[-1])
     for column, terms in columns.items():
-        table[:, places[column]] = terms.of(training.data.values[training.rows, column])
+        table[:, places[column]] = terms.of(_cells(training, column))
     start[0] = logit(labels.mean())
     fit = fit_logistic(table, labels, precision=_precision(list(columns.values()), labels), start=start)
 
