@@ -1,7 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from petcore import analyse, run_study
 from petcore.analysis.forecast import Declined, forecast
+from petcore.logistic.log_odds import sigmoid
+from tests.learners.made_up import dataset
 
 SIZES = (10.0, 20.0, 40.0, 60.0, 80.0)
 
@@ -69,3 +73,17 @@ def test_the_band_of_the_score_holds_the_error_of_its_level(fit):
     fitted = fit(law(10 * np.array(SIZES)))
     (row,) = fitted.at(np.array([800]), error=0.01).itertuples()
     assert (row.score, row.high - row.score) == pytest.approx((fitted.scores[-1], 0.01645), abs=1e-5)
+
+
+def test_on_small_tables_the_band_covers_and_the_gain_is_not_inflated(tmp_path):
+    def table(seed, n_rows):
+        random = np.random.default_rng(seed)
+        values = random.normal(size=(n_rows, 10))
+        return dataset(values, random.random(n_rows) < sigmoid(-1.5 + values[:, :4] @ [0.5, 0.4, 0.3, 0.2]))
+
+    options = {"learners": ["LogisticRegression"], "folds": 5, "train_sizes": [10, 25, 50, 100], "repeats": 1}
+    studies = (run_study([table(seed, 300)], tmp_path / f"{seed}.petlab", jobs=1, **options) for seed in range(12))
+    found = pd.concat(analyse(study, "forecast").query("rows > 1000") for study in studies)
+    # On endless new rows, the Brier score is 0.153 with 1,200 training rows, which is 0.006 better than with 240.
+    assert ((found["low"] < 0.153) & (found["high"] > 0.153)).sum() >= 9
+    assert found["gain"].mean() == pytest.approx(0.006, abs=0.003)

@@ -1,4 +1,5 @@
 import pickle
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,6 @@ from petcore.data.coarse import coarse_quantiles
 from petcore.data.schema import Feature
 from petcore.logistic.log_odds import sigmoid
 from petcore.models.batches import predict_values
-from petcore.models.drift import find_drift
 from petcore.models.effects import effect
 from petcore.study.final_model import importance_on
 from tests.learners.made_up import dataset, mixed, twins
@@ -158,4 +158,14 @@ def test_an_awkward_table_gives_a_model_that_saves_and_explains(tmp_path, seed):
     fit("LogisticRegression", data).save(tmp_path / "m.petmodel")
     model = load_model(tmp_path / "m.petmodel")
     np.testing.assert_allclose(model.explain(data).sum(axis=1), model.predict(data), atol=1e-9)
-    assert not [drift for drift in find_drift(data.schema, model.profile, data.values) if drift.kind == "out of range"]
+    least, greatest = model.profile.quantiles[:, [0, -1]].T
+    assert not ((data.values < least) | (data.values > greatest)).any()
+
+
+def test_the_top_reason_is_that_against_the_real_rows():
+    data = close_columns()
+    explainer = fit("LogisticRegression", data).explainer
+    exact = copy(explainer)
+    exact.reference = data.values
+    ours, theirs = (np.abs(each.contributions(data.values[:100])).argmax(axis=1) for each in (explainer, exact))
+    assert np.mean(ours == theirs) >= 0.95

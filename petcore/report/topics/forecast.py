@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.forecast import COVERAGE, REACH, TIMES, Declined, Forecast, forecast
-from petcore.analysis.grid import loss, mean, room
+from petcore.analysis.grid import Grid, loss, mean, room
 from petcore.analysis.sample_size import rows_to_develop
+from petcore.analysis.study_evidence import evidence_of
 from petcore.data.dataset import Dataset
 from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell, with_interval
@@ -20,7 +21,7 @@ from petcore.report.topics.scope import Scope, focus, scope
 from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
 
-_AHEAD = f"Forecast, with the {COVERAGE:.0%} band of its gain"
+_GAINS = ["gain", "gain_low", "gain_high"]
 _VERDICTS = {
     "helps": "More rows should help.",
     "little": "More rows would bring little.",
@@ -34,11 +35,22 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
     grid, legend = part.grid.only(learners=[learner]), part.styles | part.emphasising(learner)
     metric, style = grid.finite(selection.metric), legend[learner]
     rows, scores = mean(grid["n_train"][0, 0]), mean(grid[metric][0, 0])
-    table = pd.DataFrame({"kind": "measured", "rows": rows, "score": scores, "low": np.nan, "high": np.nan})
+    table = pd.DataFrame(
+        {
+            "kind": "measured",
+            "rows": rows,
+            "score": scores,
+        }
+    )
+    table[["low", "high", *_GAINS]] = np.nan
     lines = [_measured(part, name, metric, drawn) for name, drawn in part.emphasising(learner).items()]
     marks: list[Line | Box | Label] = list(lines)
     target = selection.target_score if np.isfinite(selection.target_score or 0) else None
     notes: tuple[str, ...] = (riley_sentence(study.dataset(part.grid.datasets[0])), *part.notes)
+    caption = (
+        f"{METRICS[metric].description} Filled markers are measured on {study.plan.design.tested_on}. The dashed line "
+        "is a power law through them, carried on to twice and five times the rows; it assumes new rows like the old."
+    )
     try:
         fitted = forecast(grid, metric)
     except Declined as reason:
@@ -46,15 +58,22 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
         if len(study.fits()) + len(study.failures()) < study.plan.n_fits:
             answer, notes = ["The curves grow as fits finish. A forecast follows once there are enough."], ()
     else:
-        answer = [outlook(fitted)] + ([] if target is None else [_rows_needed(fitted, target)])
-        ahead, points = (fitted.at(fitted.rows[-1] * times) for times in (np.geomspace(1, 5, 30), np.array(TIMES)))
-        table = pd.concat([table, points.assign(kind="forecast")], ignore_index=True)
-        legend[_AHEAD] = replace(style, dashes=(3, 2), width=1.2)
+        error = _error_of_the_level(study, grid, fitted)
+        answer = [outlook(fitted)] + ([] if target is None else [_rows_needed(fitted, target, error)])
+        ahead, points = (
+            fitted.at(fitted.rows[-1] * times, error) for times in (np.geomspace(1, 5, 30), np.array(TIMES))
+        )
+        gains = pd.DataFrame(map(fitted.gain, TIMES), columns=_GAINS)
+        table = pd.concat([table, points.assign(kind="forecast").join(gains)], ignore_index=True)
+        name = f"Forecast, with {'its' if error else 'a'} {COVERAGE:.0%} band{'' if error else ' for the gain alone'}"
+        if error:
+            caption += " The band is wider than that of the gain, since another table would move the whole curve."
+        legend[name] = replace(style, dashes=(3, 2), width=1.2)
         x, y, low, high = ahead.to_numpy().T
-        marks.insert(0, Line(np.log10(x), y, replace(legend[_AHEAD], marker=""), _AHEAD, low, high, hollow=True))
+        marks.insert(0, Line(np.log10(x), y, replace(legend[name], marker=""), name, low, high, hollow=True))
         x, y, low, high = points.to_numpy().T
         tips = tuple(f"Forecast for {row.rows:,.0f} rows: {_band(row)}" for _, row in points.iterrows())
-        marks.append(Line(np.log10(x), y, replace(style, width=0), _AHEAD, low, high, True, hollow=True, tips=tips))
+        marks.append(Line(np.log10(x), y, replace(style, width=0), name, low, high, True, hollow=True, tips=tips))
 
     x_axis = log_axis("Training rows (log scale)", np.log10(table["rows"]))
     if target is not None:
@@ -65,10 +84,6 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
     reach = max(2 * np.ptp(own), 0.15 * room(metric, np.array(np.mean(own))))
     others = np.concatenate([line.y for line in lines])
     y_axis = Axis(metric_label(metric), span(own, others[(others > own[0] - reach) & (others < own[1] + reach)]))
-    caption = (
-        f"{METRICS[metric].description} Filled markers are measured on {study.plan.design.tested_on}. The dashed line "
-        "is a power law through them, carried on to twice and five times the rows; it assumes new rows like the old."
-    )
     if beyond := [
         line.series for line in lines if not (abs(line.y - np.mean(y_axis.limits)) < np.ptp(y_axis.limits) / 2).any()
     ]:
@@ -78,8 +93,15 @@ def more_data(study: Study, selection: Selection) -> Exhibit:
         tuple(filter(None, (*answer, *notes))),
         caption,
         Chart([Panel("", x_axis, y_axis, marks)], legend=legend),
-        Table(table, {"rows": "Training rows", "low": "Band from", "high": "Band to"}),
+        Table(table, {"rows": "Training rows", "low": "Band from", "high": "Band to"}, intervals={"gain": 4}),
     )
+
+
+def _error_of_the_level(study: Study, grid: Grid, fitted: Forecast) -> float:
+    """The standard error of the last measured score; 0 for a metric that has none."""
+    last = grid.train_percents[np.nanargmin(np.abs(mean(grid["n_train"][0, 0]) - fitted.rows[-1]))]
+    evidence = evidence_of(study, grid.only(train_percents=[last]))
+    return float(np.nan_to_num(evidence.estimate(METRICS[fitted.metric], grid.learners[0]).error))
 
 
 def _measured(part: Scope, name: str, metric: str, style: Style) -> Line:
@@ -136,11 +158,11 @@ def _band(row: pd.Series) -> str:
     return f"{format_cell(row.score)} ({format_cell(row.low)} to {format_cell(row.high)})"
 
 
-def _rows_needed(fitted: Forecast, target: float) -> str:
+def _rows_needed(fitted: Forecast, target: float, error: float) -> str:
     met = loss(fitted.metric, fitted.scores - target) <= 0
     if met[-1]:
         return f"The target of {target:g} is already met, first with {fitted.rows[met][0]:,.0f} rows."
-    soonest, expected, latest = (float(f"{rows:.2g}") for rows in fitted.rows_for(target))
+    soonest, expected, latest = (float(f"{rows:.2g}") for rows in fitted.rows_for(target, error))
     if np.isinf(expected):
         chance = "" if np.isinf(soonest) else ", though the band does not rule it out"
         return f"The target of {target:g} is not within reach of {REACH} times the rows{chance}."
