@@ -71,7 +71,7 @@ def stored_values(model, column):
 
 
 def test_birth_dates_are_kept_coarsely(shared):
-    data = load_dataset(shared / "data/faults/safety/birth-dates.csv")
+    data = load_dataset(shared / "data/faults/safety/birth-dates.csv", use=["dob"])
     column = [feature.name for feature in data.features].index("dob")
     stored = stored_values(fit("LogisticRegression", data), column)
     assert not (stored % 10).any()
