@@ -9,13 +9,12 @@ from typing import BinaryIO
 import numpy as np
 
 from petcore.data.catalogue import load_bundled
-from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.numbers import matches
 from petcore.importing.notices import Fix, Notice, count, listing, quoted
-from petcore.importing.raw_table import Cells, RawTable, TypedCells
+from petcore.importing.raw_table import RawTable, TypedCells
 from petcore.importing.readers import c45
 from petcore.importing.readers.arff import is_arff, read_arff
 from petcore.importing.readers.declared import Attribute
@@ -71,16 +70,6 @@ def read_file(path: Path, choices: Choices, expected: Sequence[Feature] = ()) ->
     if table.is_survey and "Status" in table.columns and not choices.all_rows:
         return table.without(matches(table.columns["Status"].texts(), _NO_RESPONSE), _NO_RESPONSE_MEANS)
     return table
-
-
-def table_of(data: Dataset) -> RawTable:
-    """A data set as a table again, so that other choices can be made on it."""
-    columns: list[Cells] = [
-        TypedCells(feature.name, feature.kind, values, feature.categories)
-        for feature, values in zip(data.features, data.values.T, strict=True)
-    ]
-    columns.append(TypedCells(data.target, "nominal", data.labels.astype(float), (data.negative, data.positive)))
-    return RawTable.of(columns, data.row_numbers, line_word="row", declared=True, target=data.target)
 
 
 def _read_single(path: Path, choices: Choices, expected: Sequence[Feature]) -> RawTable:
