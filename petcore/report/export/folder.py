@@ -118,9 +118,9 @@ def export_study(
     """
     check_size(width, dpi)
     clashes = _clashes(study, folder, dataset=dataset)
-    _refuse([] if overwrite else clashes)
     for path in clashes:  # so that an input among them stops the export before anything is written
         check_writable(path, overwrite=True)
+    _refuse([] if overwrite else clashes)
     _check_finished(study)
     selection = selection or (saved_selection(study) if isinstance(study, Study) else Selection())
     items, selection = _items(study, folder, dataset), replace(selection, dataset=dataset)
