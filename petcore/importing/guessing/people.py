@@ -32,7 +32,7 @@ def agreement(keys: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
     """How much more often two rows with one key are equal in `cells` than rows with neighbouring keys are: as a
     kappa, and as a standard score. Neighbours allow for a key that is a measurement, or that follows a sorting.
     """
-    order = np.argsort(keys, kind="stable")
+    order = np.lexsort((np.random.default_rng(0).random(len(keys)), keys))  # a table may be sorted by `cells`
     order = order[~np.isnan(keys[order] + cells[order])]
     keys, cells = keys[order], cells[order]
     starts = np.flatnonzero(np.diff(keys)) + 1  # of each key's rows, but for the first key's

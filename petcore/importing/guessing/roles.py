@@ -173,7 +173,8 @@ def _is_follow_up(column: Column, clues: Clues) -> bool:
     times, labels = column.values[clues.rows], clues.labels
     if len(_distinct(times)) < 4 or 1900 < column.ends[0] <= column.ends[1] < 2100:
         return False
-    if names.FOLLOW_UP.fullmatch(words) or (len(outcome) > 2 and outcome in words):
+    as_event = words.replace(outcome, "event") if len(outcome) > 2 else words  # "days to churn", beside "churn"
+    if names.FOLLOW_UP.fullmatch(words) or (names.FOLLOW_UP.fullmatch(as_event) and "of" not in words):
         return True
     at_end = [np.mean(times[labels == label] == column.ends[1]) if (labels == label).any() else 0 for label in (0, 1)]
     if at_end[0] >= 0.4 and at_end[1] < at_end[0] / 4:  # those without the event were followed to the study's end
