@@ -46,8 +46,9 @@ class Assignment:
         if seeks_group:
             ids = [self._columns[name] for name, rule in self._rules.items() if rule.role == "person"]
             self.group = repeating_id(ids, self._keys) or ""
-        if target and labels is not None and not is_known:
-            clues = Clues(self._table, self._columns, target, labels)
+        if target and not is_known:
+            # While the classes are in question, the rules that go by names can already ask theirs.
+            clues = Clues(self._table, self._columns, target, np.zeros(len(self._table)) if labels is None else labels)
             for name, column in self._columns.items():
                 if name not in (target, self.group) and name not in self._rules and (rule := propose(column, clues)):
                     self._rules[name] = rule

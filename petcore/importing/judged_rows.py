@@ -12,7 +12,7 @@ from petcore.files import command_line
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.outcome import as_classes
-from petcore.importing.guessing.people import are_same_people, keys_of, n_repeats
+from petcore.importing.guessing.people import are_same_people, keys_of, mixed_rows, n_repeats
 from petcore.importing.guessing.roles import Clues, propose, repeating_id
 from petcore.importing.labels import fold, key_name
 from petcore.importing.loading import naming
@@ -141,7 +141,7 @@ def _leave_out_copies(data: Dataset, trained: Dataset, kept: np.ndarray, left_ou
     theirs = row_hashes(trained.values, trained.labels)
     if not (copied := kept & np.isin(row_hashes(data.values, data.labels), theirs)).any():
         return []
-    by_chance = np.isin(row_hashes(np.random.default_rng(0).permuted(data.values, axis=0), data.labels), theirs).sum()
+    by_chance = np.isin(row_hashes(mixed_rows(data.values, data.labels), data.labels), theirs).sum()
     if copied.sum() < 5 * (by_chance + 1):
         return []
     if 2 * copied.sum() > kept.sum():  # it is the training table, and was named on purpose

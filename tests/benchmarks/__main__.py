@@ -5,7 +5,7 @@ from importlib import import_module
 
 from petcore.study.execution.warmup import warm_up
 
-NAMES = """peers paper launch window views one_tree scale loading models kills
+NAMES = """peers paper launch window views one_tree scale loading models kills questions
     forecasts significance intervals intervals_models validation modern boosters
     large_boosters""".split()  # noqa: SIM905
 

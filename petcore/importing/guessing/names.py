@@ -27,6 +27,7 @@ SITE = _within("site|hospital|hosp|cent(re|er)|clinic|practice|inst|country|regi
 TIME = _within("year|yr|wave|period|cohort|timestamp")
 BIRTH = _within("birth|born|dob|birthdate|dateofbirth|birthday")
 FAIRNESS = _within("sex|gender|race|ethnicity")
+COVARIATE = re.compile(r"(?i)smok\w*|married|expos\w*|senior\w*|student|diabet\w*|hypertens\w*|[a-z]? ?\d+|column \d+")
 NO_OUTCOME = re.compile("sex|gender|male|female|race|trt|treat|treatment|arm|rx|remarks?|notes?|comments?|redcap .*")
 
 _EVENT = (
@@ -48,7 +49,7 @@ FOLLOW_UP = re.compile(
 # These are follow-up only beside an outcome that is an event, or where the values bear it out.
 DURATION = re.compile(
     rf"{_UNIT}( (in )?{_UNIT})?|start|stop|exit|surv|survival|{_UNIT} (to|until) .*"
-    r"|(?!bed|day|air|run|up)[a-z]{1,3} ?time"
+    r"|(?!up)[a-z]{1,2} ?time"
 )
 END_DATE = _within("last|exit|end|follow ?up|fu|death|died|dod|censor|censoring|censored|event")
 
@@ -84,7 +85,7 @@ def means_unknown(label: str) -> bool:
     return bool(is_word) or number_in(label) in _UNKNOWN_CODES
 
 
-def event_among(first: str, second: str) -> str | None:
+def event_among(first: str, second: str, column: str = "") -> str | None:
     """The one of two labels that means the event, if their meaning tells.
 
     >>> [event_among(*pair) for pair in (("0", "1"), ("Dead", "alive"), ("notckd", "ckd"), ("1", "2"), ("a", "b"))]
@@ -95,11 +96,13 @@ def event_among(first: str, second: str) -> str | None:
         return high if number_in(low) == 0 or set(numbers) == {-1, 1} else None
 
     def leaning(label: str, other: str) -> int:
-        text = fold(label) if fold(label)[:1] in "+-" else words_of(label)
+        text = fold(label) if fold(label)[:1] in "+-" else re.sub(r"^\d+ ", "", words_of(label))
         negates = re.fullmatch(rf"(no|not|non|un) ?{re.escape(words_of(other))}", text)
         if negates or _OTHER_LABELS.fullmatch(text) or truth_in(label) is False:
             return -1
         return int(bool(_EVENT_LABELS.fullmatch(text) or truth_in(label)))
 
     lead = leaning(first, second) - leaning(second, first)
+    if not lead and len(stem := fold(column)[:5]) == 5:  # as "admitted" is, in the column "admit"
+        lead = fold(first).startswith(stem) - fold(second).startswith(stem)
     return None if not lead else first if lead > 0 else second

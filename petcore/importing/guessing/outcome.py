@@ -9,7 +9,7 @@ import numpy as np
 from petcore.data.schema import Feature, YesNo
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
-from petcore.importing.guessing.names import NO_OUTCOME, event_among, means_unknown
+from petcore.importing.guessing.names import COVARIATE, DURATION, EVENT, NO_OUTCOME, event_among, means_unknown
 from petcore.importing.labels import Lookup, fold, number_in, words_of
 from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
 from petcore.importing.raw_table import RawTable
@@ -22,6 +22,7 @@ _LIKELY_NAMES = _PLAIN_NAMES | {
     *("disease", "approved", "converted", "purchased", "clicked", "admit", "admitted", "readmitted", "success"),
     *("passed", "failure", "event", "survival", "malignant", "species"),
 }
+_POSSIBLE_NAMES = {"survive", "resp", "rel", "arrest", "released", "readmit", "case"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +37,22 @@ class Outcome:
 
 def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
     """`columns` are those that could be the outcome, in the table's order."""
+    has_time = any(DURATION.fullmatch(words_of(column.name)) for column in columns)
+    if has_time and (events := [c for c in columns if c.name.casefold() == "status" and _class_counts(c).size > 1]):
+        columns = columns if is_binary(columns[-1]) and _fame(columns[-1]) else events  # a table of survival times
     columns = [column for column in columns if not NO_OUTCOME.fullmatch(words_of(column.name))] or columns
     binary = [column for column in columns if is_binary(column)]
     last = columns[-1] if columns else None
     best = max((column for column in binary[::-1] if _fame(column)), key=_fame, default=None)
     rivals = [column for column in columns if _fame(column) >= 2 and _class_counts(column).size > 1]
     if last in binary and (_fame(last) or not rivals):
-        return last.name, []
+        # Tables from R tend to begin with the outcome, and a table that ends in a series does not end with it.
+        leading = [column for column in columns[:2] if column in binary[:-1] and not COVARIATE.fullmatch(column.name)]
+        stems = [re.sub(r"\d+$", "", column.name) for column in columns[-2:]]
+        ends_series = stems[1:] == stems[:1] != [re.sub(r"\d+$", "", columns[0].name)] and binary[1:]
+        if _fame(last) or not (best or ends_series or (leading and binary[:3] != list(columns[:3]))):
+            return last.name, []
+        return None, [which_outcome([*filter(None, [best]), *leading, last, *binary])]
     if last and _class_counts(last).size and _fame(last) > (_fame(best) if best else 0):
         return last.name, []
     is_clear = best and (_fame(best) == 3 or best is columns[0] or last not in binary)
@@ -74,7 +84,8 @@ def _fame(column: Column) -> int:
     words = re.findall(r"[a-z]+", words_of(column.name))
     if name in _LIKELY_NAMES:
         return 3 if name in _PLAIN_NAMES else 2
-    return int(bool((_LIKELY_NAMES - {"y", "status"}).intersection(words)))
+    is_event = EVENT.fullmatch(" ".join(words)) and "status" not in words and "stat" not in words
+    return int(bool(is_event or (_LIKELY_NAMES - {"y", "status"} | _POSSIBLE_NAMES).intersection(words)))
 
 
 def _class_counts(column: Column) -> np.ndarray:
@@ -162,7 +173,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     elif len(classes) > 2:
         text = f"has {len(classes):,} classes: {shown}. Choose one or more to set against the rest."
         return stopped("needs-positive", text, "question", "--positive LABEL", *fixes)
-    elif event := event_among(*classes):
+    elif event := event_among(*classes, column.name):
         positives = [event]
     elif all(number_in(label) is not None for label in classes):
         text = f"has the codes {shown}, which do not say which is the event. Choose it."

@@ -68,11 +68,19 @@ def are_same_people(keys: np.ndarray, other_keys: np.ndarray, rows: np.ndarray, 
 
 
 def copies(values: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> tuple[int, int]:
-    """How many rows repeat one of another group in everything, and how many would if the columns were unrelated."""
+    """How many rows repeat one of another group in everything, and about how many would by chance."""
     varied = np.argsort([n_repeats(np.nan_to_num(column)) for column in values[:500, :50].T])[:3]
     if not n_repeats(row_hashes(values[:, varied], labels)):  # quick, and enough for most tables
         return 0, 0
     hashes = row_hashes(values, labels)
     if not (observed := n_repeats(hashes) - (0 if groups is None else n_repeats(hashes + groups.astype(np.uint64)))):
         return 0, 0
-    return observed, n_repeats(row_hashes(np.random.default_rng(0).permuted(values, axis=0), labels))
+    return observed, n_repeats(row_hashes(mixed_rows(values, labels), labels))
+
+
+def mixed_rows(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each row with every other column taken from another row of its class. Such rows match only by chance."""
+    mixed, random = values.copy(), np.random.default_rng(0)
+    for rows in (np.flatnonzero(labels == label) for label in np.unique(labels)):
+        mixed[rows, ::2] = values[random.permutation(rows), ::2]
+    return mixed

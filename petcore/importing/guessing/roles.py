@@ -168,21 +168,24 @@ def _is_follow_up(column: Column, clues: Clues) -> bool:
     is_event = bool(names.EVENT.fullmatch(outcome))
     if column.kind == "date":
         return is_event and bool(names.END_DATE.fullmatch(words))
-    if column.kind != "numeric" or not names.SPEAKS_OF_TIME.search(words) or not column.ends[0] >= 0:
+    names_outcome = len(outcome) > 2 and outcome in words
+    if column.kind != "numeric" or not (names_outcome or names.SPEAKS_OF_TIME.search(words)) or not column.ends[0] >= 0:
         return False
     times, labels = column.values[clues.rows], clues.labels
     if len(_distinct(times)) < 4 or 1900 < column.ends[0] <= column.ends[1] < 2100:
         return False
-    as_event = words.replace(outcome, "event") if len(outcome) > 2 else words  # "days to churn", beside "churn"
+    as_event = words.replace(outcome, "event") if names_outcome else words  # "days to churn", beside "churn"
     if names.FOLLOW_UP.fullmatch(words) or (names.FOLLOW_UP.fullmatch(as_event) and "of" not in words):
         return True
     at_end = [np.mean(times[labels == label] == column.ends[1]) if (labels == label).any() else 0 for label in (0, 1)]
     if at_end[0] >= 0.4 and at_end[1] < at_end[0] / 4:  # those without the event were followed to the study's end
         return True
-    if not names.DURATION.fullmatch(words):
+    is_duration = bool(names.DURATION.fullmatch(words))
+    if is_duration and is_event and words not in ("day", "week", "month", "year"):
+        return True
+    if not (is_duration or names_outcome) or labels.min() == labels.max():
         return False
-    ends_sooner = np.mean(times[labels == 1] < np.median(np.nan_to_num(times[labels == 0]))) > 0.75
-    return (is_event and words not in ("day", "week", "month", "year")) or bool(ends_sooner)
+    return bool(np.mean(times[labels == 1] < np.median(np.nan_to_num(times[labels == 0]))) > 0.8)  # events come sooner
 
 
 def _is_other_event(column: Column, clues: Clues) -> bool:
