@@ -227,6 +227,17 @@ class FixedRows(Evidence):
         return Interval(value, low, high, error, p)
 
 
+def _within_classes(measure: Measure, counts: Counts) -> float:
+    """The part of a measure's variance that would be left if the number of rows in each class were fixed."""
+    total = between = 0.0
+    if influence := measure.measured(counts).influence:
+        for target, rows in ((True, counts.positives), (False, counts.negatives)):
+            moves = influence(np.full(np.count_nonzero(rows), target), counts.probabilities[rows > 0])
+            total += rows[rows > 0] @ moves**2
+            between += (rows[rows > 0] @ moves) ** 2 / (rows.sum() or 1)
+    return 1 - between / total if total else 1.0
+
+
 BySplit = tuple[int, int]  # a repeat and a fold
 
 
@@ -294,23 +305,25 @@ class Splits(Evidence):
             self._pools[model] = _scaled(repeats := self.repeats(model), 1 / (len(repeats) * self._left(model)))
         return self._pools[model]
 
-    def _crosstalk(self, model: str) -> float:
+    def _crosstalk(self, measure: Measure, model: str) -> float:
         """How much the variance grows since each row is also trained on, for the others.
 
         Where a learner fits only noise, two rows that agree by chance flatter each other, which doubles it. With k
-        parameters and a signal of χ², that noise is k / (k + χ²) of what the learner fits.
+        parameters and a signal of χ², that noise is k / (k + χ²) of what the learner fits. The part of
+        a mean loss's variance that comes from the share of positives is the same for any learner, and does not grow.
         """
         auc, error, *_ = AUC.measured(self.pooled(model))
         error *= self.each_row_once(model).widening(AUC, model) if self.each_row_once else 1
         signal = (max(auc - 0.5, 0) / error) ** 2 if error > 0 else np.inf if auc > 0.5 else 0
-        return 1 + _PARAMETERS / (_PARAMETERS + signal)
+        exposed = _within_classes(measure, self.pooled(model)) if measure.kind == "mean" else 1
+        return 1 + exposed * _PARAMETERS / (_PARAMETERS + signal)
 
     def _measure(self, measure: Measure, model: str) -> Measured:
         widening = self.each_row_once(model).widening(measure, model) if self.each_row_once else 1.0
         if measure in (INTERCEPT, OBSERVED_EXPECTED, ICI):  # a small test set gives these a bias, or no value
             found = measure.measured(self.pooled(model))
             return found._replace(
-                error=found.error * widening * np.sqrt(self._crosstalk(model) if measure is ICI else 1)
+                error=found.error * widening * np.sqrt(self._crosstalk(measure, model) if measure is ICI else 1)
             )
 
         repeats = self.repeats(model)
@@ -329,7 +342,7 @@ class Splits(Evidence):
             return found._replace(cause="each test set holds one class only")
 
         one_set, values = (found.error * widening) ** 2, np.array([fit.value for fit in fits if np.isfinite(fit.value)])
-        variance = one_set * left * self._crosstalk(model)
+        variance = one_set * left * self._crosstalk(measure, model)
         if len(values) > 1:
             between_fits = max(values.var(ddof=1) - one_set * (1 - left), 0)
             variance += between_fits / len(values) * _student(len(values) - 1) ** 2

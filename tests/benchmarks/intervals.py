@@ -43,7 +43,9 @@ def coverage(design, visits, n_runs=N_RUNS):
         new = draw(random, SIGNAL, N_NEW, 1, N_NEW if design == "sites" else 0)
         if visits > 1:
             new.terms[:, 1:] += random.normal(0, 0.3, (N_NEW, len(SIGNAL) - 1))
-        full, part = (expected(new, fits[name][:1] if is_resampled else [np.mean(fits[name], axis=0)]) for name in MODELS)
+        full, part = (
+            expected(new, fits[name][:1] if is_resampled else [np.mean(fits[name], axis=0)]) for name in MODELS
+        )
         together = expected(new, fits["full"][:5]) if is_resampled else merge_close([full])
         found = {each.label: evidence.estimate(each, "full") for each in SINGLE}
         true = {each.label: (each.compute(together if each in OF_THE_FITS else full)) for each in SINGLE}

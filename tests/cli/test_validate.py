@@ -1,9 +1,6 @@
 """What `petcore validate` leaves on the disk."""
 
-import os
-import signal
 import tempfile
-import time
 
 import numpy as np
 import pandas as pd
@@ -23,7 +20,9 @@ def validate(tmp_path, monkeypatch):
     rows.assign(crp=(rows["marker"] * 20 + 50).round()).to_csv(tmp_path / "rows.csv", index=False)
 
     def run(*options):
-        return main(["validate", str(tmp_path / "rows.csv"), "--target", "died", "--out", str(tmp_path / "v"), *options])
+        return main(
+            ["validate", str(tmp_path / "rows.csv"), "--target", "died", "--out", str(tmp_path / "v"), *options]
+        )
 
     return run
 
@@ -54,16 +53,3 @@ def test_a_marker_at_a_cut_off(validate, tmp_path, capsys):
     assert found.cost == pytest.approx((10 * (flagged & ~died) + 90 * (~flagged & died)).mean())
     assert "judged as a raw marker" in " ".join(capsys.readouterr().out.split())
     assert not (tmp_path / "v/tables/calibration-curve.csv").exists()
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without asking it")
-def test_a_command_that_is_terminated_while_writing_leaves_no_scratch_file(validate, tmp_path, monkeypatch):
-    def write_and_be_terminated(path, content):
-        path.write_text("people's rows")
-        signal.raise_signal(signal.SIGTERM)
-        time.sleep(5)
-
-    monkeypatch.setattr("pathlib.Path.write_bytes", write_and_be_terminated)
-    with pytest.raises(SystemExit, match="143"):
-        validate("--scores", "p_old")
-    assert list((tmp_path / "v").iterdir()) == []

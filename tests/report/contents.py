@@ -1,4 +1,4 @@
-"""What each topic shows of a finished study of two of the paper's data sets and four of its learners."""
+"""What each topic shows of a finished study that suits it."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,8 @@ class Content(NamedTuple):
     title: str  # how it starts
     words: str  # a part of the answer
     panels: int
-    column: str  # of the table; empty if there is none
+    column: str  # of the table
+    study: str = "study"  # the fixture; by default, two of the paper's data sets and four of its learners
 
 
 CONTENTS = {
@@ -26,8 +27,8 @@ CONTENTS = {
     "tree": Content("Tree of", "leaves, is at most", 1, "held_out_share"),
     "validation": Content("Validation of", "has an AUC of", 0, "observed_expected_low"),
     "four-figures": Content("Four figures for", "clearly beats both acting on all rows", 4, "observed_share"),
-    "threshold": Content("", "as this threshold implies", 2, "npv_high"),
-    "subgroups": Content("Subgroups", "No subgroups were named", 0, ""),
+    "threshold": Content("RDTH[trees=5] at a threshold of", "as this threshold implies", 2, "npv_high"),
+    "subgroups": Content("C4.4 by subgroup", "No difference is clear", 3, "auc_low", "with_subgroups"),
     "held-out": Content("Held-out rows of", "side of 0.5", 0, "miss"),
     "precision-recall": Content("Precision and recall of", "finds 80% of the positives", 1, "recall"),
     "lift": Content("Lift of", "times as many as by chance", 1, "share_found"),
@@ -36,12 +37,14 @@ CONTENTS = {
     "decision-curve": Content("Decision curve of", "clearly beats both acting on all rows", 1, "net_benefit"),
     "risk-distribution": Content("Distribution of risk of", "The median probability is", 1, "share_of_positives"),
     "scoreboard": Content("Does the paper of Zhang", "shown but not judged", 0, "verdict"),
-    "paper-accuracy": Content("Accuracy of the probabilities", "", 3, "mse"),
-    "paper-decomposition": Content("Parts of the Brier score: ", "", 3, "refinement"),
-    "paper-ranking": Content("Ranking of the rows", "", 3, "aulc"),
-    "noise": Content("Label noise", "The preset 'noise' gives them", 0, ""),
-    "lesson-pruned": Content("A pruned tree", "The preset 'lesson' gives one", 0, ""),
-    "lesson-unpruned": Content("Without pruning", "The preset 'lesson' gives one", 0, ""),
-    "lesson-smoothed": Content("With smoothing", "The preset 'lesson' gives one", 0, ""),
-    "lesson-bagged": Content("With bagging", "The preset 'lesson' gives one", 0, ""),
+    "paper-accuracy": Content("Accuracy of the probabilities", "has the best Brier score", 3, "mse"),
+    "paper-decomposition": Content("Parts of the Brier score: ", "has the best calibration", 3, "refinement"),
+    "paper-ranking": Content("Ranking of the rows", "has the best AUC", 3, "aulc"),
+    "noise": Content(
+        "CFT calibration and label noise", "with 0% of the labels flipped", 3, "unreached_change", "noisy"
+    ),
+    "lesson-pruned": Content("A pruned tree", "leaves", 2, "held_out_share", "lesson"),
+    "lesson-unpruned": Content("An unpruned tree is too sure", "claim to be certain", 2, "held_out_share", "lesson"),
+    "lesson-smoothed": Content("Smoothing tempers the small leaves", "Keep the unpruned", 2, "estimate", "lesson"),
+    "lesson-bagged": Content("Bagging averages the luck away", "One tree hangs on", 2, "auc", "lesson"),
 }

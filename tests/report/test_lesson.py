@@ -1,11 +1,6 @@
 import pytest
 
-from petcore import analyse, run_study
-
-
-@pytest.fixture(scope="module")
-def lesson(tmp_path_factory):
-    return run_study([], tmp_path_factory.mktemp("lesson") / "lesson.petlab", preset="lesson")
+from petcore import analyse
 
 
 def test_the_leaves_account_for_every_held_out_row(lesson):

@@ -61,8 +61,10 @@ def test_every_topic_shows_something_or_says_why_not(study, state):
 
 
 @pytest.mark.parametrize("topic", TOPICS)
-def test_what_each_topic_shows(study, topic):
-    expected, (_, exhibit) = CONTENTS[topic], show(study, topic, Selection())
+def test_what_each_topic_shows(request, topic):
+    expected = CONTENTS[topic]
+    _, exhibit = show(request.getfixturevalue(expected.study), topic, Selection())
+    assert expected.title and expected.words
     assert exhibit.title.startswith(expected.title)
     assert expected.words in " ".join(exhibit.answer)
     assert (len(exhibit.chart.panels) if exhibit.chart else 0) == expected.panels

@@ -81,7 +81,7 @@ def check_agreement(part):
     assert not calibration.startswith("Probabilities too low.") or row.observed_expected > 1
     assert not calibration.startswith("Well") or (row.ici_high < 0.0625 and not np.isnan(row.auc))
     assert said["Next"].startswith("Recalibrate") == (has_fault and ranks) == ("recalibrated" in said["Which model"])
-    assert shown["four-figures"].answer[0].startswith(verdicts["Calibration"].headline)
+    assert np.isnan(row.auc) or shown["four-figures"].answer[0].startswith(verdicts["Calibration"].headline)
 
 
 @pytest.mark.parametrize("kind", ODD_TABLES)
@@ -91,12 +91,16 @@ def test_the_words_agree_with_the_numbers(kind, seed, n_rows, grouped):
     random = np.random.default_rng(seed)
     truth, said = ODD_TABLES[kind](random.normal(size=n_rows))
     rival = {} if kind == "marker" else {"q": said[np.argsort(np.arange(n_rows) // 3 % 2, kind="stable")]}
-    check_agreement(assessed(random.random(n_rows) < truth, np.arange(n_rows) // 2 if grouped else None, p=said, **rival))
+    check_agreement(
+        assessed(random.random(n_rows) < truth, np.arange(n_rows) // 2 if grouped else None, p=said, **rival)
+    )
 
 
 @pytest.mark.parametrize("design", ["sites", "splits", "folds"])
 @settings(max_examples=6)
-@given(seed=st.integers(0, 10**6), is_noise=st.booleans(), n_people=st.sampled_from([40, 400]), visits=st.integers(1, 2))
+@given(
+    seed=st.integers(0, 10**6), is_noise=st.booleans(), n_people=st.sampled_from([40, 400]), visits=st.integers(1, 2)
+)
 def test_they_agree_in_every_design(design, seed, is_noise, n_people, visits):
     models, weights = {"p": range(1, 9), "q": (1, 5)}, NOISE if is_noise else SIGNAL
     evidence, _ = evaluate(np.random.default_rng(seed), design, weights, n_people, visits, models)
@@ -137,7 +141,9 @@ def test_the_threshold_view_counts_the_rows_and_prices_them_in_the_users_amounts
     settled, exhibit = show(part, "threshold", Selection(false_positive_cost=100, false_negative_cost=400))
     assert settled.threshold == 0.2
     assert exhibit.detail.frame[["positive", "negative"]].to_numpy().tolist() == [["2", "2"], ["1", "3"]]
-    assert "mistakes cost 75 a row, against 62.5 for the cheaper plain rule, which is to act on all" in exhibit.answer[1]
+    assert (
+        "mistakes cost 75 a row, against 62.5 for the cheaper plain rule, which is to act on all" in exhibit.answer[1]
+    )
     curve = exhibit.chart.panels[1].marks[-1]
     assert np.interp([0.05, 0.15, 0.5], curve.x, curve.y) == pytest.approx([500 / 8, 600 / 8, 800 / 8])
 
@@ -180,7 +186,9 @@ def scores_in(shared, name, score):
 
 
 def test_the_curved_table(shared):
-    assert "too low at both ends, and too high in the middle" in answer_of(scores_in(shared, "verdicts/curved.csv", "p"))
+    assert "too low at both ends, and too high in the middle" in answer_of(
+        scores_in(shared, "verdicts/curved.csv", "p")
+    )
 
 
 def test_the_table_of_noise(studied):

@@ -16,6 +16,7 @@ Step = Literal[
     "inputs",
     "cut-off",
     "recalibrate",
+    "other design",
     "elsewhere",
     "more tests",
     "threshold",
@@ -27,11 +28,12 @@ _STEPS: dict[Step, tuple[Status, str]] = {
     "inputs": ("poor", "Check the outcome and the columns"),
     "cut-off": ("good", "Choose a cut-off"),
     "recalibrate": ("poor", "Recalibrate it"),
+    "other design": ("good", "See how it did on other rows"),
     "elsewhere": ("good", "Test it on other rows"),
     "more tests": ("unclear", "Test it on more rows"),
     "threshold": ("good", "Choose a threshold"),
 }
-_OUTLOOKS: dict[str, tuple[Status, str]] = {
+OUTLOOKS: dict[str, tuple[Status, str]] = {
     "perfect": ("poor", "More rows cannot help"),
     "flat": ("poor", "More rows have not helped so far"),
     "little": ("poor", "More rows would bring little"),
@@ -52,7 +54,9 @@ class MoreRows(Verdict):
     forecast: Forecast | None = None
 
 
-def next_step(evidence: Evidence, model: str, ranking: Verdict, calibration: Verdict, *, has_leader: bool) -> NextStep:
+def next_step(
+    evidence: Evidence, model: str, ranking: Verdict, calibration: Verdict, *, has_leader: bool, has_harder_test: bool
+) -> NextStep:
     """The first thing that stands between the model and its use."""
     needs: dict[Step, bool] = {
         "both outcomes": ranking.status == "undefined",
@@ -61,6 +65,7 @@ def next_step(evidence: Evidence, model: str, ranking: Verdict, calibration: Ver
         "inputs": ranking.status == "unclear",
         "cut-off": model in evidence.markers,
         "recalibrate": calibration.status == "poor",
+        "other design": isinstance(evidence, Splits) and has_harder_test,
         "elsewhere": isinstance(evidence, Splits),
         "more tests": calibration.status != "good",
         "threshold": True,
@@ -75,4 +80,4 @@ def judge_more_rows(curve: Grid) -> MoreRows:
         fitted = forecast(curve, "mse")
     except Declined as reason:
         return MoreRows("undefined", "There is no forecast", {"gain": Interval(float("nan"), cause=str(reason))})
-    return MoreRows(*_OUTLOOKS[fitted.status], {"gain": Interval(*fitted.gain(2))}, fitted)
+    return MoreRows(*OUTLOOKS[fitted.status], {"gain": Interval(*fitted.gain(2))}, fitted)

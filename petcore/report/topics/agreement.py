@@ -6,9 +6,9 @@ import pandas as pd
 from petcore.analysis.agreement import metric_agreement
 from petcore.evaluation.registry import METRICS, PAPER_METRICS
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel, Style
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import in_sentence, name_axis
-from petcore.report.topics.scope import NothingToShow, focus, scope
+from petcore.report.topics.scope import focus, scope
 from petcore.study.storage.reader import Study
 
 _SHORT = {

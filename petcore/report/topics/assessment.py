@@ -40,6 +40,7 @@ class Assessment:
     readable: frozenset[str] = frozenset()
     training_rate: float | None = None  # the share of positives that was trained on, where it may differ from theirs
     named: str | None = None  # the model that a test table tests; the table has no say in choosing it
+    harder_tests: tuple[str, ...] = ()  # what the study also tested on: another table, time or site
     notes: tuple[str, ...] = ()  # what is left out; a topic adds them to its answer
 
     @property
@@ -81,7 +82,8 @@ class Assessment:
 
     def next_step(self, model: str) -> NextStep:
         verdicts = self.ranking(model), self.calibration(model)
-        return next_step(self.evidence, model, *verdicts, has_leader=self.choice.leader is not None)
+        known = {"has_leader": self.choice.leader is not None, "has_harder_test": bool(self.harder_tests)}
+        return next_step(self.evidence, model, *verdicts, **known)
 
     def settle(self, selection: Selection) -> Selection:
         """Fill in the model and the threshold. A marker's cut-off stays as it was given, or open."""

@@ -10,9 +10,9 @@ from petcore.analysis.class_share import against_natural
 from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell, percent
 from petcore.report.chart import GUIDE, NEGATIVE, POSITIVE, Axis, Chart, Line, Panel
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import guide, in_sentence, span
-from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
+from petcore.report.topics.scope import Scope, focus, scope
 from petcore.report.words import INTERVALS, listing
 from petcore.study.plan import Plan
 from petcore.study.storage.reader import Study

@@ -8,9 +8,9 @@ from petcore.analysis.comparison import Ranking, across_datasets, against_leader
 from petcore.analysis.inference import ALPHA
 from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Box, Chart, Label, Line, Panel
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import dot, guide, in_sentence, name_axis, span, stroke
-from petcore.report.topics.scope import NothingToShow, Scope, averaged, scope
+from petcore.report.topics.scope import Scope, averaged, scope
 from petcore.report.topics.standing import lead_sentence
 from petcore.report.words import INTERVALS, listing, wrapped
 from petcore.study.storage.reader import Study

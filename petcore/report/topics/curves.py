@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.curves import learning_curves
-from petcore.analysis.grid import mean
+from petcore.analysis.grid import loss, mean
 from petcore.evaluation.registry import METRICS, PAPER_METRICS
 from petcore.report.cells import format_cell
 from petcore.report.chart import INK, Axis, Chart, Line, Panel
 from petcore.report.exhibit import Exhibit, Selection, Table
-from petcore.report.topics.axes import log_axis, metric_label, size_axis, span
+from petcore.report.topics.axes import in_sentence, log_axis, metric_label, size_axis, span
 from petcore.report.topics.scope import Scope, scope
 from petcore.report.words import amount
 from petcore.study.storage.reader import Study
@@ -30,14 +30,14 @@ def curves(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection, gaps=True)
     chosen = selection.learner if part.dataset else None  # overall, as in the paper, no learner stands out
     exhibit = metric_curves(part, PAPER_METRICS, bands=selection.bands, chosen=chosen)
-    return replace(exhibit, answer=(_trend(part), *exhibit.answer))
+    return replace(exhibit, answer=(trend(part, "mse"), *exhibit.answer))
 
 
-def _trend(part: Scope) -> str:
-    sizes, scores = part.grid.train_percents, mean(mean(part.grid["mse"]), axis=0)
-    best = int(np.argmin(np.nan_to_num(scores[:, -1], nan=np.inf)))
+def trend(part: Scope, metric: str) -> str:
+    sizes, scores = part.grid.train_percents, mean(mean(part.grid[metric]), axis=0)
+    best = int(np.argmin(np.nan_to_num(loss(metric, scores[:, -1]), nan=np.inf)))
     first, last = (format_cell(scores[best, end]) for end in (0, -1))
-    text = f"Trained on {sizes[-1]:g}%, {part.grid.learners[best]} has the best Brier score, {last}"
+    text = f"Trained on {sizes[-1]:g}%, {part.grid.learners[best]} has the best {in_sentence(metric)}, {last}"
     return f"{text}; on {sizes[0]:g}% it had {first}." if first and sizes[1:] else f"{text}."
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from petcore.errors import PetError
-from petcore.report.exhibit import Exhibit, Selection, Table
-from petcore.report.topics.scope import NothingToShow, focus, scope
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
+from petcore.report.topics.scope import focus, scope
 from petcore.report.words import counted
 from petcore.study.storage.reader import Study
 

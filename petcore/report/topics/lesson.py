@@ -8,9 +8,9 @@ import pandas as pd
 from petcore.analysis.reliability import reliability_bins
 from petcore.report.cells import format_cell, percent
 from petcore.report.chart import Axis, Box, Chart, Label, Line, Panel
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import guide, metric_label, name_axis, risk_axis
-from petcore.report.topics.scope import NothingToShow, Scope, scope
+from petcore.report.topics.scope import Scope, scope
 from petcore.report.topics.tree import HEADERS, CheckedTree, boxes_caption, checked_tree
 from petcore.report.topics.tree_drawing import TreeDrawing
 from petcore.report.words import amount, counted

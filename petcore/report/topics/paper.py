@@ -16,11 +16,11 @@ from petcore.evaluation.registry import PAPER_METRICS
 from petcore.learners.registry import PAPER_LEARNERS
 from petcore.report.cells import format_cell
 from petcore.report.chart import Axis, Chart, Line, Panel, Style
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.style import learner_style
 from petcore.report.topics.axes import guide, metric_label, size_axis, span
-from petcore.report.topics.curves import metric_curves
-from petcore.report.topics.scope import NothingToShow, scope
+from petcore.report.topics.curves import metric_curves, trend
+from petcore.report.topics.scope import scope
 from petcore.report.words import PAPER, counted, listing
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
@@ -97,7 +97,10 @@ def _figure(study: Study, selection: Selection, title: str, metrics: slice) -> E
         raise NothingToShow(_NOT_THE_PAPER)
     hidden = selection.hidden | (set(study.plan.learners) - set(PAPER_LEARNERS))
     part = scope(study, Selection(hidden=hidden), gaps=True)
-    return replace(metric_curves(part, PAPER_METRICS[metrics], bands=False), title=f"{title}: {part.where}")
+    exhibit = metric_curves(part, PAPER_METRICS[metrics], bands=False)
+    return replace(
+        exhibit, title=f"{title}: {part.where}", answer=(trend(part, PAPER_METRICS[metrics][0]), *part.notes)
+    )
 
 
 def noise(study: Study, selection: Selection) -> Exhibit:

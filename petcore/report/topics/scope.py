@@ -73,6 +73,7 @@ class Scope:
             trained=frozenset(name for name, each in learners.items() if not each.is_score),
             readable=frozenset(name for name, each in learners.items() if each.can(Ability.READABLE)),
             training_rate=rate,
+            harder_tests=tuple(each.tested_on for each in study.file.plan.designs if each.evidence != "splits"),
             named=self.learner if design.test_table else None,
             notes=self.notes,
         )

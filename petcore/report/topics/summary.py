@@ -23,11 +23,13 @@ from petcore.study.storage.reader import Study
 FINDINGS, NEXT = "Mind the data", "Next"
 _ADVICE: dict[Step, str] = {
     "both outcomes": "Without them there is no telling whether a model separates the two.",
-    "direction": "Its higher values go with fewer positives, so it may be a score for the other outcome.",
+    "direction": "Its higher values go with fewer positives, so either it is a score for the other outcome, or these rows follow "
+    "the opposite pattern.",
     "other model": "This one does not clearly tell the two outcomes apart.",
     "inputs": "If they are the right ones, it will take more rows or other features to predict this outcome.",
     "cut-off": "Go by what a miss and a false alarm cost, and test it on other rows.",
     "recalibrate": "It tells the rows apart, so only its probabilities need correcting.",
+    "other design": "Here the training and test rows came from one table.",
     "elsewhere": "Training and test rows came from one table. For use elsewhere or later, test on another table, time "
     "or site.",
     "more tests": "These are too few to show that its probabilities can be taken at face value.",
@@ -109,6 +111,8 @@ def _which(part: Assessment, model: str) -> str:
 
 
 def _how(part: Assessment, model: str, step: NextStep) -> str:
+    if step.step == "other design":
+        return f"It was also tested on {listing(part.harder_tests)}."
     if step.step != "recalibrate" or model not in part.trained:
         return ""
     if part.kind == "splits":

@@ -10,9 +10,9 @@ from petcore.analysis.sweep import Sweep, against_best, find_sweeps
 from petcore.learners.settings import SETTINGS, Value
 from petcore.report.cells import format_cell
 from petcore.report.chart import Axis, Chart, Line, Panel, Style
-from petcore.report.exhibit import Exhibit, Selection, Table
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import in_sentence, metric_label, span
-from petcore.report.topics.scope import NothingToShow, scope
+from petcore.report.topics.scope import scope
 from petcore.report.words import INTERVALS, listing
 from petcore.study.storage.reader import Study
 

@@ -10,8 +10,8 @@ from petcore.learners.spec import Ability
 from petcore.models.outline import OutlineNode, outline, rows_reaching
 from petcore.report.cells import percent
 from petcore.report.chart import Chart
-from petcore.report.exhibit import Exhibit, Selection, Table
-from petcore.report.topics.scope import NothingToShow, Scope, focus, scope
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
+from petcore.report.topics.scope import Scope, focus, scope
 from petcore.report.topics.tree_drawing import TreeDrawing
 from petcore.report.words import amount, counted
 from petcore.study.storage.reader import Study
