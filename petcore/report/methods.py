@@ -1,6 +1,5 @@
 """A report's account of how the study was made: the flow of rows, the methods, and what repeats it."""
 
-import shlex
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -8,7 +7,9 @@ import pandas as pd
 
 from petcore.analysis.evidence import Splits
 from petcore.data.dataset import Dataset
+from petcore.files import command_line
 from petcore.importing.choices import as_flags
+from petcore.importing.reading import NOT_KNOWN
 from petcore.report.exhibit import Selection, Table
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.scope import assess, trains
@@ -82,9 +83,10 @@ def flow_of_rows(study: Study | None, data: Dataset) -> Table:
         **({} if tested is data else {tested.name: tested}),
     }.items():
         n_read = table.origin.n_read[0] if table.origin.n_read else int(table.row_numbers.max())
+        reasons = table.origin.left_out or {NOT_KNOWN: n_read - len(table)}  # earlier releases had no other reason
         if n_read > len(table):
-            steps += [(f"In {name}", n_read, None), ("Left out for want of an outcome", n_read - len(table), None)]
-        step("With an outcome" if n_read > len(table) else f"In {name}", table.labels)
+            steps += [(f"In {name}", n_read, None), *((f"Left out. {why}", n, None) for why, n in reasons.items())]
+        step("Kept" if n_read > len(table) else f"In {name}", table.labels)
     if study is not None and trains(study):
         plan = study.plan
         split = study.split(data.name, plan.train_percents[-1])
@@ -174,7 +176,7 @@ def _analysis(part: Assessment, selection: Selection) -> str:
 def validating_command(data: Dataset) -> str:
     roles = {f"{role}s": ",".join(data.with_role(role)) for role in ("score", "subgroup") if data.with_role(role)}
     flags = [*as_flags(data.origin.choices), *as_flags(roles), "--out", "repeated"]
-    return shlex.join(["petcore", "validate", as_argument(data.origin.source or data.name), *flags])
+    return command_line(["petcore", "validate", as_argument(data.origin.source or data.name), *flags])
 
 
 def commands(study: Study) -> list[str]:
@@ -195,7 +197,7 @@ def commands(study: Study) -> list[str]:
         command, design = ("run", [*design, "--out", "repeated.petlab"])
         if not plan.design.trains:
             command, design = "validate", ["--out", "repeated"]
-        lines += [shlex.join(["petcore", command, *data, *flags, *design]) for flags, data in sources.items()]
+        lines += [command_line(["petcore", command, *data, *flags, *design]) for flags, data in sources.items()]
     return lines
 
 
@@ -205,7 +207,7 @@ def training_command(study: Study, dataset: str, learner: str) -> str:
     if others := [each.name for each, role in about.extras if role != "subgroup" and each.name not in features]:
         choices["ignore"] = list(dict.fromkeys([*choices.get("ignore", ()), *others]))
     flags = [*as_flags(choices), "--learner", learner, "--seed", str(study.plan.seed), "--out", "model.petmodel"]
-    return shlex.join(["petcore", "train", as_argument(_source(study, dataset)), *flags])
+    return command_line(["petcore", "train", as_argument(_source(study, dataset)), *flags])
 
 
 def _source(study: Study, dataset: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from petcore.data.catalogue import load_bundled
 from petcore.study.api import run_study
-from tests.clinic import clinic
+from tests.clinic import unscored
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +42,6 @@ def noisy(tmp_path_factory):
 @pytest.fixture(scope="session")
 def with_subgroups(tmp_path_factory):
     folder = tmp_path_factory.mktemp("subgroups")
-    clinic().to_csv(folder / "clinic.csv", index=False)
+    unscored().to_csv(folder / "clinic.csv", index=False)
     options = {"learners": ["C4.4"], "train_sizes": [100], "repeats": 1, "folds": 3, "subgroups": "sex"}
     return run_study(folder / "clinic.csv", folder / "s.petlab", **options)

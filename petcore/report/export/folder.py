@@ -15,7 +15,7 @@ from petcore.analysis.subgroups import FEWEST_SHOWN
 from petcore.analysis.validation import validation_table
 from petcore.errors import PetError, unknown
 from petcore.evaluation.registry import METRICS
-from petcore.files import check_writable, writing
+from petcore.files import check_not_input, writing
 from petcore.report.contents import report
 from petcore.report.exhibit import ALL_SIZES, Exhibit, NothingToShow, Selection, Table
 from petcore.report.export.figures import Width, check_size, render
@@ -118,8 +118,8 @@ def export_study(
     """
     check_size(width, dpi)
     clashes = _clashes(study, folder, dataset=dataset)
-    for path in clashes:  # so that an input among them stops the export before anything is written
-        check_writable(path, overwrite=True)
+    for path in clashes:  # before anything is written, or --overwrite is advised
+        check_not_input(path)
     _refuse([] if overwrite else clashes)
     _check_finished(study)
     selection = selection or (saved_selection(study) if isinstance(study, Study) else Selection())

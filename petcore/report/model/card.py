@@ -28,7 +28,7 @@ def _record(study: Study, dataset: str, learner: str) -> dict[str, str]:
         focus(part, selection)
     except NothingToShow:
         return {}
-    ranked = part.assessment.models
+    ranked = part.grid.ranked("mse")
     n_trained = part.grid.only(learners=[learner])["n_train"].ravel()
     tested = tested_sentence(part.assessment, learner)
     record = {

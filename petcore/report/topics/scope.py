@@ -57,7 +57,8 @@ class Scope:
     def assessment(self) -> Assessment:
         """Of its first data set, at its last size."""
         study, dataset, design = self.study, self.grid.datasets[0], self.study.plan.design
-        learners = {name: study.learners[name] for name in self.grid.ranked("mse")}
+        ranked = sorted(self.grid.ranked("mse"), key=lambda name: _is_superseded(study.learners[name]))
+        learners = {name: study.learners[name] for name in ranked}
         rate = None
         if design.evidence == "rows" and trains(study):
             rate = float(study.dataset(dataset).labels[study.split(dataset, 100.0).train].mean())
@@ -190,7 +191,13 @@ def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
     learner = selection.learner
     if learner not in suitable:
         learner = min(
-            suitable, key=lambda name: (name in selection.hidden, study.learners[name].is_score), default=None
+            suitable,
+            key=lambda name: (
+                name in selection.hidden,
+                study.learners[name].is_score,
+                _is_superseded(study.learners[name]),
+            ),
+            default=None,
         )
 
     settled: dict[str, Any] = {
@@ -222,6 +229,11 @@ def _ranked_internally(study: Study, dataset: str | None, size: float) -> list[s
 def _base_rate(study: Study, dataset: str) -> float:
     """A test table has no say in the threshold that it tests."""
     return study.descriptions[dataset].n_positive / study.descriptions[dataset].n_rows
+
+
+def _is_superseded(learner: StoredLearner) -> bool:
+    """An earlier revision can no longer be trained, so it is the last to be chosen."""
+    return learner.variant is not None and not learner.runs_by_name
 
 
 def suits(topic: Topic, learner: StoredLearner) -> bool:

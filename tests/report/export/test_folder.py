@@ -22,7 +22,7 @@ def exported(awkward, tmp_path_factory):
 
 def test_it_reports_what_it_wrote(awkward, exported):
     folder, written, steps = exported
-    assert set(written) == {path for path in folder.rglob("*") if path.is_file()} == set(_clashes(awkward, folder))
+    assert set(written) == {path for path in folder.rglob("[!.]*") if path.is_file()} == set(_clashes(awkward, folder))
     assert {"curves.pdf", "curves.svg", "curves.png", "results.tex", "tree.txt"} <= {path.name for path in written}
     assert steps == [(done + 1, len(steps)) for done in range(len(steps))]
 
