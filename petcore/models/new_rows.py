@@ -71,4 +71,6 @@ def read_test_table(
     wanted = {fold(name) for name in scores}
     like = without_features(like, [feature.name for feature in like.features if fold(feature.name) in wanted])
     rows = NewRows(source, like.schema, TrainingRows(like, np.arange(len(like))).summary(), match, without)
-    return with_outcomes(rows, like.schema.recipe.group, like)
+    data = with_outcomes(rows, like.schema.recipe.group, like)
+    earlier = source.origin.findings if isinstance(source, Dataset) else ()  # from when it was loaded
+    return replace(data, origin=replace(data.origin, findings=tuple(dict.fromkeys(earlier + data.origin.findings))))

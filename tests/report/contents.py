@@ -46,5 +46,5 @@ CONTENTS = {
     "lesson-pruned": Content("A pruned tree", "leaves", 2, "held_out_share", "lesson"),
     "lesson-unpruned": Content("An unpruned tree is too sure", "claim to be certain", 2, "held_out_share", "lesson"),
     "lesson-smoothed": Content("Smoothing tempers the small leaves", "Keep the unpruned", 2, "estimate", "lesson"),
-    "lesson-bagged": Content("Bagging averages the luck away", "One tree hangs on", 2, "auc", "lesson"),
+    "lesson-bagged": Content("Bagging averages the luck away", "One tree hangs on", 3, "auc", "lesson"),
 }

@@ -23,8 +23,8 @@ from petcore.study.storage.reader import Study
 FINDINGS, NEXT = "Mind the data", "Next"
 _ADVICE: dict[Step, str] = {
     "both outcomes": "Without them there is no telling whether a model separates the two.",
-    "direction": "Its higher values go with fewer positives, so either it is a score for the other outcome, or these rows follow "
-    "the opposite pattern.",
+    "direction": "Its higher values go with fewer positives. Either it is a score for the other outcome, or these "
+    "rows follow the opposite pattern.",
     "other model": "This one does not clearly tell the two outcomes apart.",
     "inputs": "If they are the right ones, it will take more rows or other features to predict this outcome.",
     "cut-off": "Go by what a miss and a false alarm cost, and test it on other rows.",
