@@ -141,7 +141,8 @@ def forecast(grid: Grid, metric: str) -> Forecast:
     if stats.chi2.sf(misfits[best], freedom) < 0.01 and np.abs(residuals[best]).max() > large:
         raise Declined("a power law fits the measured curve poorly")
 
-    variant, inflation = find_variant(grid.learners[0]), max(1, misfits[best] / freedom)
+    variant = find_variant(grid.learners[0].partition(" (revision ")[0])  # an earlier revision learns alike
+    inflation = max(1, misfits[best] / freedom)
     usual = variant.spec.curve_exponent if variant else USUAL_CURVE_EXPONENT
     surprises = (np.log(EXPONENTS / usual) / _EXPONENT_SPREAD) ** 2
     weights = np.exp(((misfits[best] - misfits) / inflation - surprises) / 2)
