@@ -103,7 +103,7 @@ def _n_parameters(training: Training) -> int:
 def _r_squared_interval(training: Training) -> tuple[float, float]:
     """Of Cox and Snell's R², as the regression would reach it with endless rows.
 
-    The likelihood ratio statistic is about noncentral χ², with the noncentrality −n·ln(1 − R²) (Kent, 1983). With more
+    The likelihood ratio statistic is about noncentral χ², with the noncentrality −n·ln(1 − R²). With more
     parameters than events that no longer holds, and any R² is possible.
     """
     labels, freedom = training.labels, _n_parameters(training)

@@ -107,7 +107,7 @@ def _balanced_sets(traits: np.ndarray, by_risk: np.ndarray, random: np.random.Ra
     sets = np.column_stack([random.permutation(band)[:N_SETS] for band in bands])
     lengths, is_taken = np.square(traits).sum(axis=1), np.isin(np.arange(len(traits)), sets)
     for members in sets:
-        for place, rivals in [*enumerate(bands), *enumerate([slice(None)] * SET_SIZE)]:
+        for place, rivals in [*enumerate(bands), *enumerate([by_risk] * SET_SIZE)]:
             is_taken[members[place]] = False
             others = traits[members].sum(axis=0) - traits[members[place]]
             misfits = np.full(len(traits), np.inf)

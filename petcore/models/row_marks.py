@@ -34,7 +34,7 @@ def mark_rows(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, float]:
     """The marks (bool), and the share of other rows like these that can be expected to agree with them.
 
     That is above a half where the features are so few that other people have the same rows. How often they do is
-    estimated by how often training rows have a twin outside their group (Good, 1953).
+    estimated by how often training rows have a twin outside their group.
     """
     hashes, of_row = np.unique(row_hashes(data.values, rows), return_inverse=True)
     n_marks = int(np.clip(len(hashes) // _ROWS_FOR_A_MARK, _FEWEST_MARKS, _MOST_MARKS))

@@ -118,7 +118,7 @@ def forecasts(n_tables=60):
         ("ShrunkTree", with_an_interaction, 500, folds),
         ("PETForest[trees=20]", with_an_interaction, 500, {"repeats": 10}),
     )
-    print("\n| Learner | Rows | Times | Forecasts | True gain | Forecast gain | Its band covers | Score's band |")
+    print("\n| Learner | Rows | Times | Forecasts | True gain | Forecast | Its band covers | Score's band covers |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for learner, draw, n_rows, design in cases:
         random = np.random.default_rng(0)

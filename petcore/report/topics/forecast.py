@@ -11,6 +11,7 @@ from petcore.analysis.forecast import COVERAGE, REACH, TIMES, Declined, Forecast
 from petcore.analysis.grid import Grid, loss, mean, room
 from petcore.analysis.sample_size import rows_to_develop
 from petcore.analysis.study_evidence import evidence_of
+from petcore.analysis.verdicts.advice import OUTLOOKS
 from petcore.data.dataset import Dataset
 from petcore.evaluation.registry import METRICS
 from petcore.report.cells import format_cell, with_interval
@@ -22,11 +23,6 @@ from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
 
 _GAINS = ["gain", "gain_low", "gain_high"]
-_VERDICTS = {
-    "helps": "More rows should help.",
-    "little": "More rows would bring little.",
-    "unclear": "It is not clear that more rows would help.",
-}
 
 
 def more_data(study: Study, selection: Selection) -> Exhibit:
@@ -142,14 +138,15 @@ def _two_digits(rows: float, rounding: Callable[[float], int]) -> str:
 def outlook(fitted: Forecast) -> str:
     """What more rows would bring, promising no more than the band does."""
     metric, score, rows = in_sentence(fitted.metric), format_cell(fitted.scores[-1]), fitted.rows[-1]
+    _, headline = OUTLOOKS[fitted.status]
     if fitted.perfect:
-        return f"More rows cannot help: with {rows:,.0f} training rows the {metric} is {score}, the best possible."
+        return f"{headline}: with {rows:,.0f} training rows the {metric} is {score}, the best possible."
     if fitted.flat:
         sizes = f"from {fitted.rows[0]:,.0f} training rows to {rows:,.0f}"
-        return f"More rows have not helped so far: the {metric} stays near {score} {sizes}."
+        return f"{headline}: the {metric} stays near {score} {sizes}."
     twice, five_times = (with_interval(fitted.gain(times), 4) for times in TIMES)
     return (
-        f"{_VERDICTS[fitted.status]} From {score} with {rows:,.0f} training rows, the {metric} is forecast to improve "
+        f"{headline}. From {score} with {rows:,.0f} training rows, the {metric} is forecast to improve "
         f"by {twice} with twice as many, and by {five_times} with five times. The brackets are {COVERAGE:.0%} bands."
     )
 
