@@ -17,6 +17,13 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
         help="the class whose probability is estimated; repeat it to join several",
     )
     add("--threshold", metavar="NUMBER", type=float, help="for an outcome of numbers: rows above it are positive")
+    add("--all-classes", action="store_true", help="give each of its labels a probability of its own")
+    add("--follow-up", metavar="COLUMN", help="the time to the event or to censoring; or two dates, as START,END")
+    add("--horizon", metavar="T", type=float, help="estimate the risk by this time, in that column's unit")
+    add("--competing", metavar="LABEL", action="append", help="an event that rules this one out")
+    add("--weights", metavar="COLUMN", help="sampling weights")
+    add("--counts", metavar="COLUMN", help="how many cases each row stands for")
+    add("--prevalence", metavar="P", type=float, help="for a case-control sample: the population's share of positives")
     add("--event", metavar="TEXT", help="what to call it after 'probability of', such as 'death within 14 days'")
     add("--positive-name", metavar="TEXT", help="what to call the positive class, such as 'died'")
     add("--negative-name", metavar="TEXT", help="what to call the other class")

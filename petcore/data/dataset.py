@@ -12,7 +12,8 @@ from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 
 # A score is another model's probabilities. An exact column is a feature as it was typed, for a role that it may get.
-Role = Literal["time", "site", "subgroup", "score", "exact"]
+Role = Literal["time", "site", "subgroup", "score", "exact", "weight", "follow-up", "status", "class"]
+OUTCOME_ROLES = ("weight", "follow-up", "status", "class")  # these go wherever the labels go
 
 
 def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
@@ -156,6 +157,29 @@ class Dataset:
 
     def with_role(self, role: Role) -> dict[str, SideColumn]:
         return {column.name: column for column in self.extras if column.role == role}
+
+    def _outcome_column(self, role: Role) -> np.ndarray | None:
+        return next((column.values for column in self.extras if column.role == role), None)
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """Each row's sampling weight, which is above 0."""
+        return self._outcome_column("weight")
+
+    @property
+    def follow_up(self) -> np.ndarray | None:
+        """For an outcome by a horizon: each row's time to its event or to the end of its follow-up."""
+        return self._outcome_column("follow-up")
+
+    @property
+    def status(self) -> np.ndarray | None:
+        """How that time ended: 0 if censored, 1 in the event, 2 in a competing one."""
+        return self._outcome_column("status")
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        """With several classes: each row's place in `schema.classes`, as a float."""
+        return self._outcome_column("class")
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """The given rows (positions or a mask), with the same features, categories and positive class."""

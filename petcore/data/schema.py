@@ -94,26 +94,41 @@ class OutcomeNames:
 
 
 @dataclass(frozen=True)
-class YesNo:
-    """How a table's column becomes an outcome of two classes."""
+class ByHorizon:
+    """The outcome is an event within a time. A row with any label but the event's or a competing one is censored."""
+
+    follow_up: str  # the column of times
+    horizon: float  # in that column's unit
+    competing: tuple[str, ...] = ()  # the labels of events that rule this one out
+    period: str = ""  # the horizon in words, such as "5 years"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a table's column becomes the outcome: yes or no, an event by a horizon, or one of several classes."""
 
     column: Feature  # its categories are all the labels that it had, or the two sides of the threshold
     positives: tuple[str, ...]
     unknown: tuple[str, ...] = ()  # the labels that mean "not known"; their rows are left out
     threshold: float | None = None  # for a column of numbers
     rest_unlisted: bool = False  # an earlier release did not record which labels made up the negative class
+    by_horizon: ByHorizon | None = None
+    all_classes: bool = False  # each label is a class with a probability of its own
 
 
 @dataclass(frozen=True)
 class Recipe:
     """The steps from a table to its features and outcome. Every later table goes through the same steps."""
 
-    outcome: YesNo | None = None  # None where the two classes are the column's only labels
+    outcome: Outcome | None = None  # None where the two classes are the column's only labels
     where: tuple[str, ...] = ()  # conditions that a row must meet
     derived: tuple[tuple[str, str], ...] = ()  # each new column's name and expression, in order
     sources: tuple[Feature, ...] = ()  # the table's own columns that those expressions read
     roles: dict[str, Role] = field(default_factory=dict)  # of the columns that are more than a feature, or less
     group: str = ""  # the id by which rows are kept together
+    weights: str = ""  # the column of sampling weights
+    counts: str = ""  # the column of how many cases each row stands for
+    prevalence: float | None = None  # the population's share of positives, to which the classes are weighted
 
 
 @dataclass(frozen=True)
@@ -134,7 +149,16 @@ class Schema:
         ('died_14d = 1', 'age > 48')
         """
         is_cut = self.positive_name.startswith(("<", ">"))
-        return self.names.event or f"{self.target} {'' if is_cut else '= '}{self.positive_name}"
+        event = f"{self.target} {'' if is_cut else '= '}{self.positive_name}"
+        if by_horizon := self.outcome.by_horizon:
+            is_flag = self.positive_name.lower() in ("1", "yes", "true")
+            event = f"{self.target if is_flag else event} within {by_horizon.period}"
+        return self.names.event or event
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Every class that gets a probability of its own; none where the outcome is yes or no."""
+        return self.outcome.column.categories if self.outcome.all_classes else ()
 
     @property
     def positive_name(self) -> str:
@@ -145,8 +169,8 @@ class Schema:
         return self.names.negative or self.negative
 
     @property
-    def outcome(self) -> YesNo:
-        plain = YesNo(Feature(self.target, "nominal", (self.negative, self.positive)), (self.positive,))
+    def outcome(self) -> Outcome:
+        plain = Outcome(Feature(self.target, "nominal", (self.negative, self.positive)), (self.positive,))
         return self.recipe.outcome or plain
 
     @cached_property
@@ -183,7 +207,7 @@ def _upgraded(raw: dict[str, Any]) -> dict[str, Any]:
     """Releases 1 and 2 kept stray words as text, and the outcome's rule only in the names of its classes."""
     positive, negative = raw["positive"], raw["negative"]
     column = {"name": raw["target"], "kind": "nominal", "categories": [negative, positive]}
-    outcome = {"column": column | {"codes": raw.get("codes", [])}, "positives": [positive]}
+    outcome: dict[str, Any] = {"column": column | {"codes": raw.get("codes", [])}, "positives": [positive]}
     low, high = sorted((positive, negative))
     if (cut := re.fullmatch(r"<= (-?[\d.]+(?:e[-+]\d+)?)", low)) and high == f"> {cut[1]}":
         outcome["threshold"] = float(cut[1])

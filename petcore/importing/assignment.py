@@ -28,6 +28,8 @@ class Assignment:
         wanted = {*choices.use, *choices.numeric, *choices.nominal, *choices.date}
         clues = Clues(table, columns)
         self._rules = {name: rule for name, c in columns.items() if name not in wanted and (rule := propose(c, clues))}
+        chosen: dict[str | None, Role] = dict.fromkeys(choices.scores, "score")
+        self._chosen = chosen | {choices.follow_up: "follow-up", choices.weights: "weight", choices.counts: "weight"}
         self._target: str | None = None
         self.group = choices.group or ""
         self.asked: set[str] = set()
@@ -52,7 +54,7 @@ class Assignment:
             for name, column in self._columns.items():
                 if name not in (target, self.group) and name not in self._rules and (rule := propose(column, clues)):
                     self._rules[name] = rule
-            if seeks_group and not self.group and (name := clues.unnamed_id) and name not in self._choices.use:
+            if seeks_group and not self.group and (name := clues.unnamed_id or "") and name not in self._choices.use:
                 if self._columns[name].kind == "text" or not self._trains or name in self._choices.ignore:
                     self.group = name  # it is no feature in any case, so nothing is lost
                 elif name not in self._rules or self._rules[name].name == "gives-away":
@@ -60,7 +62,7 @@ class Assignment:
             for name in self._choices.scores:
                 self.notices += self._check_score(self._columns[name], clues)
         for name, rule in self._rules.items():
-            self.notices += self._comment(name, rule) if name != self.group else ()
+            self.notices += self._comment(name, rule) if name not in (self.group, *self._chosen) else ()
         if self.group:
             self.notices += self._comment_on_group(self.group, labels)
 
@@ -71,8 +73,10 @@ class Assignment:
 
     def role(self, name: str) -> Role:
         use, rule = self.use(name), self._rules.get(name)
-        if use in ("target", "group") or name in self._choices.scores:
-            return "outcome" if use == "target" else "person" if use == "group" else "score"
+        if use in ("target", "group"):
+            return "outcome" if use == "target" else "person"
+        if name in self._chosen:
+            return self._chosen[name]
         if use == "ignored":
             return rule.role if rule else "set aside"
         is_open = rule and (rule.action == "offer" or name in self.asked)
@@ -98,30 +102,40 @@ class Assignment:
 
     def _is_aside(self, name: str) -> bool:
         by_rule = name in self._rules and self._rules[name].action == "set aside"
-        return by_rule or name in self._choices.ignore or name in self._choices.scores
+        return by_rule or name in self._choices.ignore or name in self._chosen
 
     def _comment(self, name: str, rule: Rule) -> Iterator[Notice]:
         def say(text: str, level: Level, *fixes: Fix) -> Notice:
             return Notice(rule.name, text, level, fixes, columns=(name,))
 
         use, ignore = Fix("Use as a feature", {"use": [name]}), Fix("Set aside", {"ignore": [name]})
-        if rule.action == "set aside" and self._trains and name not in (*self._choices.ignore, *self._choices.scores):
+        if rule.action == "set aside" and self._trains and name not in self._choices.ignore:
             yield say(f"set aside as {rule.what}.", "note", *([] if rule.name == "empty-column" else [use]))
         elif rule.action != "ask":
             return
         elif self.use(name) != "feature":
-            yield from [say(f"set aside as {rule.what}. {rule.caveat}", "finding")] if rule.caveat else ()
+            is_met = rule.role in [role for name, role in self._chosen.items() if name] or self._choices.prevalence
+            yield from (
+                [say(f"set aside as {rule.what}. {rule.caveat}", "finding")] if rule.caveat and not is_met else ()
+            )
         elif name in self._choices.use:
             yield say(f"used as a feature by choice, though it looks like {rule.what}. {rule.danger}", "finding")
         else:
             self.asked.add(name)
-            own = {
-                "score": Fix("Judge as a score", {"scores": [name]}),
-                "person": Fix("Keep together", {"group": name}),
-            }
-            fixes = [own[rule.role]] if rule.role in own else []
+            column = self._columns[name]
+            fixes = {
+                "score": [Fix("Judge as a score", {"scores": [name]})],
+                "person": [Fix("Keep together", {"group": name})],
+                "weight": [Fix("Sampling weights", {"weights": name})],
+                "follow-up": [Fix("Follow-up time", {"follow_up": name})],
+            }.get(rule.role, [])
+            if rule.role == "weight" and not (column.values % 1 > 0).any():
+                fixes.append(Fix("Counts of cases", {"counts": name}))
+            elif rule.role == "follow-up" and (self._choices.follow_up or column.kind == "date"):
+                fixes = []
             fixes += [use] if rule.role == "person" else [ignore, use]
-            yield say(f"this looks like {rule.what}. {rule.danger}", "question", *fixes)
+            offer = " With a horizon, it gives the risk by that time." if "follow_up" in fixes[0].changes else ""
+            yield say(f"this looks like {rule.what}. {rule.danger}{offer}", "question", *fixes)
 
     def _comment_on_group(self, name: str, labels: np.ndarray | None) -> Iterator[Notice]:
         keys = self._keys(name) if labels is None else self._keys(name)[~np.isnan(labels)]

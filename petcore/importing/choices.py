@@ -19,7 +19,9 @@ LAYOUT = ("sheet", "separator", "header", "encoding", "skip_test_file", "all_row
 NAMES = ("event", "positive_name", "negative_name")  # these change only what the outcome is called
 DESCRIPTIONS = ("label", "unit", "order")  # and these only how a column is shown
 COLUMN_LISTS = (*KINDS, "ignore", "use", "scores")
-_ABOUT_COLUMNS = ("target", "positive", "threshold", *NAMES, "group", *COLUMN_LISTS, "where", "derive", *DESCRIPTIONS)
+ONE_COLUMN = ("target", "group", "follow_up", "weights", "counts")
+_ABOUT_OUTCOME = ("positive", "threshold", "all_classes", "competing", "prevalence", *NAMES)
+_ABOUT_COLUMNS = (*ONE_COLUMN, *_ABOUT_OUTCOME, "horizon", *COLUMN_LISTS, "where", "derive", *DESCRIPTIONS)
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,13 @@ class Choices:
     target: str | None = None
     positive: tuple[str, ...] = ()
     threshold: float | None = None
+    all_classes: bool = False
+    follow_up: str | None = None  # a column of times, or two of dates as START,END
+    horizon: float | None = None
+    competing: tuple[str, ...] = ()
+    weights: str | None = None
+    counts: str | None = None
+    prevalence: float | None = None
     event: str | None = None
     positive_name: str | None = None
     negative_name: str | None = None
@@ -69,6 +78,18 @@ class Choices:
                 tidied[key] = _tidy(key, value, defaults[key])
         return cls(**tidied)
 
+    def check_together(self) -> None:
+        given = self.to_dict()
+        for first, second in (
+            *(("all_classes", other) for other in ("follow_up", "prevalence", "threshold")),
+            *(("prevalence", other) for other in ("weights", "follow_up")),
+            ("follow_up", "threshold"),
+        ):
+            if first in given and second in given:
+                raise PetError(f"--{first} and --{second} cannot be used together.".replace("_", "-"))
+        if not self.follow_up and (self.horizon is not None or self.competing):
+            raise PetError("--horizon and --competing need the column of follow-up times (--follow-up).")
+
     def to_dict(self) -> dict[str, Any]:
         """The choices that were made, as JSON holds them."""
         made = ((f.name, getattr(self, f.name)) for f in fields(self) if getattr(self, f.name) != f.default)
@@ -92,7 +113,7 @@ class Choices:
             merged |= dict.fromkeys(_ABOUT_COLUMNS) | dict.fromkeys(["header"] if "sheet" in differing else [])
             merged = Choices.of(merged).to_dict()
         elif "target" in differing:
-            merged |= dict.fromkeys(("positive", "threshold", *NAMES))
+            merged |= dict.fromkeys(_ABOUT_OUTCOME)
         elif differing & {"positive", "threshold"}:
             merged |= dict.fromkeys(NAMES)
         for key, value in changes.items():
@@ -127,7 +148,7 @@ class Choices:
                 return names[int(name) - 1]
             return lookup.find("column", name)
 
-        changes: dict[str, Any] = {key: exact(name) for key in ("target", "group") if (name := getattr(self, key))}
+        changes: dict[str, Any] = {key: exact(name) for key in ONE_COLUMN if (name := getattr(self, key))}
         for key in COLUMN_LISTS:
             parts = [part for item in getattr(self, key) for part in listed_names(item, names)]
             if key == "scores":  # one may be in a test table only
@@ -181,13 +202,15 @@ def _tidy(key: str, value: Any, default: Any) -> Any:
     text = str(value)
     if key in NAMES:
         return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()) or None
-    if key == "threshold":
+    if key in ("threshold", "horizon", "prevalence"):
         try:
             number = float(text)
         except ValueError:
             number = math.nan
         if not abs(number) < 3.4e38:
-            raise PetError(f"The threshold must be a number such as 2.5, not '{text}'.")
+            raise PetError(f"The {key} must be a number, not '{text}'.")
+        if (key == "horizon" and number <= 0) or (key == "prevalence" and not 0 < number < 1):
+            raise PetError(f"The {key} must be {'above 0' if key == 'horizon' else 'between 0 and 1'}, not {text}.")
         return number
     if key == "header":
         if not text.isdecimal():

@@ -32,6 +32,13 @@ def load_dataset(
     target: str | None = None,
     positive: str | float | Sequence[str | float] | None = None,
     threshold: float | None = None,
+    all_classes: bool = False,
+    follow_up: str | None = None,
+    horizon: float | None = None,
+    competing: str | float | Sequence[str | float] | None = None,
+    weights: str | None = None,
+    counts: str | None = None,
+    prevalence: float | None = None,
     event: str | None = None,
     positive_name: str | None = None,
     negative_name: str | None = None,
@@ -68,6 +75,10 @@ def load_dataset(
 
     target, positive: the outcome column and the label, or labels, of its positive class.
     threshold: for an outcome of numbers; rows above it are positive.
+    all_classes: give each label of the outcome a probability of its own.
+    follow_up, horizon, competing: for the risk by a time: the column of times, or "START,END" for two of dates; that
+        time, in the column's unit; and the labels of events that rule this one out.
+    weights, counts, prevalence: a column of sampling weights; one of cases per row; the true share of positives.
     event: what to call the outcome after "probability of", such as "death within 14 days".
     positive_name, negative_name: what to call the two classes.
     numeric, nominal, date: columns to read as that kind.

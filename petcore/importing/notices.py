@@ -133,4 +133,5 @@ def _spelled(fix: Fix) -> str:
             return ["WORD" if key == "missing" else "NAME"]
         return [",".join(value)] if key in COLUMN_LISTS and "," not in "".join(value) else value
 
-    return printable(command_line(as_flags({key: short(key, value) for key, value in fix.changes.items()})))
+    changes = {key: short(key, value) for key, value in fix.changes.items()}
+    return printable(command_line(as_flags(changes | ({"horizon": "T"} if "follow_up" in changes else {}))))

@@ -15,13 +15,13 @@ from petcore.importing.assignment import Assignment
 from petcore.importing.choices import KINDS, Choices
 from petcore.importing.column_reader import SPELLINGS, ColumnReader
 from petcore.importing.expressions.on_table import cells_of, rows_meeting, value_of
-from petcore.importing.expressions.syntax import definition
+from petcore.importing.expressions.syntax import as_name, definition
 from petcore.importing.facts import ColumnFacts, TableFacts
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.names import SITE
 from petcore.importing.guessing.outcome import (
     MOST_CLASSES,
-    Outcome,
+    ReadOutcome,
     as_classes,
     guess_target,
     is_binary,
@@ -31,12 +31,13 @@ from petcore.importing.guessing.outcome import (
 from petcore.importing.guessing.people import copies
 from petcore.importing.guessing.roles import FORM_STATUS
 from petcore.importing.guessing.suspects import suspicions
-from petcore.importing.labels import key_name, words_of
+from petcore.importing.labels import key_name, listed_names, words_of
 from petcore.importing.notices import Fix, Notice, count, findings_in, gathered, printable, quoted, refusal
 from petcore.importing.raw_table import TypedCells, clock
 from petcore.importing.side_columns import side_columns
+from petcore.importing.targets import NOT_KNOWN, RowFlow, Targets, period, targets_of
 
-NOT_KNOWN = "Outcome not known"  # a reason for leaving rows out
+_DAYS = "days of follow-up"  # the column that is derived from two dates
 
 
 class Reading:
@@ -49,42 +50,65 @@ class Reading:
         if len(reader.table.columns) < 2:
             raise PetError("Only one column was found. If there are more, name their separator (--separator).")
         self.table, self._reader, self._usual_positive = reader.table, reader, usual_positive
-        self._notices, self._left_out = list(reader.table.notices), dict(reader.table.left_out)
+        self._notices = list(reader.table.notices)
+        self._flow = RowFlow(np.ones(len(reader.table), bool), dict(reader.table.left_out), self._notices)
+        choices.check_together()
         self._definitions = [(reader.names.get(name) or name, text) for name, text in map(definition, choices.derive)]
+        if choices.follow_up and len(dates := listed_names(choices.follow_up, reader.table.columns)) == 2:
+            self._definitions.append((_DAYS, f"{as_name(dates[1])} - {as_name(dates[0])}"))
+        self._given, choices = (
+            choices,
+            replace(choices, follow_up=_DAYS) if _DAYS in dict(self._definitions) else choices,
+        )
         self._choices = choices = choices.with_exact_names([*reader.table.columns, *dict(self._definitions)])
         self._sources: dict[str, Feature] = {}  # the table's own columns that expressions read
         self._made_from: dict[str, set[str]] = {}  # for each derived column, all that it rests on
         self._columns = self._read_columns()
         self._derive()
-        self._kept = self._filter()
+        self._filter()
+        self._choices = choices = self._with_declared_weight(choices)
 
         self._roles = roles = Assignment(self._reader.table, self._columns, choices, trains)
         self._target = choices.target or reader.table.target or self._guess_target()
         self._takes_threshold = False
-        self._outcome = self._read_outcome(self._target) if self._target else Outcome()
+        self._outcome = self._read_outcome(self._target) if self._target else ReadOutcome()
         is_known = bool(usual_positive) and usual_positive in self._outcome.classes
-        roles.settle(self._target, self._outcome.labels, self._made_from.get(self._target or "", set()), is_known)
+        self._recipe = self._make_recipe()
+        self._targets = None if self._outcome.codes is None else self._read_targets(self._outcome.codes)
+        parts = {part for name in (self._target, choices.follow_up) for part in self._made_from.get(name or "", ())}
+        roles.settle(self._target, self._targets.labels if self._targets else None, parts, is_known)
         self._notices += roles.notices
         self._features = [column for name, column in self._columns.items() if roles.use(name) == "feature"]
         self._comment_on_columns(asks=not is_known)
         if trains and not self._features:
             text = "No column is left to learn from. Use one of those set aside."
             self._notices.append(Notice("no-features", text, "fault", flag="--use COLUMN"))
-        self._groups = self._group_rows(seeks_copies=not is_known) if self._outcome.labels is not None else None
+        seeks_copies = not (is_known or choices.counts)
+        self._groups = self._group_rows(self._targets, seeks_copies=seeks_copies) if self._targets else None
+
+    @property
+    def _kept(self) -> np.ndarray:
+        return self._flow.kept
 
     @cached_property
     def facts(self) -> TableFacts:
         outcome, table = self._outcome, self._reader.table
+        classes, counts = outcome.classes, self._targets.counts if self._targets else None
+        if outcome.codes is not None:
+            sizes = np.bincount(
+                outcome.codes[self._kept].astype(int), None if counts is None else counts[self._kept], len(classes)
+            )
+            classes = dict(zip(classes, map(int, sizes), strict=True))
         return TableFacts(
-            int(self._kept.sum()),
+            int(self._kept.sum()) if counts is None else sum(classes.values()),
             tuple(map(self._facts, self._columns.values())),
             self._target,
             outcome.positive,
             outcome.negative,
-            outcome.classes,
+            classes,
             self._takes_threshold,
             tuple(gathered(self._notices)),
-            self._choices,
+            replace(self._choices, follow_up=self._given.follow_up) if _DAYS in self._columns else self._choices,
             table.sheets,
             table.layout,
         )
@@ -93,22 +117,25 @@ class Reading:
         outcome, kept, notices = self._outcome, self._kept, gathered(self._notices)
         if error := refusal(self._notices):
             raise error
-        assert self._target and outcome.positive is not None and outcome.labels is not None
+        assert self._target and outcome.positive is not None and self._targets
         features, values = self._learned
         n_read = len(kept) + sum(self._reader.table.left_out.values())
         notes = tuple(notice.message for notice in notices)
-        origin = Origin(source, self._choices_to_store(), "", notes, (n_read,), findings_in(notices), self._left_out)
-        sources, roles = tuple(self._sources.values()), self._roles.roles()
-        recipe = Recipe(outcome.rule, self._choices.where, tuple(self._definitions), sources, roles, self._roles.group)
+        origin = Origin(
+            source, self._choices_to_store(), "", notes, (n_read,), findings_in(notices), self._flow.left_out
+        )
+        recipe = replace(
+            self._recipe, sources=tuple(self._sources.values()), roles=self._roles.roles(), group=self._roles.group
+        )
         spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
         schema = Schema(features, self._target, outcome.positive, outcome.negative, spellings, names, recipe)
         aside = (column for name, column in self._columns.items() if name != self._target)
         others = side_columns(self._reader, self._choices, aside, {f.name for f in features}, kept)
         others = tuple(replace(column, feature=self._choices.described(column.feature)) for column in others)
         others += tuple(SideColumn(Feature(key_name(name), "numeric"), keys[kept]) for name, keys in self._roles.ids())
-        return Dataset(
-            name, schema, values, outcome.labels[kept], np.flatnonzero(kept) + 1, self._groups, origin, others
-        )
+        labels = self._targets.labels[kept]
+        data = Dataset(name, schema, values, labels, np.flatnonzero(kept) + 1, self._groups, origin, others)
+        return self._targets.applied_to(data, kept)
 
     def _read_columns(self) -> dict[str, Column]:
         kinds: dict[str, Any] = dict.fromkeys(self._reader.table.columns)
@@ -139,14 +166,58 @@ class Reading:
             self._columns[name] = self._reader.one(name, kind, self._reader.conventions(self._choices))
             self._made_from[name] = read
 
-    def _filter(self) -> np.ndarray:
-        kept = np.ones(len(self._reader.table), bool)
+    def _filter(self) -> None:
         for condition in self._choices.where:
-            meeting = rows_meeting(condition, partial(self._column_for_expression, read=set()), len(kept))
-            if not (kept & meeting).any():
+            meeting = rows_meeting(condition, partial(self._column_for_expression, read=set()), len(self._kept))
+            if not (self._kept & meeting).any():
                 raise PetError(f"No row is left by the filter {condition!r}.")
-            self._notices += leave_out(kept, ~meeting, f"Not meeting {condition}", self._left_out)
-        return kept
+            self._flow.leave_out(~meeting, f"Not meeting {condition}")
+
+    def _with_declared_weight(self, choices: Choices) -> Choices:
+        """As in SPSS, whole numbers count cases."""
+        name = self.table.weight
+        if (
+            not name
+            or choices.weights
+            or choices.counts
+            or choices.prevalence
+            or name in (*choices.use, *choices.ignore)
+        ):
+            return choices
+        are_counts = not (self._columns[name].values % 1 > 0).any()
+        text = (
+            f"the file declares it as {'the number of cases in each row' if are_counts else 'the weight of each row'}."
+        )
+        fixes = (Fix("Sampling weights", {"weights": name}),) if are_counts else ()
+        self._notices.append(
+            Notice("declared-weight", text, "note", (*fixes, Fix("Set aside", {"ignore": [name]})), columns=(name,))
+        )
+        return replace(choices, counts=name) if are_counts else replace(choices, weights=name)
+
+    def _make_recipe(self) -> Recipe:
+        choices, rule = self._choices, self._outcome.rule
+        if choices.follow_up and choices.horizon is None:
+            text = (
+                f"By what time should the risk be estimated? It runs from {_summary(self._columns[choices.follow_up])}."
+            )
+            self._notices.append(
+                Notice("needs-horizon", text, "question", flag="--horizon T", columns=(choices.follow_up,))
+            )
+        elif rule and (by_horizon := rule.by_horizon):
+            unit = choices.described(Feature(by_horizon.follow_up, "numeric")).measured_in
+            words = period(by_horizon.horizon, by_horizon.follow_up, unit)
+            rule = replace(rule, by_horizon=replace(by_horizon, period=words))
+        weights, counts = choices.weights or "", choices.counts or ""
+        return Recipe(
+            rule, choices.where, tuple(self._definitions), weights=weights, counts=counts, prevalence=choices.prevalence
+        )
+
+    def _read_targets(self, codes: np.ndarray) -> Targets:
+        def column(name: str) -> Column:
+            is_time = name == self._choices.follow_up  # as a source, its unit is checked in a second table
+            return self._column_for_expression(name, set()) if is_time else self._columns[name]
+
+        return targets_of(self._recipe, codes, column, self._flow)
 
     def _among_kept(self, column: Column) -> Column:
         return column if self._kept.all() else replace(column, values=np.where(self._kept, column.values, np.nan))
@@ -160,14 +231,14 @@ class Reading:
         target, notices = guess_target(usable)
         is_form = FORM_STATUS in map(self._roles.reason, self._columns)  # in REDCap, the order tells nothing
         if target and is_form and sum(map(is_binary, usable)) > 1:
-            target, notices = None, [which_outcome([self._columns[target], *filter(is_binary, usable)])]
+            notices, target = [which_outcome([self._columns[target], *filter(is_binary, usable)])], None
         elif target and is_form:
             text = f"{quoted(target)} was taken as the outcome, but a REDCap export does not say which is."
             notices = [Notice("outcome-guessed", text, "warning", flag="--target COLUMN")]
         self._notices += notices
         return target
 
-    def _read_outcome(self, name: str) -> Outcome:
+    def _read_outcome(self, name: str) -> ReadOutcome:
         column, choices = self._among_kept(self._columns[name]), self._choices
         if column.kind == "numeric":
             n_distinct = len(np.unique(column.values[~np.isnan(column.values)]))
@@ -180,8 +251,6 @@ class Reading:
             self._columns[name] = column
         outcome = read_outcome(self._reader.table, column, choices, self._usual_positive)
         self._notices += outcome.notices
-        if outcome.labels is not None:
-            self._notices += leave_out(self._kept, np.isnan(outcome.labels), NOT_KNOWN, self._left_out)
         return outcome
 
     @cached_property
@@ -208,14 +277,13 @@ class Reading:
             categories = tuple(categories[int(code)] for code in seen)
         return replace(column, values=values, categories=categories)
 
-    def _group_rows(self, *, seeks_copies: bool) -> np.ndarray | None:
+    def _group_rows(self, targets: Targets, *, seeks_copies: bool) -> np.ndarray | None:
         """By person, and by being copies. To keep rows together that match only by chance would skew every split."""
         choices, keys = self._choices, self._roles.group_keys
         together = None if keys is None else groups.numbered(keys[self._kept])
         if not self._features or not (choices.group_identical or (seeks_copies and not choices.no_group)):
             return together
-        assert self._outcome.labels is not None
-        values, labels = self._learned[1], self._outcome.labels[self._kept].astype(np.int8)
+        values, labels = self._learned[1], targets.labels[self._kept].astype(np.int8)
         n_copies, by_chance = copies(values, labels, together)
         if choices.group_identical and 4 * by_chance > len(labels):
             text = "Identical rows were not kept together: with so few different values, they match by chance."
@@ -255,28 +323,18 @@ class Reading:
     def _facts(self, column: Column) -> ColumnFacts:
         name, use = column.name, self._roles.use(column.name)
         reason = self._roles.reason(name) if use in ("ignored", "group") else ""
-        n_missing = self._left_out.get(NOT_KNOWN, column.n_missing) if use == "target" else column.n_missing
+        n_missing = self._flow.left_out.get(NOT_KNOWN, column.n_missing) if use == "target" else column.n_missing
         label, role = self._reader.table.columns[name].label, self._roles.role(name)
         return ColumnFacts(name, column.kind, use, role, n_missing, reason or _summary(column), label)
 
     def _choices_to_store(self) -> dict[str, Any]:
         """The choices, with what new rows need in order to be read the same way."""
-        stored = self._choices.to_dict()
+        stored = replace(self._choices, follow_up=self._given.follow_up).to_dict()
         for key in SPELLINGS.values():
             ways = {column.settled[key] for column in self._columns.values() if key in column.settled}
             if len(ways) == 1 and ways != {"."}:
                 stored.setdefault(key, ways.pop())
         return stored
-
-
-def leave_out(kept: np.ndarray, rows: np.ndarray, reason: str, left_out: dict[str, int]) -> list[Notice]:
-    """Take these rows from those that are `kept`, count them in `left_out`, and say so."""
-    if not (n_rows := int(np.count_nonzero(kept & rows))):
-        return []
-    kept &= ~rows
-    left_out[reason] = n_rows
-    text = f"{count(n_rows, 'row')} {'were' if n_rows > 1 else 'was'} left out: {reason[0].lower()}{reason[1:]}."
-    return [Notice("no-outcome-rows" if reason == NOT_KNOWN else "left-out", text, "finding")]
 
 
 def _summary(column: Column) -> str:

@@ -84,8 +84,11 @@ class SecondTable:
         """Whether the user said that this table goes without the column."""
         return name in self._without
 
-    def outcomes(self) -> np.ndarray | None:
-        """1, 0 or NaN for each row; None where the table has no outcome column. Other labels are refused."""
+    def outcome_codes(self) -> np.ndarray | None:
+        """Each row's place among the training labels, -1 for another negative, or NaN. None if there is no outcome.
+
+        A label that training did not have is refused.
+        """
         schema, rule = self.schema, self.schema.outcome
         if isinstance(error := self._failed.get(schema.target), _Absent) or not self.reader.names.get(schema.target):
             return None
@@ -93,15 +96,16 @@ class SecondTable:
             raise error
         name = self.reader.names.find("column", schema.target)
         column = self.reader.one(name, None, self.reader.conventions(self.choices))
-        if schema.target in self._truths:
-            return column.values
+        positive = rule.column.categories.index(rule.positives[0])
+        if schema.target in self._truths and not rule.all_classes:
+            return np.select([column.values == 1, column.values == 0], [positive, -1], np.nan)
         if column.kind == "numeric":
             column = as_classes(column) if rule.threshold is None else cut_at(column, rule.threshold)
         else:
             column = self.reader.as_labels(name, self.choices)
 
-        sides = {label: float(label in rule.positives) for label in rule.column.categories}
-        sides |= {schema.positive: 1.0, schema.negative: 0.0}  # as a data set names its classes
+        sides = {schema.positive: positive, schema.negative: -1} if not rule.all_classes else {}  # as in a data set
+        sides |= {label: code for code, label in enumerate(rule.column.categories)}
         try:
             found = known_labels(column, rule.column, exact=False)
         except AmbiguousCodes:
@@ -110,8 +114,8 @@ class SecondTable:
         present = np.unique(column.values[~np.isnan(column.values)]).astype(int)
         new = [column.categories[code] for code in present if values[code] is None]
         new = [label for label in new if not (means_unknown(label) or label in rule.unknown)]
-        if new and rule.rest_unlisted and 1 in values:
-            values = [0.0 if label in new else value for label, value in zip(column.categories, values, strict=True)]
+        if new and rule.rest_unlisted and positive in values:
+            values = [-1 if label in new else value for label, value in zip(column.categories, values, strict=True)]
         elif new:
             example = f"{as_name(schema.target)} = {as_name(name)} in ({as_text(new[-1])}, …)"
             raise Misfit(
@@ -127,7 +131,7 @@ class SecondTable:
         found = {}
         for condition in self.schema.recipe.where:
             with suppress(_Absent):
-                found[condition] = rows_meeting(condition, self._source, len(self.table))
+                found[condition] = rows_meeting(condition, self.column, len(self.table))
         return found
 
     def _number_columns(self) -> None:
@@ -179,15 +183,15 @@ class SecondTable:
                 self._without.add(name)
                 continue
             try:
-                cells = cells_of(name, value_of(expression, self._source), len(self.table))
+                cells = cells_of(name, value_of(expression, self.column), len(self.table))
                 self.reader = self.reader.with_columns({self.reader.names.get(name) or name: cells})
                 self.derived.add(name)
             except PetError as error:
                 if not isinstance(error, _Absent) or name in inputs or not self.reader.names.get(name):
                     self._failed[name] = error
 
-    def _source(self, typed: str) -> Column:
-        """A column for an expression, read as in training."""
+    def column(self, typed: str) -> Column:
+        """A column that the recipe names, read as in training."""
         trained = self._names.find("column", typed)
         if trained in self._failed:
             raise self._failed[trained]

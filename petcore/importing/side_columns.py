@@ -44,7 +44,10 @@ def table_of(data: Dataset) -> RawTable:
         )
         for f, values in columns.values()
     ]
-    cells.append(TypedCells(data.target, "nominal", data.labels.astype(float), (data.negative, data.positive)))
+    outcome = (
+        (data.labels, (data.negative, data.positive)) if data.classes is None else (data.classes, data.schema.classes)
+    )
+    cells.append(TypedCells(data.target, "nominal", outcome[0].astype(float), outcome[1]))
     return replace(RawTable.of(cells, data.row_numbers), line_word="row", declared=True, target=data.target)
 
 

@@ -58,7 +58,7 @@ def score_rows(model: Model, rows: NewRows, progress: Progress = silent) -> Scor
 def has_outcomes(rows: NewRows) -> bool:
     """Whether the outcome's column is there, and not empty. Its labels may still turn out to be others."""
     try:
-        labels = rows.outcomes()
+        labels = rows.outcome_codes()
     except PetError:
         return True
     return labels is not None and not np.isnan(labels).all()

@@ -4,7 +4,7 @@ import pytest
 
 from petcore import load_dataset
 from petcore.data.packing import Description
-from petcore.data.schema import Feature, OutcomeNames, Recipe, Schema, Spellings, YesNo
+from petcore.data.schema import Feature, Outcome, OutcomeNames, Recipe, Schema, Spellings
 
 FULL = Schema(
     (
@@ -18,7 +18,7 @@ FULL = Schema(
     Spellings(("-99",), True, ",", "dmy"),
     OutcomeNames("death within 14 days", "died", "survived"),
     Recipe(
-        YesNo(Feature("died_14d", "nominal", ("0", "1"), codes=("2", "1")), ("1",), ("9",)),
+        Outcome(Feature("died_14d", "nominal", ("0", "1"), codes=("2", "1")), ("1",), ("9",)),
         ("age >= 18",),
         (("ef", "stroke / volume"),),
         (Feature("stroke", "numeric"), Feature("volume", "numeric")),

@@ -62,7 +62,8 @@ def test_a_doubtful_column_stops_the_reading_until_any_answer_is_given(name, mak
     with pytest.raises(PetError, match=f"'{name}'.*--use"):
         load_dataset(frame)
     for fix in questions(frame)[question].fixes:
-        is_feature = name in [feature.name for feature in load_dataset(frame, **fix.changes).features]
+        data = load_dataset(frame, **fix.changes, horizon=30 if "follow_up" in fix.changes else None)
+        is_feature = name in [feature.name for feature in data.features]
         assert is_feature == bool(fix.changes.keys() & {"use", "missing"})
 
 

@@ -85,7 +85,7 @@ def means_unknown(label: str) -> bool:
     return bool(is_word) or number_in(label) in _UNKNOWN_CODES
 
 
-def event_among(first: str, second: str, column: str = "") -> str | None:
+def event_among(first: str, second: str, *, column: str = "") -> str | None:
     """The one of two labels that means the event, if their meaning tells.
 
     >>> [event_among(*pair) for pair in (("0", "1"), ("Dead", "alive"), ("notckd", "ckd"), ("1", "2"), ("a", "b"))]

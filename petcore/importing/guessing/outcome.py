@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from petcore.data.schema import Feature, YesNo
+from petcore.data.schema import ByHorizon, Feature, Outcome
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.names import COVARIATE, DURATION, EVENT, NO_OUTCOME, event_among, means_unknown
@@ -26,13 +26,13 @@ _POSSIBLE_NAMES = {"survive", "resp", "rel", "arrest", "released", "readmit", "c
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ReadOutcome:
     classes: dict[str, int] = field(default_factory=dict)  # rows per label
     positive: str | None = None
     negative: str = ""
-    labels: np.ndarray | None = None  # 1, 0 or NaN for each row; None while a question or fault is open
+    codes: np.ndarray | None = None  # each row's place in `classes`, or NaN; None while a question or fault is open
     notices: tuple[Notice, ...] = ()
-    rule: YesNo | None = None
+    rule: Outcome | None = None
 
 
 def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
@@ -64,6 +64,8 @@ def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
         nearly_binary = sizes.size and sizes[-2:].sum() >= 0.9 * sizes.sum()  # one class, or two and some typos
         if (nearly_binary and not binary) or (last.kind == "nominal" and not binary):
             return last.name, []
+    if len(rivals) == 1 and not binary:
+        return rivals[0].name, []
     if len(binary) == 1 and not rivals:
         text = f"{quoted(binary[0].name)} was taken as the outcome, since no other column has two values."
         return binary[0].name, [Notice("outcome-guessed", text, "finding", flag="--target COLUMN")]
@@ -119,7 +121,7 @@ def as_classes(column: Column) -> Column:
     return replace(column, kind="nominal", values=codes, categories=labels)
 
 
-def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str = "") -> Outcome:
+def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str = "") -> ReadOutcome:
     """`column` holds the outcome as labels, or as numbers if it takes a threshold.
 
     `usual` is the positive class that a well-known table has always had.
@@ -127,8 +129,8 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     notices: list[Notice] = []
     unknown: list[str] = []
 
-    def stopped(name: str, text: str, level: Level, flag: str = "", *fixes: Fix) -> Outcome:
-        return Outcome(
+    def stopped(name: str, text: str, level: Level, flag: str = "", *fixes: Fix) -> ReadOutcome:
+        return ReadOutcome(
             classes, notices=(Notice(name, f"The outcome {quoted(column.name)} {text}", level, fixes, flag),)
         )
 
@@ -165,15 +167,24 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     by_code, lookup = dict(zip(column.codes, column.categories, strict=False)), Lookup(classes)
     fixes = [Fix(label, {"positive": label}) for label in classes if len(classes) <= 4 and classes[label] > 1]
     shown = joined([sized(label) for label in list(classes)[:6]], len(classes))
+    competing = labels_called(choices.competing, column.name, lookup, by_code)
+    rest = [label for label in classes if label not in competing]
+    all_classes = choices.all_classes and len(classes) > 2
+    if all_classes and len(classes) > MOST_CLASSES:
+        return stopped("many-classes", f"has {len(classes):,} classes, and the limit is {MOST_CLASSES}.", "fault")
     if choices.positive:
-        wanted = (lookup.get(label) or by_code.get(fold(label), label) for label in choices.positive)
-        positives = list(dict.fromkeys(lookup.find(f"class of {quoted(column.name)} called", each) for each in wanted))
+        positives = labels_called(choices.positive, column.name, lookup, by_code)
+    elif all_classes:  # the class that a view shows first
+        positives = [min(classes, key=lambda label: (classes[label] < 2, classes[label]))]
     elif choices.threshold is not None or usual in classes:
         positives = [usual if usual in classes else column.categories[1]]
+    elif len(competing) == len(classes) - 2 > 0 and (event := event_among(*rest)):
+        positives = [event]
     elif len(classes) > 2:
-        text = f"has {len(classes):,} classes: {shown}. Choose one or more to set against the rest."
-        return stopped("needs-positive", text, "question", "--positive LABEL", *fixes)
-    elif event := event_among(*classes, column.name):
+        text = f"has {len(classes):,} classes: {shown}. Set one or more against the rest, or keep them all."
+        fixes.append(Fix("All classes", {"all_classes": True}))
+        return stopped("needs-positive", text, "question", "--positive LABEL or --all-classes", *fixes)
+    elif event := event_among(*classes, column=column.name):
         positives = [event]
     elif all(number_in(label) is not None for label in classes):
         text = f"has the codes {shown}, which do not say which is the event. Choose it."
@@ -191,16 +202,25 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
             text = f"has the class {sized(side[0])}. A class needs two rows: one to train on and one to test."
             return stopped("class-of-one", text, "fault")
     positive = " or ".join(positives)
-    if others[1:]:
+    if others[1:] and not (all_classes or competing):
         text = f"{listing(positives, last='or')} is set against the rest: {listing(others)}."
         notices.append(Notice("one-against-rest", text))
-    labels = np.where(known, np.isin(column.values, list(map(column.categories.index, positives))), np.nan)
+    codes = np.where(known, (np.cumsum(sizes > 0) - 1)[np.nan_to_num(column.values).astype(int)], np.nan)
     code_of = dict(zip(column.categories, column.codes, strict=False))
     as_read = Feature(column.name, "nominal", tuple(classes), codes=tuple(code_of[c] for c in classes if code_of))
     unknown += [code_of[label] for label in unknown if label in code_of]
-    rule = YesNo(as_read, tuple(positives), tuple(unknown), choices.threshold)
+    rule = Outcome(as_read, tuple(positives), tuple(unknown), choices.threshold, all_classes=all_classes)
+    if choices.follow_up and choices.horizon is not None:
+        if set(competing) & set(positives):
+            return stopped("competing", "cannot have one label as both the event and a competing one.", "fault")
+        rule = replace(rule, by_horizon=ByHorizon(choices.follow_up, choices.horizon, tuple(competing)))
     negative = others[0] if not others[1:] else "other" if positives[1:] else f"not {positive}"
-    return Outcome(classes, positive, negative, labels, tuple(notices), rule)
+    return ReadOutcome(classes, positive, negative, codes, tuple(notices), rule)
+
+
+def labels_called(typed: Sequence[str], column: str, labels: Lookup, by_code: dict[str, str]) -> list[str]:
+    wanted = (labels.get(label) or by_code.get(fold(label), label) for label in typed)
+    return list(dict.fromkeys(labels.find(f"class of {quoted(column)} called", label) for label in wanted))
 
 
 def cut_at(column: Column, threshold: float) -> Column:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from petcore.data.groups import row_hashes
@@ -13,15 +14,27 @@ from petcore.importing.raw_table import RawTable
 _LEAST_PAIRS = 20
 
 
-def keys_of(column: Column, table: RawTable) -> np.ndarray:
+def keys_of(column: Column, table: RawTable, rows: slice = slice(None)) -> np.ndarray:
     """A float64 for each row's id, NaN for a gap. The same id has the same key in any table."""
     if column.kind in ("numeric", "date") and not np.abs(column.ends).max() >= 2**53:
-        return column.values.astype(float)
-    texts = pc.utf8_lower(pc.utf8_trim_whitespace(table.columns[column.name].texts())).dictionary_encode()
-    keys = (pd.util.hash_array(texts.dictionary.to_numpy(zero_copy_only=False), categorize=False) >> 11).astype(float)
-    is_number = pc.match_substring_regex(texts.dictionary, r"^\d{1,15}$")
-    keys[is_number.to_numpy(zero_copy_only=False)] = texts.dictionary.filter(is_number).cast("float64").to_numpy()
-    return np.where(np.isnan(column.values), np.nan, keys[texts.indices.to_numpy()])
+        return column.values[rows].astype(float)
+    texts = pc.utf8_lower(pc.utf8_trim_whitespace(table.columns[column.name].texts(rows)))
+    keys = (_hashes(texts) >> np.uint64(11)).astype(float)
+    is_number = pc.and_(pc.ascii_is_decimal(texts), pc.less(pc.binary_length(texts), 16))
+    keys[is_number.to_numpy(zero_copy_only=False)] = texts.filter(is_number).cast("float64").to_numpy()
+    return np.where(np.isnan(column.values[rows]), np.nan, keys)
+
+
+def _hashes(texts: pa.Array) -> np.ndarray:
+    """Of the last 64 bytes, eight at a time: a million Python strings would take longer than the rest of a reading."""
+    tails = pc.binary_slice(texts.cast(pa.binary()), -64)
+    width = -(-(pc.max(pc.binary_length(tails)).as_py() or 1) // 8) * 8
+    padded = pc.binary_slice(pc.binary_join_element_wise(tails, bytes(width), b""), 0, width).cast(pa.binary(width))
+    words = np.frombuffer(padded.buffers()[1], np.uint64, len(texts) * width // 8).reshape(len(texts), -1)
+    hashes = np.zeros(len(texts), np.uint64)
+    for word in words.T[::-1]:  # from the end, where a 0 hashes to 0, so the padding plays no part
+        hashes = pd.util.hash_array(hashes ^ word)
+    return hashes
 
 
 def n_repeats(keys: np.ndarray) -> int:

@@ -79,7 +79,7 @@ class Clues:
             cells = column.values[:_FIRST_ROWS]
             if column.kind == "date" or (cells[:200] % 1 > 0).any() or names.SITE.fullmatch(words_of(column.name)):
                 continue
-            keys = keys_of(column, self.table)[:_FIRST_ROWS] if column.kind == "text" else cells
+            keys = keys_of(column, self.table, slice(_FIRST_ROWS)) if column.kind == "text" else cells
             size = len(keys) - np.isnan(keys).sum() - n_repeats(keys)
             if size >= MANY_PEOPLE and 1.5 <= len(keys) / size <= 30 and np.isnan(keys).mean() < 0.1:
                 rest = (other for other, each in zip(others, columns, strict=False) if each is not column)
@@ -119,10 +119,10 @@ def _is_person(column: Column, clues: Clues) -> bool:
     words, table = words_of(column.name), clues.table
     # REDCap's first column is its record's identifier, under any name.
     is_record = column.name == next(iter(table.columns)) and any(name.startswith("redcap_") for name in table.columns)
-    is_sure, may_be = is_record or names.PERSON.fullmatch(words), names.MAYBE_PERSON.fullmatch(words)
+    is_sure, may_be = bool(is_record or names.PERSON.fullmatch(words)), names.MAYBE_PERSON.fullmatch(words)
     if column.kind in ("nominal", "text"):
         first = [text for text in table.columns[column.name].texts(slice(20)).to_pylist() if text.strip()]
-        is_sure = is_sure or (first and all(re.fullmatch(r"\S+@\S+\.\w+", text.strip()) for text in first))
+        is_sure = is_sure or bool(first and all(re.fullmatch(r"\S+@\S+\.\w+", text.strip()) for text in first))
     if column.kind in ("date", "text") or not (is_sure or may_be):
         return column.kind == "text" and bool(is_sure or may_be)
     levels = _distinct(column.values[:_FIRST_ROWS])
