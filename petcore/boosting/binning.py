@@ -79,15 +79,18 @@ def _name_categories(column: int, counts: np.ndarray) -> Categories:
     return Categories(column, lookup)
 
 
-def _rate(places: np.ndarray, n_places: int, labels: np.ndarray, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _rate(
+    places: np.ndarray, n_places: int, labels: np.ndarray, folds: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Codes in order of the share of positives: of each place, and of each training row.
 
     A training row's comes from the other folds, or it would hold its own label.
     """
     shape = (folds.max() + 1, n_places)
     cells = folds * n_places + places
-    rows = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
-    excess = np.bincount(cells, labels, math.prod(shape)).reshape(shape) - rows * labels.mean()
+    rows = np.bincount(cells, weights, math.prod(shape)).reshape(shape)
+    positives = np.bincount(cells, labels if weights is None else labels * weights, math.prod(shape)).reshape(shape)
+    excess = positives - rows * (positives.sum() / rows.sum())
     held_out = (excess.sum(axis=0) - excess) / (rows.sum(axis=0) - rows + _RATE_PRIOR)
     edges = find_edges(held_out[folds, places])
     overall = excess.sum(axis=0) / (rows.sum(axis=0) + _RATE_PRIOR)
@@ -134,6 +137,7 @@ def bin_rows(
     labels: np.ndarray,
     folds: np.ndarray,
     cancel: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> tuple[list[Coder], Binned]:
     """How to code these columns of any rows, and the codes of the training rows, which `values` are.
 
@@ -162,11 +166,11 @@ def bin_rows(
         if np.count_nonzero(counts) > 2:
             named[column] = codes[-1]
         if np.count_nonzero(counts) >= _LEAST_FOR_RATES:
-            lookup, held_out = _rate(places, len(counts), labels, folds)
+            lookup, held_out = _rate(places, len(counts), labels, folds, weights)
             lookup[counts == 0] = UNKNOWN
             add(Categories(column, lookup), held_out, True)
     for first, second in _find_pairs(named, labels):
-        lookup, held_out = _rate(_combine(named[first], named[second]), PAIR_WIDTH**2, labels, folds)
+        lookup, held_out = _rate(_combine(named[first], named[second]), PAIR_WIDTH**2, labels, folds, weights)
         lookup[-PAIR_WIDTH:] = lookup[PAIR_WIDTH - 1 :: PAIR_WIDTH] = UNKNOWN
         add(Pairs(names[first], names[second], lookup), held_out, True)
     by_column = np.array(codes, np.uint8).reshape(len(codes), len(values))

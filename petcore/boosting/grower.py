@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from petcore.boosting.leaves import LEAF, MISSING, UNKNOWN, find_leaves
-from petcore.boosting.splitting import BUD, TRIED, Rule, choose_test, miss_of, variance_of
+from petcore.boosting.splitting import BUD, TRIED, Rule, choose_test, miss_of, pull_of, variance_of
 from petcore.errors import Cancelled
 from petcore.jit import inlined, kernel
 from petcore.trees.randomness import below, start_stream, uniform
@@ -22,11 +22,16 @@ class Binned(NamedTuple):
     highest: np.ndarray  # (n_columns,) int64: the highest code
     ordered: np.ndarray  # (n_columns,) bool; if not, a test singles out one code
 
+    def take(self, columns: np.ndarray) -> "Binned":
+        return Binned(
+            self.by_column[columns], self.by_row.take(columns, 1), self.highest[columns], self.ordered[columns]
+        )
+
 
 class _Workspace(NamedTuple):
-    signs: np.ndarray  # (n_rows,) int8: 1 for a positive row, −1 for a negative, 0 for one that is held out
+    signs: np.ndarray  # (n_rows,) float32: a positive row's weight (at most 1), minus a negative's, 0 if held out
     odds: np.ndarray  # (n_rows,) by the trees so far
-    misses: np.ndarray  # (n_rows,)
+    misses: np.ndarray  # (n_rows,) the probability that they give to the wrong class
     pulls: np.ndarray  # (n_rows,) int64
     order: np.ndarray  # uint32: the rows drawn for this tree, leaf by leaf
     spare: np.ndarray
@@ -39,6 +44,7 @@ class _Workspace(NamedTuple):
     factors: np.ndarray  # what each leaf multiplies the odds by
     generator: np.ndarray
     cancel: np.ndarray
+    weight: float  # of all the rows that are not held out
 
 
 class Grower:
@@ -53,14 +59,19 @@ class Grower:
         rule: Rule,
         seed: int,
         cancel: np.ndarray,
+        weights: np.ndarray | None = None,
     ) -> None:
         n_rows, n_columns = binned.by_row.shape
         width = int(binned.highest[~binned.ordered].max(initial=rule.slots)) + 3  # the most slots of a column
         n_tried = min(rule.n_tried, n_columns, 2**16 // width)
+        signs = (2 * labels - 1) * trains
+        if weights is not None:  # the fixed point has room for weights up to 1
+            signs, most = signs * weights / weights.max(), float(weights.max())
+            rule = rule._replace(ridge=rule.ridge / most, least_variance=rule.least_variance / most)
         self.odds = np.full(n_rows, odds)
         self._binned, self._rule, self._seed, self._n_trees = binned, rule, seed, 0
         self._work = _Workspace(
-            signs=((2 * labels - 1) * trains).astype(np.int8),
+            signs=signs.astype(np.float32),
             odds=self.odds,
             misses=np.empty(n_rows),
             pulls=np.empty(n_rows, np.int64),
@@ -75,6 +86,7 @@ class Grower:
             factors=np.empty(rule.leaves),
             generator=np.empty(1, np.uint64),
             cancel=cancel,
+            weight=float(np.abs(signs).sum()),
         )
 
     def grow(self, n_trees: int) -> tuple[np.ndarray, np.ndarray]:
@@ -93,12 +105,14 @@ def _find_pulls(work: _Workspace) -> float:
     signs, misses, total = work.signs, work.misses, 0
     for row in range(len(signs)):
         odds = work.odds[row]
-        misses[row] = signs[row] * (1.0 if signs[row] > 0 else odds) / (1 + odds)
-        total += np.int32(abs(misses[row]) * 2.0**24) + 1  # type: ignore[assignment]
+        misses[row] = (1.0 if signs[row] > 0 else odds) / (1 + odds)
+        total += np.int32(abs(signs[row]) * misses[row] * 2.0**24) + 1  # type: ignore[assignment]
     unit = 2.0**54 / max(total, 2**24)
+    # Tests are chosen as if every row had the mean variance, which is half the mean miss. By their own variances, a few
+    # mislabelled rows among confident ones would draw the tests to themselves.
+    variance = total * 2.0**-25 / work.weight * unit
     for row in range(len(signs)):
-        miss = misses[row] * unit
-        work.pulls[row] = (np.int64(np.int32(miss)) << 32) + np.int32(abs(miss) * (1 - abs(misses[row])))
+        work.pulls[row] = pull_of(signs[row] * misses[row] * unit, abs(signs[row]) * variance)
     return unit
 
 
@@ -135,7 +149,7 @@ def _draw_rows(work: _Workspace, binned: Binned, rule: Rule, root: Any) -> float
         n += np.uint64((uniform(work.generator) < rule.rows) & (work.signs[row] != 0))
     for row in work.order[:n]:
         pull += work.pulls[row]
-        squares += work.misses[row] ** 2
+        squares += (work.signs[row] * work.misses[row]) ** 2
         codes, slots = binned.by_row[row], work.slots[row]
         for place in range(len(slots)):
             tried = work.tried[place]
@@ -196,6 +210,9 @@ def _set_values(work: _Workspace, binned: Binned, rule: Rule, tree: np.ndarray, 
     find_leaves(tree, binned.by_column, work.reached)
     for place in range(len(tree)):
         work.buds[place]["pull"] = 0
+    for row in range(len(work.reached)):
+        miss = work.signs[row] * work.misses[row] * unit
+        work.pulls[row] = pull_of(miss, abs(miss) * (1 - work.misses[row]))
     for row in range(len(work.reached)):
         work.buds[work.reached[row]]["pull"] += work.pulls[row]
     for place in range(len(tree)):

@@ -22,7 +22,7 @@ class Rule(NamedTuple):
     n_tried: int  # columns for each tree
     slots: int = 16  # an ordered column's codes are merged into about this many, at other places for each tree
     rows: float = 0.7  # the share that chooses a tree's tests; all rows set its values
-    ridge: float = 3.0  # added to a leaf's variance
+    ridge: float = 2.0  # added to a leaf's variance
     noise: float = 2.0  # the most that chance adds to a column's best test, in standard errors
     least_variance: float = 0.1  # on each side of a test
 
@@ -34,6 +34,11 @@ BUD = np.dtype(
     [(name, np.int64) for name in ("start", "end", "pull", "depth", "histogram", "tried", "low", "high", "taken")]
     + [("merit", np.float64)]
 )
+
+
+@inlined
+def pull_of(miss: float, variance: float) -> int:
+    return (np.int64(np.int32(miss)) << 32) + np.int32(variance)  # type: ignore[return-value]
 
 
 @inlined

@@ -111,7 +111,7 @@ _LATER = (
         defaults={"trees": 100, "min_cases": 1, "depth": None, "blend": "linear"},
         shares="forest",
         cost=3.0,
-        revision="2",
+        revision="3",
     ),
     LearnerSpec(
         name="PETBoost",
@@ -121,14 +121,16 @@ _LATER = (
         defaults={"trees": 2000},
         shares="forest",
         cost=4.0,
+        revision="2",
     ),
     LearnerSpec(
         name="PETBlend",
         family="Repaired",
-        description="A forest, a booster and a linear model, each with the say that it earns. The best choice.",
+        description="Trees and smooth models, each with the say that it earns. The best choice.",
         fit=LazyFunction("petcore.learners.builtin.pet_blend", "fit_pet_blend"),
         shares="forest",
         cost=7.0,
+        revision="2",
     ),
     LearnerSpec(
         name="RandomForest",

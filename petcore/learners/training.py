@@ -59,8 +59,17 @@ class Training:
     rows: np.ndarray  # uint32, ascending
     seed: int
     execution: Execution
+    weights: np.ndarray | None = None  # for each of `rows`; a row of weight 2 counts twice, but is held out whole
     _seconds_saved: float = 0.0
     _shared: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.weights is not None:  # a row that weighs nothing must not even move a cut
+            self.rows, self.weights = self.rows[self.weights > 0], self.weights[self.weights > 0].astype(np.float64)
+
+    def weights_of(self, places: np.ndarray) -> np.ndarray | None:
+        """The weights of some of the training rows, if they have any."""
+        return None if self.weights is None else self.weights[places]
 
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:
         """Make something once for all the learners that need it."""

@@ -15,6 +15,7 @@ from petcore.learners.builtin.binary_trees import BINARY_NODE, N_SLOTS, BinaryTr
 from petcore.learners.builtin.booster import Booster
 from petcore.learners.builtin.linear import Indicators, Linear, Terms
 from petcore.learners.builtin.logistic_regression import CategoryTerm, LogOdds, NumberTerm
+from petcore.learners.builtin.network import Network
 from petcore.learners.builtin.pet_blend import Blend
 from petcore.learners.builtin.pet_forest import ForestWithLinear
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
@@ -145,6 +146,13 @@ def _linear(linear: Linear, schema: Schema) -> None:
     require(n_terms <= 4096, "a linear model has too many terms")
     _array(linear.weights, np.float64, n_terms)
     _within(linear.weights)
+
+
+def _network(network: Network, schema: Schema) -> None:
+    _linear(network, schema)
+    _array(network.outputs, np.float64, None)
+    _array(network.hidden, np.float64, len(network.weights), len(network.outputs))
+    _within(np.append(network.hidden, network.outputs), -1e50, 1e50)  # they multiply each other
 
 
 def _forest_with_linear(forest: ForestWithLinear, schema: Schema) -> None:
@@ -298,6 +306,7 @@ RECORD_TYPES = {
     "indicators": RecordType(Indicators, _indicators),
     "terms": RecordType(Terms, _terms),
     "linear": RecordType(Linear, _linear),
+    "network": RecordType(Network, _network),
     "forest with linear": RecordType(ForestWithLinear, _forest_with_linear),
     "binned numbers": RecordType(binning.Numbers, _binned_numbers),
     "binned categories": RecordType(binning.Categories, _binned_categories),

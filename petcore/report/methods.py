@@ -35,13 +35,14 @@ _GROUPED_ROWS = (
 )
 # What a reviewer needs to know of the learners that are likeliest to be chosen.
 LEARNER_METHODS = {
-    "PETBlend": "PETBlend is a stack of three models: a forest of 100 probability estimation trees, gradient-boosted "
-    "trees whose number is found by cross-validation, and a ridge logistic regression. Their log odds are weighted by "
-    "a penalised logistic regression on their out-of-bag and out-of-fold predictions. Nothing was tuned by hand.",
+    "PETBlend": "PETBlend is a stack of four models: a forest of 32 to 100 probability estimation trees, "
+    "gradient-boosted trees whose number and features are found by cross-validation, a ridge logistic regression, and "
+    "a neural network with one hidden layer. Their log odds are weighted by a penalised logistic regression on their "
+    "out-of-bag and out-of-fold predictions. Nothing was tuned by hand.",
     "PETForest": "PETForest is a forest of probability estimation trees, grown by gain ratio on bootstrap samples, and "
     "recalibrated on its out-of-bag predictions together with a ridge logistic regression.",
-    "PETBoost": "PETBoost is a set of gradient-boosted trees with a logistic loss, whose number is found by "
-    "cross-validation within the training rows.",
+    "PETBoost": "PETBoost is a set of gradient-boosted trees with a logistic loss, whose number and features are found "
+    "by cross-validation within the training rows.",
     "ShrunkTree": "ShrunkTree is one unpruned C4.5 tree with hierarchical shrinkage (Agarwal et al., 2022), which "
     "draws each node's estimate towards those of its ancestors.",
     "LogisticRegression": "LogisticRegression has a term for each number and category, under a ridge penalty that "

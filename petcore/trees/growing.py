@@ -120,7 +120,7 @@ def _grow(
                 return NO_ROOM
             start_stream(board.generator, seed, 2 * (first_tree + tree))
             _list_counted(features, lists.features, board.order)
-            load_cases(work, ranks.labels, rows, bag)
+            load_cases(work, ranks, rows, bag)
             root = work.stack[0]
             root["node"] = roots[tree] = size
             make_leaf(nodes[size], root["branch"], root["positive"], root["negative"])

@@ -213,7 +213,7 @@ def _prune(
     out: np.ndarray,
 ) -> int:
     work, ranks = by_reference(work), by_reference(ranks)
-    load_cases(work, ranks.labels, rows, counts)
+    load_cases(work, ranks, rows, counts)
     height = 1
     while height:
         if work.cancel[0]:

@@ -30,6 +30,7 @@ class Ranks(NamedTuple):
     n_above: np.ndarray  # (n_features,) int64; how many those are
     most_levels: int = 0
     has_gaps: bool = False
+    weights: np.ndarray = np.empty(0)  # (n_rows,) float64; empty if each row weighs 1
 
 
 _known: WeakKeyDictionary[Dataset, Ranks] = WeakKeyDictionary()

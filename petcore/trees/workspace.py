@@ -78,21 +78,22 @@ def copy_items(items: np.ndarray, to: np.ndarray) -> None:
 
 
 @inlined
-def load_cases(work: Workspace, labels: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> None:
-    """Make the rows, each weighing its count, the cases of a root, and put that at the bottom of the stack."""
-    size, positive, total = 0, 0, 0
+def load_cases(work: Workspace, ranks: Ranks, rows: np.ndarray, counts: np.ndarray) -> None:
+    """Make the rows, each counted so many times, the cases of a root, and put that at the bottom of the stack."""
+    size, positive, negative, is_weighted = 0, 0.0, 0.0, len(ranks.weights) > 0
     for index, row in enumerate(rows):
-        work.cases[np.uint64(size)] = 2 * row + labels[row]
-        work.weights[row] = counts[index]
+        label, weight = ranks.labels[row], counts[index] * (ranks.weights[row] if is_weighted else 1.0)
+        work.cases[np.uint64(size)] = 2 * row + label
+        work.weights[row] = weight
         size += counts[index] > 0
-        positive += counts[index] * labels[row]
-        total += counts[index]
+        positive += weight * label
+        negative += weight * (1 - label)
     root = work.stack[0]
     root["node"] = root["branch"] = root["start"] = root["gap_start"] = root["gap_end"] = 0
     root["depth"] = root["n_constant"] = root["spent"] = 0
     root["end"] = root["free"] = size
-    root["positive"], root["negative"] = positive, total - positive
-    root["largest"], root["returning"], root["unit"] = True, False, total == size
+    root["positive"], root["negative"] = positive, negative
+    root["largest"], root["returning"], root["unit"] = True, False, positive + negative == size and not is_weighted
 
 
 @inlined

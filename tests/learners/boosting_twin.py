@@ -71,6 +71,6 @@ def boosted_logits(binned, labels, trains, odds, rule, seed, n_trees):
         misses, variances = (labels - predicted) * trains, predicted * (1 - predicted) * trains
         tests = draw_tests(binned, columns, rule, random)
         drawn = np.array([next(random) < rule.rows for _ in labels]) & trains
-        for rows in grow_leaves(tests, drawn, misses, variances, rule, random):
+        for rows in grow_leaves(tests, drawn, misses, trains * np.abs(misses[trains]).mean() / 2, rule, random):
             logits[rows] += rule.rate * np.clip(misses[rows].sum() / (variances[rows].sum() + rule.ridge), -8, 8)
     return logits

@@ -116,8 +116,16 @@ def test_each_part_gets_the_say_that_it_earns():
         petcore.fit("PETBlend", dataset(values, labels)).predictor
         for labels in (values.sum(axis=1) > 0, values[:, 0] * values[:, 1] > 0)
     )
-    assert smooth.others.weights[2] > max(smooth.others.weights[1], smooth.weight)
-    assert sharp.weight > 2 * sharp.others.weights[2]
+    assert max(smooth.others.weights[1], smooth.weight) < 0.25
+    assert sharp.weight > 0.5
+
+
+def test_the_last_booster_leaves_out_most_columns_of_noise():
+    values = np.random.default_rng(0).normal(size=(1500, 30))
+    model = petcore.fit("PETBoost", dataset(values, (values[:, 7] > 0) & (values[:, 20] > values[:, 3]))).predictor
+    columns = {coder.column for coder in model.coders}
+    assert {3, 7, 20} <= columns
+    assert len(columns) < 15
 
 
 @both

@@ -1,6 +1,6 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -17,16 +17,28 @@ def peer(terms, labels, ridge):
 
 
 def test_terms_worked_by_hand():
-    values = np.array([[1, 0, 7], [2, 0, 7], [2, 2, 7], [1000, np.nan, np.nan], [np.nan, 2, 7]])
-    terms = choose_terms(values, np.array([0, 3, 0]))
-    rows = np.array([[1, 0, 7], [1.5, 2, 9], [1e9, 1, 7], [np.nan, np.nan, np.nan]])
-    assert_allclose(terms.of(rows), [[1, 1, 0, -3 / 8], [1, 0, 1, -3 / 16], [1, 2 / 5, 2 / 5, 3 / 8], [1, 0, 0, 0]])
+    """The two runs of five have the means 3 and 20.6, which a step of 8 makes 0 and 24."""
+    numbers = [1, 2, 3, 4, 5, 6, 7, 8, 9, 73]
+    values = np.column_stack([numbers, [0, 0, 0, 0, 2, 2, 2, 2, np.nan, np.nan], [7] * 9 + [np.nan]])
+    terms = choose_terms(values, np.array([0, 3, 0]), np.arange(10))
+    low, high = (-0.5 - 6.9 / 24) / 2, (0.45 + 17.1 / 24) / 2  # by rank and by value; within the knots the mean is 6.9
+    rows = np.array([[-5, 0, 7], [12, 2, 9], [1e9, 1, 7], [np.nan, np.nan, np.nan]])
+    assert_allclose(terms.of(rows), [[1, 1, 0, low], [1, 0, 1, (low + high) / 2], [1, 0.4, 0.4, high], [1, 0, 0, 0]])
+
+
+@pytest.mark.parametrize("copies", [1, 40])
+def test_the_knots_give_no_ones_value_away(copies):
+    own = np.random.default_rng(0).lognormal(10, size=60).astype(np.float32)
+    groups = np.repeat(np.arange(60), copies)
+    model, _ = fit_linear(training_on(dataset(own[groups], groups % 2, groups=groups)))
+    knots, _ = model.terms.ranks[0]
+    assert (len(knots), np.isin(knots, own).any()) == (12, False)
 
 
 def test_held_out_logits_against_scikit_learn():
     data = mixed(150, gaps=0)
     model, held_out = fit_linear(training_on(data))
-    ranks = (rankdata(data.values[:, :2], axis=0) - 0.5) / 150 - 0.5
+    ranks = model.terms.of(data.values)[:, -2:]
     dummies = [data.values[:, column] == code for column in (2, 3) for code in range(5)]
     terms = np.column_stack([np.full(150, 5), ranks, *dummies])  # a constant of 5 has a 25th of the ridge
     folds = deal_folds(training_on(data))

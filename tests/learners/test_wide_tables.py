@@ -59,5 +59,5 @@ def test_the_same_on_any_threads():
 
 def test_the_linear_model_takes_the_columns_that_vary_most():
     values = (np.random.default_rng(0).random((400, 600)) < np.tile([0.02, 0.5], 300)).astype(float)
-    ranks = choose_terms(values, np.zeros(600, int)).ranks
+    ranks = choose_terms(values, np.zeros(600, int), np.arange(400)).ranks
     assert (len(ranks), {column % 2 for column in ranks}) == (256, {1})

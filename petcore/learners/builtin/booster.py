@@ -1,7 +1,8 @@
-"""PETBoost: quick boosters on folds find how long to go on, and then a slower one learns from all the rows."""
+"""PETBoost: quick boosters on folds find the useful columns and how long to go on; a slower one learns from all."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,13 @@ from petcore.boosting.splitting import Rule
 from petcore.learners.meta.out_of_fold import FOLDS, deal_folds
 from petcore.learners.training import Execution, Predictor, Training, derive_seed
 from petcore.logistic.log_odds import quick_sigmoid
+from petcore.trees.randomness import permutation
 
 _STEP = 10  # trees between two looks at the held-out rows
-_ENOUGH_HELD_OUT = 8000  # rows; a large table needs no more folds than hold these
+_ENOUGH_HELD_OUT = 3200  # rows; a large table needs no more folds than hold these
 _LEAST_GAIN = 0.0002  # of the held-out loss, for more trees to be worth their time
+_LEAST_USE = 0.7  # standard errors by which shuffling a column must raise the held-out loss, for it to be kept
+_MOST_SHUFFLED_COLUMNS, _MOST_SHUFFLED_ROWS = 150, 20_000  # each column costs a prediction of the rows
 _UNSCOUTED = 30  # stands for the scouts' number of trees where rows or groups are too few for folds
 _SLOWER = 2  # the final booster's rate is the scouts' divided by this
 _LONGER = 1.2  # with more rows than the scouts, it can go further
@@ -44,6 +48,12 @@ class Booster(Predictor):
         return quick_sigmoid(self.logits(values, execution))
 
 
+class _Scout(NamedTuple):
+    rows: np.ndarray  # those that it left out
+    leaves: np.ndarray
+    ends: np.ndarray
+
+
 def fit_pet_boost(training: Training, trees: int) -> Booster:
     return boost(training, trees)[0]
 
@@ -55,47 +65,84 @@ def boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
 
 def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
     labels, data, cancel = training.labels, training.data, training.execution.cancel
-    odds = (labels.sum() + 0.5) / (len(labels) - labels.sum() + 0.5)
+    negative, positive = np.bincount(labels, training.weights, 2)
+    odds = (positive + 0.5) / (negative + 0.5)
     n_trees, held_out = _UNSCOUTED, np.full(len(labels), np.nan)
     if not len(training.columns) or labels.min() == labels.max():
         return Booster([], np.empty(0, LEAF), np.empty(0, np.int64), math.log(odds)), held_out
     folds = deal_folds(training)
     parts = np.arange(len(labels)) % FOLDS if folds is None else folds
-    coders, binned = bin_rows(data.values[training.rows], training.columns, data.n_categories, labels, parts, cancel)
+    coders, binned = bin_rows(
+        data.values[training.rows], training.columns, data.n_categories, labels, parts, cancel, training.weights
+    )
     rule, ratio = choose_rule(*binned.by_row.shape), _SLOWER * _LONGER
     if folds is not None:
-        n_trees, held_out = _scout(training, binned, folds, odds, rule, math.ceil(trees / ratio))
+        scouts, held_out = _scout(training, binned, folds, odds, rule, math.ceil(trees / ratio))
+        n_trees = len(scouts[0].ends)
+        if len(coders) <= _MOST_SHUFFLED_COLUMNS:
+            useful = _useful_columns(training, binned, scouts, math.log(odds))
+            coders, binned = [coders[place] for place in useful], binned.take(useful)
+            rule = choose_rule(*binned.by_row.shape)
     rule, seed = rule._replace(rate=rule.rate / _SLOWER), derive_seed(training.seed, "booster")
-    grower = Grower(binned, labels, np.ones(len(labels), bool), odds, rule, seed, cancel)
+    grower = Grower(binned, labels, np.ones(len(labels), bool), odds, rule, seed, cancel, training.weights)
     leaves, sizes = grower.grow(min(trees, round(n_trees * ratio)))
     return Booster(coders, leaves, np.cumsum(sizes), math.log(odds)), held_out
 
 
 def choose_rule(n_rows: int, n_columns: int) -> Rule:
     """The scouts'. More rows bear larger trees."""
-    leaves, depth, rate = (8, 4, 0.1) if n_rows < 1500 else (16, 6, 0.1) if n_rows < 20_000 else (48, 10, 0.15)
+    leaves, depth, rate = (12, 5, 0.1) if n_rows < 1500 else (16, 6, 0.15) if n_rows < 20_000 else (48, 10, 0.15)
     return Rule(leaves, depth, rate, n_tried=math.ceil(min(0.8 * n_columns, 16 + 0.4 * n_columns)))
 
 
 def _scout(
     training: Training, binned: Binned, folds: np.ndarray, odds: float, rule: Rule, most: int
-) -> tuple[int, np.ndarray]:
-    """The number of trees at which boosters that each leave out a fold do best on it, and their logits then."""
+) -> tuple[list[_Scout], np.ndarray]:
+    """Boosters that each leave out a fold, with the number of trees that does best there, and their logits there."""
     labels, execution = training.labels, training.execution
     rarer = min(labels.sum(), len(labels) - labels.sum())
     n_scouts = min(FOLDS, math.ceil(FOLDS * _ENOUGH_HELD_OUT / min(len(labels), 20 * rarer)))
-    scouts = [
-        Grower(binned, labels, folds != fold, odds, rule, derive_seed(training.seed, "scout", fold), execution.cancel)
+    growers = [
+        Grower(
+            binned,
+            labels,
+            folds != fold,
+            odds,
+            rule,
+            derive_seed(training.seed, "scout", fold),
+            execution.cancel,
+            training.weights,
+        )
         for fold in range(n_scouts)
     ]
     own = [np.flatnonzero(folds == fold) for fold in range(n_scouts)]
     rows, held_out = np.concatenate(own), np.full(len(labels), np.nan)
-    best, n_best, n_trees = math.inf, 0, 0
+    best, n_best, n_trees, step = math.inf, 0, 0, min(_STEP, most)
+    grown: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in growers]
     while n_trees < most and n_trees - n_best < 3 * _STEP + n_best // 8:
-        execution.map_ranges(lambda some: [scouts[fold].grow(min(_STEP, most)) for fold in some], n_scouts)
-        n_trees += min(_STEP, most)
-        said = np.concatenate([scout.odds[its] for scout, its in zip(scouts, own, strict=True)])
-        loss = float(np.mean(np.log1p(np.where(labels[rows], 1 / said, said))))
+        execution.map_ranges(lambda some: [grown[fold].append(growers[fold].grow(step)) for fold in some], n_scouts)
+        n_trees += step
+        said = np.concatenate([grower.odds[its] for grower, its in zip(growers, own, strict=True)])
+        loss = float(np.average(np.log1p(np.where(labels[rows], 1 / said, said)), weights=training.weights_of(rows)))
         if loss < best * (1 - _LEAST_GAIN):
             best, n_best, held_out[rows] = loss, n_trees, np.log(said)
-    return n_best, held_out
+    kept = [map(np.concatenate, zip(*steps[: n_best // step], strict=True)) for steps in grown]
+    return [_Scout(its, leaves, np.cumsum(sizes)) for its, (leaves, sizes) in zip(own, kept, strict=True)], held_out
+
+
+def _useful_columns(training: Training, binned: Binned, scouts: list[_Scout], intercept: float) -> np.ndarray:
+    """Those that the scouts miss when they are shuffled. The others would only offer the trees noise to learn."""
+    rises, seed = [], derive_seed(training.seed, "shuffle")
+    for rows, leaves, ends in scouts:
+        rows = rows[permutation(len(rows), seed)[:_MOST_SHUFFLED_ROWS]]
+        codes, against = binned.by_column.take(rows, axis=1), 1 - 2 * training.labels[rows]
+        sums = [sum_trees(leaves, ends, codes, training.execution.cancel)]
+        for cells in codes:
+            cells[:] = np.roll(cells, 1)
+            sums.append(sum_trees(leaves, ends, codes, training.execution.cancel))
+            cells[:] = np.roll(cells, -1)
+        losses = np.logaddexp(0, against * (intercept + np.array(sums)))
+        rises.append((losses[1:] - losses[0]) * (1 if training.weights is None else training.weights[rows]))
+    rise = np.hstack(rises)
+    use = rise.sum(axis=1) / np.sqrt(np.maximum(np.sum(rise**2, axis=1), 1e-300))
+    return np.flatnonzero(use >= min(_LEAST_USE, use.max()))

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from petcore.learners.builtin.single_trees import c45_rule
+from petcore.learners.builtin.single_trees import c45_rule, weighted_ranks
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.training import Training, derive_seed
 from petcore.trees.estimates import smoothed
 from petcore.trees.growing import TreeBatch, grow
 from petcore.trees.randomness import draw_bags
-from petcore.trees.ranking import ranks_of
 from petcore.trees.splitting import RANDOM, Rule
 
 _ROWS_PER_CALL = 2**19  # over all the trees of a batch: few calls for small data, modest arrays for large
@@ -31,7 +30,7 @@ def grow_batches(
 
     A tree depends only on the seed and on its number, so those of a smaller ensemble on these rows are used again.
     """
-    ranks, rows, execution = ranks_of(training.data, training.execution.threads), training.rows, training.execution
+    ranks, rows, execution = weighted_ranks(training), training.rows, training.execution
     most = max(1, _ROWS_PER_CALL // len(rows)) if shortlists is None else 1
 
     def grow_batch(trees: range) -> TreeBatch:

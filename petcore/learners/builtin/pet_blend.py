@@ -1,4 +1,4 @@
-"""PETBlend: the forest, the booster and the linear model, weighted by how they do on rows that they did not see."""
+"""PETBlend: a forest, a booster, a linear model and a network, weighted by how they do on rows they did not see."""
 
 from dataclasses import dataclass, replace
 
@@ -6,13 +6,16 @@ import numpy as np
 
 from petcore.learners.builtin.booster import Booster, boost
 from petcore.learners.builtin.linear import fit_linear
+from petcore.learners.builtin.network import fit_network
 from petcore.learners.builtin.pet_forest import ForestWithLinear, fit_pet_forest, grow_forest
+from petcore.learners.meta.out_of_fold import deal_folds
 from petcore.learners.meta.recalibration import bounded_logit, fit_slopes
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.logistic.log_odds import quick_sigmoid
 
-# What is expected of the slopes of the forest, the linear model and the booster, and how firmly.
-_SLOPES, _PULL = [0.25, 0.3, 0.5], 15.0
+# What is expected of the slopes of the forest, the linear model, the network and the booster, and how firmly.
+_SLOPES, _PULL = [0.2, 0.15, 0.3, 0.4], 5.0
+_TREE_ROWS = 120_000  # shared out among 32 to 100 trees: large ones are slow to score with, and more of them add little
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,20 @@ class Blend(Predictor):
 
 
 def fit_pet_blend(training: Training) -> Blend:
-    fitted = fit_linear(training)
-    booster, held_out = boost(training, trees=2000)
-    if fitted is None or not len(training.columns):  # nothing to weigh the parts by, so two have an equal say
-        alone = fit_pet_forest(training, trees=100, min_cases=1, depth=None, blend="none")
+    fitted, folds = fit_linear(training), deal_folds(training)
+    booster, booster_logits = boost(training, trees=2000)
+    trees = min(100, max(32, _TREE_ROWS // len(training.rows)))
+    if fitted is None or folds is None or not len(training.columns):  # nothing to weigh by, so two have an equal say
+        alone = fit_pet_forest(training, trees, min_cases=1, depth=None, blend="none")
         return Blend(replace(alone, weights=[weight / 2 for weight in alone.weights]), booster, 0.5)
-    forest, out_of_bag = grow_forest(training, trees=100, min_cases=1, depth=None)
-    logits = np.array([bounded_logit(out_of_bag), fitted[1], held_out])
+    linear, linear_logits = fitted
+    network, network_logits = fit_network(training, linear.terms, folds)
+    forest, out_of_bag = grow_forest(training, trees, min_cases=1, depth=None)
+    logits = np.array([bounded_logit(out_of_bag), linear_logits, network_logits, booster_logits])
     judged = ~np.isnan(logits).any(axis=0)
-    *weights, weight = fit_slopes(list(logits[:, judged]), training.labels[judged], _SLOPES, _PULL)
-    return Blend(ForestWithLinear(forest, fitted[0], weights), booster, weight)
+    intercept, of_forest, of_linear, of_network, of_booster = fit_slopes(
+        list(logits[:, judged]), training.labels[judged], _SLOPES, _PULL, training.weights_of(judged)
+    )
+    weights = of_linear * linear.weights + of_network * network.weights  # as one model, they share their terms
+    both = replace(network, weights=weights, outputs=of_network * network.outputs)
+    return Blend(ForestWithLinear(forest, both, [intercept, of_forest, 1.0]), booster, of_booster)

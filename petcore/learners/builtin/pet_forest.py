@@ -51,7 +51,9 @@ def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | 
     if blend == "linear" and (fitted := fit_linear(training)):
         linear, held_out = fitted
         logits, expected = [*logits, held_out[judged]], _SLOPES_BLENDED
-    return ForestWithLinear(forest, linear, fit_slopes(logits, training.labels[judged], expected, _PULL))
+    return ForestWithLinear(
+        forest, linear, fit_slopes(logits, training.labels[judged], expected, _PULL, training.weights_of(judged))
+    )
 
 
 def grow_forest(training: Training, trees: int, min_cases: int, depth: int | None) -> tuple[Trees, np.ndarray]:

@@ -27,6 +27,8 @@ def shortlist(training: Training, bags: np.ndarray, length: int) -> np.ndarray:
     """For each bag, that many of `training.columns`, ascending: those with the greatest χ² at any landmark."""
     sample = permutation(len(training.rows), derive_seed(training.seed, "shortlists"))[:_MOST_ROWS]
     rows, weights = training.rows[sample], bags[:, sample].astype(np.float32)
+    if training.weights is not None:  # in sixteenths of their mean, to keep the sums whole
+        weights *= np.ceil(16 * training.weights[sample] / training.weights[sample].mean())
     positives = weights * training.data.labels[rows]
     total = np.maximum(weights.sum(axis=1, keepdims=True, dtype=np.float64), 1)
     share, strengths = positives.sum(axis=1, keepdims=True) / total, []

@@ -9,12 +9,19 @@ from petcore.learners.training import Training
 from petcore.trees.estimates import shrunk, smoothed
 from petcore.trees.growing import TreeBatch
 from petcore.trees.pruning import collapse, prune
-from petcore.trees.ranking import ranks_of
+from petcore.trees.ranking import Ranks, ranks_of
 from petcore.trees.splitting import C45, Rule
 from petcore.trees.subtrees import grow_one
 
 Shape = Literal["full", "collapsed", "pruned"]
 NO_LIMIT = 2**31 - 1
+
+
+def weighted_ranks(training: Training) -> Ranks:
+    ranks = ranks_of(training.data, training.execution.threads)
+    if training.weights is None:
+        return ranks
+    return ranks._replace(weights=np.bincount(training.rows, training.weights, len(training.data)))
 
 
 def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: float = 0.0) -> Rule:
@@ -25,7 +32,7 @@ def c45_rule(training: Training, min_cases: int, depth: int | None, min_gap: flo
 def c45_tree(training: Training, shape: Shape, confidence: float = 0.25, **growth: Any) -> TreeBatch:
     """`growth` holds the settings of `c45_rule`."""
     rows, threads, cancel = training.rows, training.execution.threads, training.execution.cancel
-    ranks, rule = ranks_of(training.data, threads), c45_rule(training, **growth)
+    ranks, rule = weighted_ranks(training), c45_rule(training, **growth)
     full = training.shared(rule, lambda: grow_one(ranks, rows, training.columns, rule, threads, cancel))
     nodes = full.nodes
     if shape != "full":

@@ -30,7 +30,8 @@ def predict_out_of_fold(training: Training, fit: Callable[[Training], Predictor]
         return None
     held_out, execution = np.empty(len(folds)), training.execution
     for fold in range(FOLDS):
-        rest = Training(training.data, training.rows[folds != fold], derive_seed(training.seed, fold), execution)
+        seed, trains = derive_seed(training.seed, fold), folds != fold
+        rest = Training(training.data, training.rows[trains], seed, execution, training.weights_of(trains))
         values = training.data.values[training.rows[folds == fold]]
         values.flags.writeable = False
         held_out[folds == fold] = fit(rest).predict(values, execution)

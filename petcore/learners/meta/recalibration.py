@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.evaluation.counts import count
 from petcore.learners.meta.out_of_fold import predict_out_of_fold
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.logistic.fit import ROUGH, fit_logistic
@@ -39,29 +38,32 @@ class Isotonic:
         return np.interp(probabilities, self.predicted, self.observed)
 
 
-def fit_slopes(logits: list[np.ndarray], labels: np.ndarray, expected: list[float], pull: float) -> list[float]:
+def fit_slopes(
+    logits: list[np.ndarray], labels: np.ndarray, expected: list[float], pull: float, weights: np.ndarray | None = None
+) -> list[float]:
     """An intercept, then a slope for each of `logits`: pulled to 0 and `expected`, so that few rows do little harm."""
     terms = np.column_stack([np.ones(len(labels)), *logits])
     prior, pulls = np.array([0.0, *expected]), np.array([_PULL] + [pull] * len(logits))
+    counted = 1.0 if weights is None else weights
     while True:
-        weights = fit_logistic(terms, labels, prior=prior, precision=pulls, tolerance=ROUGH).coefficients
+        slopes = fit_logistic(terms, labels, counted, prior=prior, precision=pulls, tolerance=ROUGH).coefficients
         # Held-out scores of a useless learner run against the labels; following them would turn the ranking over.
-        too_low = (weights < _LEAST_SLOPE) & (pulls < _PINNED)
+        too_low = (slopes < _LEAST_SLOPE) & (pulls < _PINNED)
         too_low[0] = False
         if not too_low.any():
-            return weights.tolist()
+            return slopes.tolist()
         prior[too_low], pulls[too_low] = _LEAST_SLOPE, _PINNED
 
 
-def fit_sigmoid(probabilities: np.ndarray, labels: np.ndarray) -> Sigmoid:
-    return Sigmoid(*fit_slopes([bounded_logit(probabilities)], labels, [1.0], _PULL))
+def fit_sigmoid(probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> Sigmoid:
+    return Sigmoid(*fit_slopes([bounded_logit(probabilities)], labels, [1.0], _PULL, weights))
 
 
-def fit_isotonic(probabilities: np.ndarray, labels: np.ndarray) -> Isotonic:
+def fit_isotonic(probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> Isotonic:
     from scipy.optimize import isotonic_regression
 
-    predicted, positives, negatives = count(labels, probabilities)
-    rows = positives + negatives
+    predicted, places = np.unique(probabilities, return_inverse=True)
+    rows, positives = np.bincount(places, weights), np.bincount(places, labels if weights is None else labels * weights)
     return Isotonic(predicted, np.clip(isotonic_regression(positives / rows, weights=rows).x, 0, 1))
 
 
@@ -89,4 +91,6 @@ def recalibrate(
 ) -> Recalibrated | None:
     """`plain` with a mapping fitted by cross-validation within the training rows; None if they are too few."""
     held_out = predict_out_of_fold(training, fit)
-    return None if held_out is None else Recalibrated(plain, METHODS[method](held_out, training.labels))
+    return (
+        None if held_out is None else Recalibrated(plain, METHODS[method](held_out, training.labels, training.weights))
+    )

@@ -16,8 +16,10 @@ from petcore.designs.random_split import RandomSplit
 from petcore.jit import CACHE_FOLDER
 from petcore.learners.builtin.binary_trees import single_leaf
 from petcore.learners.builtin.linear import fit_linear
+from petcore.learners.builtin.network import fit_network
 from petcore.learners.builtin.single_trees import c45_tree
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
+from petcore.learners.meta.out_of_fold import FOLDS
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import parse_variant
 from petcore.study.execution.tasks import Task, run_tasks
@@ -91,7 +93,9 @@ def _prune_and_read() -> None:
 
 def _boost_and_score() -> None:
     _run("PETBoost")
-    fit_linear(Training(_table(), _ROWS, 0, Execution()))
+    training = Training(_table(), _ROWS, 0, Execution())
+    if fitted := fit_linear(training):
+        fit_network(training, fitted[0].terms, np.arange(len(_ROWS)) % FOLDS)
     single_leaf(0.5).predict(_table().values, Execution())
 
 
