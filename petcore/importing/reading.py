@@ -28,7 +28,7 @@ from petcore.importing.guessing.outcome import (
     read_outcome,
     which_outcome,
 )
-from petcore.importing.guessing.people import copies
+from petcore.importing.guessing.people import LEAST_COPIES, copies
 from petcore.importing.guessing.roles import FORM_STATUS
 from petcore.importing.guessing.suspects import suspicions
 from petcore.importing.labels import key_name, listed_names, words_of
@@ -290,7 +290,7 @@ class Reading:
             self._notices.append(Notice("chance-copies", text, "finding"))
             return together
         if not choices.group_identical:
-            if n_copies < max(5 * (by_chance + 1), len(labels) / 50):
+            if n_copies < max(5 * (by_chance + 1), LEAST_COPIES * len(labels)):
                 return together
             text = (
                 f"{count(n_copies, 'row')} repeat another in every feature and the outcome, far more than chance "

@@ -12,13 +12,14 @@ from petcore.importing.guessing.columns import Column
 from petcore.importing.raw_table import RawTable
 
 _LEAST_PAIRS = 20
+LEAST_COPIES = 0.02  # of the rows; fewer hardly move a result
 
 
 def keys_of(column: Column, table: RawTable, rows: slice = slice(None)) -> np.ndarray:
     """A float64 for each row's id, NaN for a gap. The same id has the same key in any table."""
     if column.kind in ("numeric", "date") and not np.abs(column.ends).max() >= 2**53:
         return column.values[rows].astype(float)
-    texts = pc.utf8_lower(pc.utf8_trim_whitespace(table.columns[column.name].texts(rows)))
+    texts = pc.ascii_lower(pc.ascii_trim_whitespace(table.columns[column.name].texts(rows)))
     keys = (_hashes(texts) >> np.uint64(11)).astype(float)
     is_number = pc.and_(pc.ascii_is_decimal(texts), pc.less(pc.binary_length(texts), 16))
     keys[is_number.to_numpy(zero_copy_only=False)] = texts.filter(is_number).cast("float64").to_numpy()
@@ -83,7 +84,7 @@ def are_same_people(keys: np.ndarray, other_keys: np.ndarray, rows: np.ndarray, 
 def copies(values: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> tuple[int, int]:
     """How many rows repeat one of another group in everything, and about how many would by chance."""
     varied = np.argsort([n_repeats(np.nan_to_num(column)) for column in values[:500, :50].T])[:3]
-    if not n_repeats(row_hashes(values[:, varied], labels)):  # quick, and enough for most tables
+    if n_repeats(row_hashes(values[:, varied], labels)) < LEAST_COPIES * len(values):  # quick, and enough for most
         return 0, 0
     hashes = row_hashes(values, labels)
     if not (observed := n_repeats(hashes) - (0 if groups is None else n_repeats(hashes + groups.astype(np.uint64)))):
