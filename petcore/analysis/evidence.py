@@ -20,7 +20,7 @@ from petcore.evaluation.ranking import AUC
 from petcore.logistic.log_odds import logit, sigmoid
 
 MARKER = "it is a raw marker, and no probability"
-_PARAMETERS = 10  # that a learner is taken to fit; see `Splits._crosstalk`
+_PARAMETERS = 10  # that a learner is taken to fit; see `Evidence._crosstalk`
 
 
 class Evidence(ABC):
@@ -43,6 +43,25 @@ class Evidence(ABC):
         """The calibration curve, and how many of its standard errors a 95% band reaches to either side."""
         curve = Curve(self.pooled(model))
         return curve, Z * self.estimate(ICI, model).error / curve.mean_gap().error
+
+    def _crosstalk(self, measure: Measure, model: str) -> float:
+        """How much the variance grows since each row is also trained on, for the others.
+
+        Where a learner fits only noise, two rows that agree by chance flatter each other, which doubles it. With k
+        parameters and a signal of χ², that noise is k / (k + χ²) of what the learner fits. The part of
+        a mean loss's variance that comes from the share of positives is the same for any learner, and does not grow.
+        """
+        if measure in (INTERCEPT, OBSERVED_EXPECTED):
+            return 1.0
+        auc, error, *_ = AUC.measured(self.pooled(model))
+        error *= self.widening(AUC, model)
+        signal = (max(auc - 0.5, 0) / error) ** 2 if error > 0 else np.inf if auc > 0.5 else 0
+        exposed = _within_classes(measure, self.pooled(model)) if measure.kind == "mean" else 1
+        return 1 + exposed * _PARAMETERS / (_PARAMETERS + signal)
+
+    @abstractmethod
+    def widening(self, measure: Measure, model: str) -> float:
+        """How many times as wide weights and clusters make the interval, against as many independent, equal rows."""
 
     @abstractmethod
     def repeats(self, model: str) -> list[Counts]:
@@ -192,7 +211,6 @@ class FixedRows(Evidence):
         return (error, freedom) if error * _student(freedom) > floor[0] * _student(floor[1]) else floor
 
     def widening(self, measure: Measure, model: str) -> float:
-        """How many times as wide weights and clusters make the interval, against as many independent, equal rows."""
         if self._clusters is None and self.weights is None:
             return 1.0
         plain = (
@@ -209,6 +227,8 @@ class FixedRows(Evidence):
 
     def _measure(self, measure: Measure, model: str) -> Measured:
         found, widening = _mean_fit(measure, self._fits(measure, model)), self.widening(measure, model)
+        if self.sites is not None and self._clusters is not None:  # each site was trained on, for the others
+            widening *= np.sqrt(self._crosstalk(measure, model))
         if measure.kind == "share":
             return found._replace(error=found.error * widening, n_rows=found.n_rows / widening**2)
         return found._replace(
@@ -305,26 +325,14 @@ class Splits(Evidence):
             self._pools[model] = _scaled(repeats := self.repeats(model), 1 / (len(repeats) * self._left(model)))
         return self._pools[model]
 
-    def _crosstalk(self, measure: Measure, model: str) -> float:
-        """How much the variance grows since each row is also trained on, for the others.
-
-        Where a learner fits only noise, two rows that agree by chance flatter each other, which doubles it. With k
-        parameters and a signal of χ², that noise is k / (k + χ²) of what the learner fits. The part of
-        a mean loss's variance that comes from the share of positives is the same for any learner, and does not grow.
-        """
-        auc, error, *_ = AUC.measured(self.pooled(model))
-        error *= self.each_row_once(model).widening(AUC, model) if self.each_row_once else 1
-        signal = (max(auc - 0.5, 0) / error) ** 2 if error > 0 else np.inf if auc > 0.5 else 0
-        exposed = _within_classes(measure, self.pooled(model)) if measure.kind == "mean" else 1
-        return 1 + exposed * _PARAMETERS / (_PARAMETERS + signal)
+    def widening(self, measure: Measure, model: str) -> float:
+        return self.each_row_once(model).widening(measure, model) if self.each_row_once else 1.0
 
     def _measure(self, measure: Measure, model: str) -> Measured:
-        widening = self.each_row_once(model).widening(measure, model) if self.each_row_once else 1.0
+        widening = self.widening(measure, model)
         if measure in (INTERCEPT, OBSERVED_EXPECTED, ICI):  # a small test set gives these a bias, or no value
             found = measure.measured(self.pooled(model))
-            return found._replace(
-                error=found.error * widening * np.sqrt(self._crosstalk(measure, model) if measure is ICI else 1)
-            )
+            return found._replace(error=found.error * widening * np.sqrt(self._crosstalk(measure, model)))
 
         repeats = self.repeats(model)
         sets = repeats if self.pools_folds(model) else list(self._sets(model).values())

@@ -11,8 +11,8 @@ PAPER = "Zhang, Xu, Peng and Buckles (2005)"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # What an interval answers, by the design's kind of evidence.
 INTERVALS = {
-    "splits": "Intervals are for the same learner on another sample of this size; those of calibration "
-    "are for these fitted models.",
+    "splits": "Intervals are for the same learner on another sample of this size; those of calibration, "
+    "and of the shares at a threshold, are for these fitted models.",
     "rows": "Intervals are for these fitted models on more rows like the test rows.",
     "sites": "Intervals are for the mean over sites like these.",
 }

@@ -40,7 +40,7 @@ def test_a_few_sites_that_agree_give_no_narrower_an_interval_than_their_rows():
     y, rows = np.tile(random.random(200) < p[:200], 2).astype(np.int8), np.arange(400)
     by_site, by_row = (FixedRows(rows, y, {"p": [p]}, sites=sites) for sites in (rows // 200, None))
     for measure in (AUC, BRIER, SLOPE):
-        assert by_site.estimate(measure, "p")[:3] == pytest.approx(by_row.estimate(measure, "p")[:3])
+        assert 1 <= by_site.estimate(measure, "p").error / by_row.estimate(measure, "p").error < 1.1
 
 
 def test_the_calibration_gap_is_the_mean_distance_from_the_true_risk():

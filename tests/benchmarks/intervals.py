@@ -17,12 +17,12 @@ from petcore.logistic.log_odds import sigmoid
 from tests.benchmarks.common import print_header, print_row
 from tests.benchmarks.simulation import NOISE, SIGNAL, draw, evaluate, scored
 
-N_RUNS, N_PEOPLE, N_NEW = 1000, 520, 10_000
+N_RUNS, N_PEOPLE, N_NEW = 800, 520, 10_000
 CASES = [(design, visits) for design in ("test table", "sites", "splits", "folds") for visits in (1, 3)]
 MODELS = {"full": range(1, 9), "part": (1, 3, 5, 6)}
 SINGLE = (*REVIEWERS_MEASURES, skill(), net_benefit(0.2), *shares_at(0.2).values())
-OF_THE_FITS = (SLOPE, INTERCEPT, OBSERVED_EXPECTED, ICI)  # in every design
-LEARNERS_SLOPE = "Calibration slope, of the learner"
+OF_THE_FITS = (SLOPE, INTERCEPT, OBSERVED_EXPECTED, ICI, *shares_at(0.2).values())  # in every design
+MISREAD = (SLOPE, shares_at(0.2)["flagged"])  # what becomes of these if they are taken for the learner's
 
 
 def expected(new, fits):
@@ -35,7 +35,7 @@ def expected(new, fits):
 
 
 def coverage(design, visits, n_runs=N_RUNS):
-    """Under splits and folds the truth is the learner's mean over all the tables; elsewhere it is the fits' own."""
+    """Under splits and folds the truth is the learner's mean over all the tables, but for `OF_THE_FITS`."""
     random = np.random.default_rng([1, CASES.index((design, visits))])
     runs, truths, is_resampled = [], [], design in ("splits", "folds")
     for _ in range(n_runs):
@@ -46,14 +46,15 @@ def coverage(design, visits, n_runs=N_RUNS):
         full, part = (
             expected(new, fits[name][:1] if is_resampled else [np.mean(fits[name], axis=0)]) for name in MODELS
         )
-        together = expected(new, fits["full"][:5]) if is_resampled else merge_close([full])
+        together = expected(new, fits["full"][:10]) if is_resampled else merge_close([full])
         found = {each.label: evidence.estimate(each, "full") for each in SINGLE}
         true = {each.label: (each.compute(together if each in OF_THE_FITS else full)) for each in SINGLE}
         for each in PAIRED_MEASURES:
             found[f"Paired: {each.label}"] = evidence.difference(each, "part", "full")
             true[f"Paired: {each.label}"] = each.compute(part) - true[each.label]
-        if is_resampled:
-            found[LEARNERS_SLOPE], true[LEARNERS_SLOPE] = found[SLOPE.label], true[SLOPE.label]
+        for each in MISREAD if is_resampled else ():
+            name = f"{each.label}, taken for the learner's"
+            found[name], true[name] = found[each.label], true[each.label]
         runs.append(found)
         truths.append(true)
     covered = {}
@@ -64,7 +65,7 @@ def coverage(design, visits, n_runs=N_RUNS):
     return covered
 
 
-def false_claims(design, visits, n_runs=N_RUNS):
+def false_claims(design, visits, n_runs=N_RUNS // 2):
     """On noise, with three models; and on a signal that two models share equally."""
     random, claims = np.random.default_rng([2, CASES.index((design, visits))]), []
     rivals, twins = {"all": range(1, 9), "first": range(1, 5), "last": range(5, 9)}, {"a": (1, 3), "b": (2, 4)}
@@ -80,6 +81,7 @@ def false_claims(design, visits, n_runs=N_RUNS):
                 "Acting on some model pays, on noise": any(each.status == "good" for each in benefits),
                 "A lone model ranks, on noise": judge_ranking(noise, "all").status == "good",
                 "A lone model ranks backwards, on noise": judge_ranking(noise, "all").status == "poor",
+                "The interval of the AUC leaves out 0.5, on noise": rankings["all"].figures["auc"].excludes(0.5),
                 "One of two equal learners is clearly better": bool(choice.behind or choice.ahead),
             }
         )
@@ -101,7 +103,7 @@ SCORES = {
 }
 
 
-def calibration_verdicts(score, n_rows, n_runs=N_RUNS):
+def calibration_verdicts(score, n_rows, n_runs=N_RUNS // 2):
     random = np.random.default_rng([3, n_rows])
     verdicts = [judge_calibration(scored(random, *score(random.normal(size=n_rows))), "p") for _ in range(n_runs)]
     return [np.mean([each.status == status for each in verdicts]) for status in ("poor", "good")]

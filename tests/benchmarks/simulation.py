@@ -87,7 +87,7 @@ def evaluate(random, design, weights, n_people, visits, models):
         return on_test_table(table, draw(random, weights, n_people, visits), models)
     if design == "sites":
         return by_site(table, models)
-    return by_splits(random, table, models, *((10, 1) if design == "splits" else (3, 5)))
+    return by_splits(random, table, models, *((20, 1) if design == "splits" else (3, 5)))
 
 
 def scored(random, truth, said):

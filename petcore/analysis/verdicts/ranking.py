@@ -23,7 +23,7 @@ def judge_ranking(evidence: Evidence, model: str, n_models: int = 1) -> Verdict:
         error = np.fmax(error, np.sqrt((n_positive + n_negative + 1) / max(12 * n_positive * n_negative, 1)))
     if auc.value - 0.5 > error * stats.norm.isf(ALPHA / 2 / n_models):
         return Verdict("good", f"Ranks the rows {'well' if auc.value >= _WELL else 'better than chance'}", figures)
-    # Under splits, a learner that finds nothing tends to fall below 0.5: what it learns is absent from its test rows.
-    if 0.5 - auc.value > error * Z and isinstance(evidence, FixedRows):
+    # Where the rows take turns in training, a learner that finds nothing tends to fall below 0.5.
+    if 0.5 - auc.value > error * Z and isinstance(evidence, FixedRows) and evidence.sites is None:
         return Verdict("poor", "Ranks the rows backwards", figures)
     return Verdict("unclear", "Not clearly better than chance", figures)
