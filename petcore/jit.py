@@ -8,17 +8,20 @@ A constant or tuple type that a kernel uses must live in a file that has kernels
 
 import hashlib
 import os
+import platform
 import re
+import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 from platformdirs import user_cache_path
@@ -31,21 +34,42 @@ def kernel_sources() -> list[Path]:
     return [this, *(file for file in files if re.search(rb"\n@(kernel|inlined)\b", file.read_bytes()))]
 
 
-def _cache_folder() -> Path:
+def _cache_name() -> str:
     # numba checks only a kernel's own file, and would keep stale code after a change in one that it calls.
-    digest = hashlib.sha256(f"{Path(__file__).parent} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
-    for source in kernel_sources():
-        digest.update(source.read_bytes())
-    home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("petlab", appauthor=False) / "kernels"
-    return Path(home) / digest.hexdigest()[:16]
+    system = (sys.platform, platform.machine(), sys.version_info[:2], numba.__version__, numba.config.BOUNDSCHECK)  # type: ignore[attr-defined]
+    return hashlib.sha256(repr(system).encode() + b"".join(map(Path.read_bytes, kernel_sources()))).hexdigest()[:16]
 
 
-CACHE_FOLDER = _cache_folder()
+def _cache_folder() -> tuple[Path, bool]:
+    """And whether it came with the program. A release brings kernels for one system, Python and numba."""
+    name, chosen = _cache_name(), os.environ.get("NUMBA_CACHE_DIR")
+    shipped = Path(str(files("pet_resources"))) / "kernels" / name
+    if not chosen and shipped.is_dir() and all(map(binding.get_host_cpu_features().get, _SHIPPED_NEEDS)):
+        return shipped, True
+    return Path(chosen or user_cache_path("petlab", appauthor=False) / "kernels") / name, False
+
+
+# Shipped kernels must run on other computers. On x86-64 they need what processors have had since about 2015.
+SHIPPED_CPU, _SHIPPED_NEEDS = (
+    ("x86-64-v3", ("avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"))
+    if platform.machine().lower() in ("x86_64", "amd64")
+    else ("generic", ())
+)
+CACHE_FOLDER, _IS_SHIPPED = _cache_folder()
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _OptionalCache(FunctionCache):
     """A cache only saves time, so a damaged or unwritable one must not stop the work."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba's own files are named after the folder of the source, so they could not be moved with it.
+        self._cache_file = IndexDataCacheFile(str(CACHE_FOLDER), f"{function.__module__}.{function.__name__}", "")
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        _, (triple, *processor), code = super()._index_key(sig, codegen)
+        return sig, (triple, *((SHIPPED_CPU, "") if _IS_SHIPPED else processor)), code
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -58,17 +82,16 @@ class _OptionalCache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
-            super().save_overload(sig, data)
+            if not _IS_SHIPPED:
+                CACHE_FOLDER.mkdir(parents=True, exist_ok=True)
+                super().save_overload(sig, data)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     compiled = numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
-    # The folder is read here, once, so other users of numba in this process keep their own.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)  # type: ignore[attr-defined]
-    with suppress(RuntimeError):  # no folder can be written: compile at every launch
+    with suppress(RuntimeError):  # numba found no folder that it could write to: compile at every launch
         compiled._cache = _OptionalCache(function)
-    numba.config.CACHE_DIR = theirs  # type: ignore[attr-defined]
     return compiled
 
 

@@ -34,7 +34,7 @@ jobs:
       - name: Build the bundle
         run: |
           python packaging/run pip install --editable ".[bundle]"
-          python packaging/run pyinstaller packaging/petlab.spec
+          python packaging/run python packaging/build.py
       - name: Run a study and export it with the bundle
         run: |
           dist/petlab/petcore run hepatitis --learners C4.4,PETBlend,RandomForest --repeats 2 --out build/trial.petlab

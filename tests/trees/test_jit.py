@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from numba.extending import is_jitted
 
 import petcore
-from petcore.jit import kernel_sources
+from petcore.jit import SHIPPED_CPU, kernel_sources
 from petcore.study.execution.warmup import warm_up
 
 ONE_KERNEL = """
@@ -76,3 +77,13 @@ def test_the_cache_is_named_after_every_file_that_has_a_kernel():
     kernels = [value for module in modules for value in vars(module).values() if is_jitted(value)]
     files = {Path(kernel.py_func.__code__.co_filename) for kernel in kernels}
     assert {file for file in files if file.is_relative_to(petcore.__path__[0])} == set(kernel_sources()[1:])
+
+
+def test_kernels_that_ship_with_a_release_are_loaded_wherever_it_is_installed(tmp_path):
+    shutil.copytree(petcore.__path__[0], tmp_path / "petcore")
+    (tmp_path / "pet_resources").mkdir()
+    (tmp_path / "pet_resources" / "__init__.py").touch()
+    kernels = str(tmp_path / "pet_resources" / "kernels")
+    launch(ONE_KERNEL, NUMBA_CACHE_DIR=kernels, NUMBA_CPU_NAME=SHIPPED_CPU, NUMBA_CPU_FEATURES="")
+    installed = f"import sys; sys.path.insert(0, {str(tmp_path)!r}){ONE_KERNEL}"
+    assert launch(installed, NUMBA_CACHE_DIR="", XDG_CACHE_HOME=str(tmp_path / "empty")).stdout == "[0, 1, 2] loaded\n"
