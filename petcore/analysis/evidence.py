@@ -19,7 +19,7 @@ from petcore.evaluation.predictions import Predictions, joined
 from petcore.evaluation.ranking import AUC
 from petcore.logistic.log_odds import logit, sigmoid
 
-MARKER = "it is a raw marker, and no probability"
+MARKER = "it is a raw marker and not a probability"
 _PARAMETERS = 10  # that a learner is taken to fit; see `Evidence._crosstalk`
 
 

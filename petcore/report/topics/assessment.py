@@ -81,9 +81,9 @@ class Assessment:
         return judge_choice(self.evidence, self.models, self.readable, self.n_models, self.named)
 
     def next_step(self, model: str) -> NextStep:
-        verdicts = self.ranking(model), self.calibration(model)
-        known = {"has_leader": self.choice.leader is not None, "has_harder_test": bool(self.harder_tests)}
-        return next_step(self.evidence, model, *verdicts, **known)
+        ranking, calibration = self.ranking(model), self.calibration(model)
+        has_leader, has_test = self.choice.leader is not None, bool(self.harder_tests)
+        return next_step(self.evidence, model, ranking, calibration, has_leader=has_leader, has_harder_test=has_test)
 
     def settle(self, selection: Selection) -> Selection:
         """Fill in the model and the threshold. A marker's cut-off stays as it was given, or open."""

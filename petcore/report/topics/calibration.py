@@ -40,7 +40,7 @@ _PARTS = {
 _DRAWN = {
     "ici": (ICI, 0, "0 is ideal"),
     "intercept": (INTERCEPT, 0, "← too high · too low →"),
-    "slope": (SLOPE, 1, "← too extreme · too moderate →"),
+    "slope": (SLOPE, 1, "← extreme · moderate →"),
 }
 
 
