@@ -22,7 +22,7 @@ class Rule(NamedTuple):
     n_tried: int  # columns for each tree
     slots: int = 16  # an ordered column's codes are merged into about this many, at other places for each tree
     rows: float = 0.7  # the share that chooses a tree's tests; all rows set its values
-    ridge: float = 2.0  # added to a leaf's variance
+    ridge: float = 3.0  # added to a leaf's variance
     noise: float = 2.0  # the most that chance adds to a column's best test, in standard errors
     least_variance: float = 0.1  # on each side of a test
 

@@ -18,7 +18,6 @@ from petcore.trees.randomness import permutation
 _STEP = 10  # trees between two looks at the held-out rows
 _ENOUGH_HELD_OUT = 3200  # rows; a large table needs no more folds than hold these
 _LEAST_GAIN = 0.0002  # of the held-out loss, for more trees to be worth their time
-_LEAST_USE = 0.7  # standard errors by which shuffling a column must raise the held-out loss, for it to be kept
 _MOST_SHUFFLED_COLUMNS, _MOST_SHUFFLED_ROWS = 150, 20_000  # each column costs a prediction of the rows
 _UNSCOUTED = 30  # stands for the scouts' number of trees where rows or groups are too few for folds
 _SLOWER = 2  # the final booster's rate is the scouts' divided by this
@@ -91,7 +90,7 @@ def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
 
 def choose_rule(n_rows: int, n_columns: int) -> Rule:
     """The scouts'. More rows bear larger trees."""
-    leaves, depth, rate = (12, 5, 0.1) if n_rows < 1500 else (16, 6, 0.15) if n_rows < 20_000 else (48, 10, 0.15)
+    leaves, depth, rate = (8, 4, 0.1) if n_rows < 1500 else (16, 6, 0.15) if n_rows < 20_000 else (48, 10, 0.15)
     return Rule(leaves, depth, rate, n_tried=math.ceil(min(0.8 * n_columns, 16 + 0.4 * n_columns)))
 
 
@@ -131,8 +130,8 @@ def _scout(
 
 
 def _useful_columns(training: Training, binned: Binned, scouts: list[_Scout], intercept: float) -> np.ndarray:
-    """Those that the scouts miss when they are shuffled. The others would only offer the trees noise to learn."""
-    rises, seed = [], derive_seed(training.seed, "shuffle")
+    """All but those whose shuffling makes the scouts do better, which have taught them only noise."""
+    rises, seed = np.zeros(len(binned.highest)), derive_seed(training.seed, "shuffle")
     for rows, leaves, ends in scouts:
         rows = rows[permutation(len(rows), seed)[:_MOST_SHUFFLED_ROWS]]
         codes, against = binned.by_column.take(rows, axis=1), 1 - 2 * training.labels[rows]
@@ -142,7 +141,5 @@ def _useful_columns(training: Training, binned: Binned, scouts: list[_Scout], in
             sums.append(sum_trees(leaves, ends, codes, training.execution.cancel))
             cells[:] = np.roll(cells, -1)
         losses = np.logaddexp(0, against * (intercept + np.array(sums)))
-        rises.append((losses[1:] - losses[0]) * (1 if training.weights is None else training.weights[rows]))
-    rise = np.hstack(rises)
-    use = rise.sum(axis=1) / np.sqrt(np.maximum(np.sum(rise**2, axis=1), 1e-300))
-    return np.flatnonzero(use >= min(_LEAST_USE, use.max()))
+        rises += np.average(losses[1:] - losses[0], axis=1, weights=training.weights_of(rows))
+    return np.flatnonzero(rises >= min(0, rises.max()))
