@@ -3,18 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 
 import numpy as np
 from scipy import stats
 
 from petcore.analysis.inference import ALPHA, Interval, Z, corrected_mean, wilson
+from petcore.data.censoring import FollowUp
+from petcore.data.dataset import Dataset
+from petcore.data.weights import effective_rows, follow_up_of
 from petcore.evaluation.binning import merge_close
 from petcore.evaluation.calibration_curve import ICI, Curve
 from petcore.evaluation.calibration_line import INTERCEPT, OBSERVED_EXPECTED, SLOPE, slope_near
 from petcore.evaluation.counts import Counts, count, pool, tally
-from petcore.evaluation.measure import NO_ROWS, ONE_CLASS, Measure, Measured
+from petcore.evaluation.measure import NO_ROWS, NOT_FOLLOWED, ONE_CLASS, Measure, Measured
 from petcore.evaluation.predictions import Predictions, joined
 from petcore.evaluation.ranking import AUC
 from petcore.logistic.log_odds import logit, sigmoid
@@ -27,6 +30,7 @@ class Evidence(ABC):
     """Several models' predictions for the same test rows. Models go by name."""
 
     markers: Collection[str] = ()  # the models that give no probability, but a number on a scale of their own
+    _why_none = NO_ROWS
 
     def __post_init__(self) -> None:
         self._estimates: dict[tuple[Measure, str], Interval] = {}
@@ -35,7 +39,7 @@ class Evidence(ABC):
         if model in self.markers and not measure.suits_markers:
             return Interval(np.nan, cause=MARKER)
         if (measure, model) not in self._estimates:
-            found = self._measure(measure, model) if self.repeats(model) else Measured(np.nan, cause=NO_ROWS)
+            found = self._measure(measure, model) if self.repeats(model) else Measured(np.nan, cause=self._why_none)
             self._estimates[measure, model] = _interval(measure, found)
         return self._estimates[measure, model]
 
@@ -60,12 +64,20 @@ class Evidence(ABC):
         return 1 + exposed * _PARAMETERS / (_PARAMETERS + signal)
 
     @abstractmethod
+    def repeats(self, model: str) -> list[Counts]:
+        """The test rows of each repeat that has any."""
+
+    @abstractmethod
     def widening(self, measure: Measure, model: str) -> float:
         """How many times as wide weights and clusters make the interval, against as many independent, equal rows."""
 
     @abstractmethod
-    def repeats(self, model: str) -> list[Counts]:
-        """The test rows of each repeat that has any."""
+    def worth(self, model: str) -> float:
+        """How many equal rows a weighted row is worth, by Kish's rule. It is 1 without weights."""
+
+    @abstractmethod
+    def expected_ratio(self, model: str) -> float:
+        """The mean probability of all the rows, over that of the counts, which lack the censored rows."""
 
     @abstractmethod
     def difference(self, measure: Measure, model: str, other: str) -> Interval:
@@ -146,9 +158,32 @@ class FixedRows(Evidence):
     sites: np.ndarray | None = None
     weights: np.ndarray | None = None  # sampling weights, whose scale plays no part
     markers: Collection[str] = ()
+    follow_up: FollowUp | None = None  # of these rows, with those weights
+
+    @classmethod
+    def of(
+        cls,
+        data: Dataset,
+        rows: np.ndarray,
+        probabilities: Mapping[str, Sequence[np.ndarray]],
+        sites: np.ndarray | None = None,
+        markers: Collection[str] = (),
+    ) -> "FixedRows":
+        """With the data set's own outcomes, groups and weights. `sites` cover the whole data set."""
+        groups, sites, weights = (None if each is None else each[rows] for each in (data.groups, sites, data.weights))
+        whole = follow_up_of(data)
+        return cls(rows, data.labels[rows], probabilities, groups, sites, weights, markers, whole and whole.take(rows))
+
+    @cached_property
+    def row_weights(self) -> np.ndarray | None:
+        """For sampling and censoring together, with a mean of 1. All are 0 if no row was followed for long enough."""
+        weights = self.follow_up.weights * self.follow_up.reaches_horizon if self.follow_up else self.weights
+        return weights / weights.mean() if weights is not None and weights.any() else weights
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.follow_up and not self.follow_up.reaches_horizon:
+            self._why_none = NOT_FOLLOWED
         self._counts: dict[str, list[Counts]] = {}
         self._measures: dict[tuple[Measure, str], list[Measured]] = {}
         self._clusters = None  # each row's, from 0; None if the rows are independent
@@ -160,7 +195,7 @@ class FixedRows(Evidence):
     def repeats(self, model: str) -> list[Counts]:
         if model not in self._counts:
             counter = tally if model in self.markers else count
-            columns = (counter(self.targets, column, self.weights) for column in self.probabilities[model])
+            columns = (counter(self.targets, column, self.row_weights) for column in self.probabilities[model])
             self._counts[model] = [counts for counts in columns if len(counts.probabilities)]
         return self._counts[model]
 
@@ -171,7 +206,18 @@ class FixedRows(Evidence):
         kept = np.flatnonzero(chosen[self.rows])
         probabilities = {model: [column[kept] for column in columns] for model, columns in self.probabilities.items()}
         groups, sites, weights = (None if v is None else v[kept] for v in (self.groups, self.sites, self.weights))
-        return FixedRows(self.rows[kept], self.targets[kept], probabilities, groups, sites, weights, self.markers)
+        rest = groups, sites, weights, self.markers, self.follow_up and self.follow_up.take(kept)
+        return FixedRows(self.rows[kept], self.targets[kept], probabilities, *rest)
+
+    def worth(self, model: str) -> float:
+        return 1.0 if self.row_weights is None else effective_rows(self.row_weights) / len(self.rows)
+
+    def expected_ratio(self, model: str) -> float:
+        if not (self.follow_up and self.repeats(model)):
+            return 1.0
+        mean = np.mean(self.probabilities[model], axis=0)
+        of_all, of_known = (np.average(mean, weights=weights) for weights in (self.weights, self.row_weights))
+        return float(of_all / of_known) if of_known else 1.0
 
     def pooled(self, model: str) -> Counts:
         return _scaled(repeats := self.repeats(model), 1 / len(repeats))
@@ -186,12 +232,23 @@ class FixedRows(Evidence):
         return self._measures[measure, model]
 
     def _influence(self, measure: Measure, model: str) -> np.ndarray:
-        total = np.zeros(len(self.rows))
+        if self.follow_up and measure is OBSERVED_EXPECTED:
+            return self._influence_on_ratio(self.follow_up, model)
+        total, weights = np.zeros(len(self.rows)), self.row_weights
+        known = slice(None) if weights is None else weights > 0
         for fit, column in zip(self._fits(measure, model), self.probabilities[model], strict=True):
-            total += fit.influence(self.targets, column) if fit.influence else np.nan
-        return (
-            total / len(self.probabilities[model]) * (1 if self.weights is None else self.weights / self.weights.mean())
-        )
+            total[known] += fit.influence(self.targets[known], column[known]) if fit.influence else np.nan
+        total = total / len(self.probabilities[model]) * (1 if weights is None else weights)
+        return self.follow_up.through_weights(total) if self.follow_up else total
+
+    def _influence_on_ratio(self, follow_up: FollowUp, model: str) -> np.ndarray:
+        """Of observed to expected. As without censoring, the expected number is fixed for independent, equal rows."""
+        known, events = follow_up.weights, follow_up.weights * self.targets
+        influence = follow_up.through_weights(events / events.sum() - known / known.sum())
+        if self._clusters is None and self.weights is None:
+            return influence
+        sampling, expected = follow_up.sampling, follow_up.sampling * np.mean(self.probabilities[model], axis=0)
+        return influence - expected / expected.sum() + sampling / sampling.sum()
 
     def _by_row(self, measure: Measure, influence: np.ndarray) -> tuple[float, float]:
         """The standard error that these influences give if the rows are independent, and its degrees of freedom."""
@@ -211,17 +268,18 @@ class FixedRows(Evidence):
         return (error, freedom) if error * _student(freedom) > floor[0] * _student(floor[1]) else floor
 
     def widening(self, measure: Measure, model: str) -> float:
-        if self._clusters is None and self.weights is None:
+        if (self._clusters is None and self.row_weights is None) or not self.repeats(model):
             return 1.0
         plain = (
             _mean_fit(measure, self._fits(measure, model)).error,
             len(self.rows) - 1 if measure.kind == "mean" else np.inf,
         )
         if not plain[0] > 0:  # with no spread to go by, a cluster counts as one row
-            return 1.0 if self._clusters is None else float(np.sqrt(len(self.rows) / (self._clusters.max() + 1)))
+            size = 1.0 if self._clusters is None else len(self.rows) / (self._clusters.max() + 1)
+            return float(np.sqrt(size / self.worth(model)))
         influence = self._influence(measure, model)
         error, freedom = self._by_cluster(
-            influence, plain if self.weights is None else self._by_row(measure, influence)
+            influence, plain if self.row_weights is None else self._by_row(measure, influence)
         )
         return error * _student(freedom) / (plain[0] * _student(plain[1]))
 
@@ -229,6 +287,8 @@ class FixedRows(Evidence):
         found, widening = _mean_fit(measure, self._fits(measure, model)), self.widening(measure, model)
         if self.sites is not None and self._clusters is not None:  # each site was trained on, for the others
             widening *= np.sqrt(self._crosstalk(measure, model))
+        if measure is OBSERVED_EXPECTED:
+            found = found._replace(value=found.value / self.expected_ratio(model))
         if measure.kind == "share":
             return found._replace(error=found.error * widening, n_rows=found.n_rows / widening**2)
         return found._replace(
@@ -299,22 +359,42 @@ class Splits(Evidence):
     def pools_folds(self, model: str) -> bool:
         """Whether some fold has too few rows of a class to be measured alone, so that each repeat is one test set."""
         sets = self._sets(model)
-        return any(fold > 1 for _, fold in sets) and any(min(counts.sizes()) < 2 for counts in sets.values())
+        return any(fold > 1 for _, fold in sets) and any(min(counts.least_rows()) < 2 for counts in sets.values())
 
     def tested(self, model: str) -> np.ndarray:
         return np.unique(np.concatenate([each.rows for each in self.predictions_of(model).values()]))
 
     def within(self, chosen: np.ndarray) -> "Splits":
+        once = self.each_row_once
+        part = once and cache(lambda model: once(model).within(chosen))
+
         @cache
         def predictions_of(model: str) -> dict[BySplit, Predictions]:
-            return {split: each.take(chosen[each.rows]) for split, each in self.predictions_of(model).items()}
+            found = {split: each.take(chosen[each.rows]) for split, each in self.predictions_of(model).items()}
+            if not part or (weights := part(model).row_weights) is None:
+                return found
+            # A subgroup has censoring of its own, and too few rows in one test set to estimate it there.
+            rows = part(model).rows
+            return {s: each._replace(weights=weights[np.searchsorted(rows, each.rows)]) for s, each in found.items()}
 
         def counts_of(model: str) -> dict[BySplit, Counts]:
             return {split: each.counts() for split, each in predictions_of(model).items()}
 
-        once = self.each_row_once
-        part = once and (lambda model: once(model).within(chosen))
         return replace(self, counts_of=counts_of, predictions_of=predictions_of, each_row_once=part)
+
+    def widening(self, measure: Measure, model: str) -> float:
+        return self.each_row_once(model).widening(measure, model) if self.each_row_once else 1.0
+
+    def worth(self, model: str) -> float:
+        return self.each_row_once(model).worth(model) if self.each_row_once else 1.0
+
+    def expected_ratio(self, model: str) -> float:
+        if not (self.each_row_once and (once := self.each_row_once(model)).follow_up):
+            return 1.0
+        every = joined(list(self.predictions_of(model).values()))
+        sampling = once.follow_up.sampling[np.searchsorted(once.rows, every.rows)]
+        of_all, of_known = (np.average(every.probabilities, weights=each) for each in (sampling, every.weights))
+        return float(of_all / of_known) if of_known else 1.0
 
     def _left(self, model: str) -> float:
         """The part of one repeat's variance that is left in the mean of them all."""
@@ -325,13 +405,12 @@ class Splits(Evidence):
             self._pools[model] = _scaled(repeats := self.repeats(model), 1 / (len(repeats) * self._left(model)))
         return self._pools[model]
 
-    def widening(self, measure: Measure, model: str) -> float:
-        return self.each_row_once(model).widening(measure, model) if self.each_row_once else 1.0
-
     def _measure(self, measure: Measure, model: str) -> Measured:
         widening = self.widening(measure, model)
         if measure in (INTERCEPT, OBSERVED_EXPECTED, ICI):  # a small test set gives these a bias, or no value
             found = measure.measured(self.pooled(model))
+            if measure is OBSERVED_EXPECTED:
+                found = found._replace(value=found.value / self.expected_ratio(model))
             return found._replace(error=found.error * widening * np.sqrt(self._crosstalk(measure, model)))
 
         repeats = self.repeats(model)
@@ -367,8 +446,8 @@ class Splits(Evidence):
         return Interval(float(found.mean), float(found.low), float(found.high), p=float(found.p))
 
 
-def first_predictions(model: str, splits: Collection[Predictions], groups: np.ndarray | None) -> FixedRows:
-    """Each row as it was first tested. `groups` cover the whole data set."""
+def first_predictions(model: str, splits: Collection[Predictions], data: Dataset) -> FixedRows:
+    """Each row as it was first tested, in the data set's order."""
     every = joined(list(splits))
-    rows, targets, probabilities, weights = every.take(np.unique(every.rows, return_index=True)[1])
-    return FixedRows(rows, targets, {model: [probabilities]}, None if groups is None else groups[rows], weights=weights)
+    rows, first = np.unique(every.rows, return_index=True)
+    return FixedRows.of(data, rows, {model: [every.probabilities[first]]})

@@ -25,11 +25,12 @@ def base_rate(repeats: Sequence[Counts]) -> float:
 
 
 def reliability_bins(
-    repeats: Sequence[Counts], binning: str = "default", bins: int = 10, *, most: int | None = None
+    repeats: Sequence[Counts], binning: str = "default", bins: int = 10, *, most: int | None = None, worth: float = 1
 ) -> pd.DataFrame:
     """The occupied bins of the pooled repeats. `rows` is the mean per repeat, and sets the 95% Wilson interval.
 
     Of more than `most` bins, only those are kept that hold evenly spaced rows, so a full one is never passed over.
+    `worth` is that of `Evidence`.
     """
     if binning == "default":
         binning, bins = "width", default_bins(round(rows_per_repeat(repeats)))
@@ -39,7 +40,7 @@ def reliability_bins(
         kept = np.unique(np.searchsorted(passed, np.linspace(0, passed[-1], most)))
         found = Bins(*(column[kept] for column in found))
     rows, share = found.rows / len(repeats), found.positives / found.rows
-    low, high = wilson(share, rows)
+    low, high = wilson(share, rows * worth)
     return pd.DataFrame(
         {
             "bin_low": found.low,
@@ -63,7 +64,7 @@ def histogram(repeats: Sequence[Counts], bins: int = 20, top: float = 1.0) -> pd
     return pd.DataFrame({"low": edges[:-1], "high": edges[1:]} | shares)
 
 
-def consistency_band(repeats: Sequence[Counts]) -> pd.DataFrame:
+def consistency_band(repeats: Sequence[Counts], worth: float = 1) -> pd.DataFrame:
     """Where the isotonic curve of one test set would lie, at each point 95% of the time, were the learner calibrated.
 
     Test sets are drawn from the pooled probabilities, and outcomes from those (Dimitriadis, Gneiting, Jordan, 2021).
@@ -72,7 +73,7 @@ def consistency_band(repeats: Sequence[Counts]) -> pd.DataFrame:
     random = np.random.default_rng(0)
     shares = (positives + negatives) / (positives + negatives).sum()
     curves = []
-    for rows in random.multinomial(round(rows_per_repeat(repeats)), shares, size=RESAMPLES):
+    for rows in random.multinomial(max(1, round(rows_per_repeat(repeats) * worth)), shares, size=RESAMPLES):
         drawn, rows = probabilities[rows > 0], rows[rows > 0]
         fitted = optimize.isotonic_regression(random.binomial(rows, drawn) / rows, weights=rows).x
         curves.append(np.interp(probabilities, drawn, fitted))

@@ -9,6 +9,7 @@ from scipy import special, stats
 
 from petcore.analysis.inference import Z
 from petcore.data.dataset import Dataset
+from petcore.data.weights import base_rate
 from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
 from petcore.evaluation.measure import Measure
 from petcore.evaluation.ranking import AUC
@@ -77,8 +78,8 @@ def rows_to_develop(data: Dataset) -> RowsToDevelop | None:
 
 
 def _find_rows_to_develop(data: Dataset) -> RowsToDevelop | None:
-    everything = Training(data, np.arange(len(data), dtype=np.uint32), 0, Execution())
-    n_parameters, prevalence = _n_parameters(everything), float(data.labels.mean())
+    everything = Training.of(data, np.arange(len(data), dtype=np.uint32), 0, Execution())
+    n_parameters, prevalence = _n_parameters(everything), base_rate(data)
     if not n_parameters or prevalence in (0, 1):
         return None
     rows = permutation(len(data), derive_seed("sample size"))
@@ -86,13 +87,18 @@ def _find_rows_to_develop(data: Dataset) -> RowsToDevelop | None:
         rows = rows[np.sort(np.unique(data.groups[rows], return_index=True)[1])]
     sample = np.sort(rows[: _MOST_CELLS // n_parameters]).astype(np.uint32)
     largest = largest_r_squared(prevalence)
-    low, high = np.minimum(_r_squared_interval(Training(data, sample, 0, Execution())), _STRONGEST * largest).tolist()
-    n_rarer = round(len(rows) * min(prevalence, 1 - prevalence))
-    rarer = stats.binomtest(n_rarer, len(rows)).proportion_ci(method="wilson")
-    fewest, most = (
-        max(*riley_rows(n_parameters, prevalence, r_squared)[:2], _rows_for_mean_risk(share)) if r_squared else math.inf
-        for r_squared, share in ((high, rarer.low), (low, min(rarer.high, 0.5)))
-    )
+    training = Training.of(data, sample, 0, Execution())
+    low, high = np.minimum(_r_squared_interval(training), _STRONGEST * largest).tolist()
+    worth = 1 if everything.weights is None else everything.weights.sum() / len(data)  # of a row, in equal rows
+    n_equal = math.ceil(len(rows) * worth)
+    rarer = stats.binomtest(round(n_equal * min(prevalence, 1 - prevalence)), n_equal).proportion_ci(method="wilson")
+
+    def needed(r_squared: float, share: float) -> float:
+        if not r_squared:
+            return math.inf
+        return math.ceil(max(*riley_rows(n_parameters, prevalence, r_squared)[:2], _rows_for_mean_risk(share)) / worth)
+
+    fewest, most = needed(high, rarer.low), needed(low, min(rarer.high, 0.5))
     return RowsToDevelop(n_parameters, len(rows), (low / largest, high / largest), fewest, most)
 
 
@@ -110,12 +116,14 @@ def _r_squared_interval(training: Training) -> tuple[float, float]:
     if not 0 < freedom <= min(np.count_nonzero(labels), np.count_nonzero(labels == 0)):
         return 0.0, 1.0
     fitted = predict_values(fit_logistic_regression(training), training.data.values[training.rows])
-    statistic = 2 * np.sum(stats.bernoulli.logpmf(labels, fitted) - stats.bernoulli.logpmf(labels, labels.mean()))
+    weights = np.ones(len(labels)) if training.weights is None else training.weights
+    gains = stats.bernoulli.logpmf(labels, fitted) - stats.bernoulli.logpmf(labels, training.base_rate)
+    statistic = 2 * np.sum(weights * gains)
 
     def r_squared(statistic: float, share_below: float) -> float:
         if stats.chi2.cdf(statistic, freedom) <= share_below:
             return 0.0
-        return 1 - math.exp(-special.chndtrinc(statistic, freedom, share_below) / len(labels))
+        return 1 - math.exp(-special.chndtrinc(statistic, freedom, share_below) / weights.sum())
 
     # A fit that is worse than chance usually gives is no proof that there is no signal.
     return r_squared(statistic, 0.975), r_squared(max(statistic, freedom), 0.025)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from petcore.analysis.evidence import Evidence, FixedRows, Splits, first_predictions
 from petcore.analysis.grid import Grid, mean
+from petcore.data.weights import is_weighted
 from petcore.errors import PetError
 from petcore.evaluation.counts import Counts, pool
 from petcore.evaluation.losses import predicted_positives
@@ -71,18 +72,19 @@ def evidence_of(study: Study, grid: Grid) -> Evidence:
         return {(key.repeat, key.fold): each for key, each in study.held_out(dataset, learner, size).items()}
 
     def each_row_once(learner: str) -> FixedRows:
-        """At the largest size, whose predictions are kept."""
+        """At the largest size, whose predictions are kept. With weights, those of every size are."""
+        if is_weighted(data):
+            return first_predictions(learner, study.held_out(dataset, learner, size).values(), data)
         largest = [each for each in study.plan.train_percents if study.keys(dataset, learner, each)][-1]
         try:
-            return first_predictions(learner, study.held_out(dataset, learner, largest).values(), data.groups)
+            return first_predictions(learner, study.held_out(dataset, learner, largest).values(), data)
         except PetError:  # format 1 kept none of a user's own classifier, so the base rate stands in
-            return FixedRows(
-                np.arange(len(data)), data.labels, {learner: [np.full(len(data), data.labels.mean())]}, data.groups
-            )
+            return FixedRows.of(data, np.arange(len(data)), {learner: [np.full(len(data), data.labels.mean())]})
 
     data = study.dataset(dataset)
     share = 1.0 if study.plan.design.n_folds > 1 else float(mean(grid["n_test"].ravel())) / len(data)
-    return Splits(counts_of, predictions_of, grid.test_ratio, share, None if data.groups is None else each_row_once)
+    is_plain = data.groups is None and not is_weighted(data)
+    return Splits(counts_of, predictions_of, grid.test_ratio, share, None if is_plain else each_row_once)
 
 
 def _fixed_rows(study: Study, dataset: str, learners: Sequence[str], sizes: Sequence[float]) -> FixedRows:
@@ -99,5 +101,4 @@ def _fixed_rows(study: Study, dataset: str, learners: Sequence[str], sizes: Sequ
         # A learner that draws nothing at random repeats itself.
         probabilities[learner] = columns[:1] if all(np.array_equal(c, columns[0]) for c in columns) else columns
     sites = list(data.with_role("site").values()) if study.plan.design.evidence == "sites" else []
-    groups = None if data.groups is None else data.groups[rows]
-    return FixedRows(rows, data.labels[rows], probabilities, groups, sites[0].values[rows] if sites else None)
+    return FixedRows.of(data, rows, probabilities, sites[0].values if sites else None)

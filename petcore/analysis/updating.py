@@ -3,7 +3,10 @@
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
+
 from petcore.data.dataset import Dataset
+from petcore.data.weights import weights_of
 from petcore.errors import PetError
 from petcore.evaluation.calibration_line import calibration_line, clipping_bound
 from petcore.evaluation.counts import count
@@ -17,10 +20,10 @@ _LEAST_BOUND = 1e-15
 
 def updated(model: Model, rows: Dataset) -> Model:
     """`rows` have the model's features, and outcomes."""
-    labels, source = rows.labels, rows.name
+    labels, weights, source = rows.labels, weights_of(rows), rows.name
     probabilities = predict_values(model.without(rows.origin.without).predictor, rows.values)
-    bound = max(clipping_bound(count(labels, probabilities)), _LEAST_BOUND)
-    intercept, slope = calibration_line(count(labels, probabilities.clip(bound, 1 - bound)))
+    bound = max(clipping_bound(count(labels, probabilities, weights)), _LEAST_BOUND)
+    intercept, slope = calibration_line(count(labels, probabilities.clip(bound, 1 - bound), weights))
     if slope.cause or not slope.value > 0:
         cause = slope.cause or "higher probabilities do not go with more positives there"
         raise PetError(f"The model cannot be updated on {source}: {cause}.")
@@ -29,7 +32,7 @@ def updated(model: Model, rows: Dataset) -> Model:
         f"On {date.today()} it was fitted to {len(labels):,} rows of {source}, {n_positive:,} of them positive: "
         f"the log odds became {intercept:z.3f} + {slope.value:.3f} × what they were."
     )
-    if min(n_positive, len(labels) - n_positive) < _ENOUGH:
+    if min(n_positive, (len(labels) if weights is None else np.count_nonzero(weights)) - n_positive) < _ENOUGH:
         sentence += f" With under {_ENOUGH} rows of one class, these two numbers are rough."
     sentence = " ".join([sentence, *rows.origin.findings])
     return replace(

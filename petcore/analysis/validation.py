@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.inference import Interval
 from petcore.analysis.subgroups import WITHHELD, divide
+from petcore.data.censoring import FollowUp
 from petcore.data.dataset import SideColumn
 from petcore.data.extras import as_subgroups, check_score
 from petcore.data.groups import numbered
@@ -32,6 +33,9 @@ def validate(
     subgroups: Mapping[str, ArrayLike] | None = None,
     groups: ArrayLike | None = None,
     thresholds: Iterable[float] | None = None,
+    follow_up: ArrayLike | None = None,
+    horizon: float | None = None,
+    weights: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Judge columns of probabilities against labels that are 0 or 1, with 95% intervals. Nothing is trained.
 
@@ -42,13 +46,20 @@ def validate(
     A score that leaves 0 to 1 is a raw marker. It gets the measures of ranking, and takes `thresholds` as cut-offs on
     its own scale.
 
+    With `follow_up`, each row's time, the scores are risks by the `horizon`, and a label is 0 (censored), 1 (the event)
+    or 2 (a competing event). `weights` are sampling weights, whose scale plays no part.
+
     >>> table = validate([0, 0, 1, 1], {"p": [0.1, 0.4, 0.3, 0.8]}, thresholds=[0.2])
     >>> table.set_index(["score", "measure"])["estimate"]["p"][["auc", "net_benefit_0.2"]].tolist()
     [0.75, 0.4375]
     """
     y = _numbers("The labels", labels)
-    if not len(y) or not np.isin(y, (0, 1)).all():
-        raise PetError("The labels must be 0 or 1, with none missing.")
+    if not len(y) or not np.isin(y, (0, 1) if follow_up is None else (0, 1, 2)).all():
+        raise PetError(f"The labels must be {'0 or 1' if follow_up is None else '0, 1 or 2'}, with none missing.")
+    sampling = None if weights is None else _numbers("The weights", weights, len(y))
+    if sampling is not None and not (np.isfinite(sampling) & (sampling > 0)).all():
+        raise PetError("The weights must be above 0, with none missing. Leave out the rows that have no weight.")
+    followed = None if follow_up is None and horizon is None else _follow_up(follow_up, y, horizon, sampling)
     if not hasattr(scores, "items") or not len(dict(scores.items())):
         raise PetError("Give the scores by name, as in {'old': p, 'new': q}.")
     columns = {str(name): _numbers(f"The score '{name}'", column, len(y)) for name, column in scores.items()}
@@ -58,15 +69,25 @@ def validate(
         raise PetError("Give the subgroups by name, as in {'sex': values}.")
     named = [] if subgroups is None else [as_subgroups(_side_column(n, c, len(y))) for n, c in subgroups.items()]
     clusters = None if groups is None else numbered(_side_column("groups", groups, len(y)).values)
-    evidence = scored_evidence(y.astype(np.int8), columns, clusters)
+    targets, fits = (followed.events if followed else y).astype(np.int8), {n: [p] for n, p in columns.items()}
+    evidence = FixedRows(np.arange(len(y)), targets, fits, clusters, None, sampling, raw_markers(columns), followed)
     given = None if thresholds is None else check_thresholds(thresholds, or_cut_offs=bool(evidence.markers))
     return validation_table(evidence, list(columns), named, given)
 
 
-def scored_evidence(labels: np.ndarray, scores: Mapping[str, np.ndarray], groups: np.ndarray | None) -> FixedRows:
-    markers = [name for name, values in scores.items() if values.min() < 0 or values.max() > 1]
-    columns = {name: [values] for name, values in scores.items()}
-    return FixedRows(np.arange(len(labels)), labels, columns, groups, markers=markers)
+def raw_markers(scores: Mapping[str, np.ndarray]) -> list[str]:
+    return [name for name, values in scores.items() if values.min() < 0 or values.max() > 1]
+
+
+def _follow_up(given: ArrayLike | None, status: np.ndarray, horizon: object, sampling: np.ndarray | None) -> FollowUp:
+    if given is None or not isinstance(horizon, numbers.Real) or not 0 < float(horizon) < np.inf:
+        raise PetError("Give follow_up and horizon together. The horizon is a time above 0, in the follow-up's unit.")
+    times = _numbers("The follow-up", given, len(status))
+    if not (np.isfinite(times) & (times >= 0)).all():
+        raise PetError("The follow-up must be times of 0 or more, with none missing.")
+    follow_up = FollowUp.of(times, status, float(horizon), sampling)
+    follow_up.check("the follow-up")
+    return follow_up
 
 
 def check_thresholds(thresholds: Iterable[float], *, or_cut_offs: bool = False) -> tuple[float, ...]:

@@ -21,6 +21,11 @@ class Counts(NamedTuple):
         """The positive rows and the negative ones."""
         return float(self.positives.sum()), float(self.negatives.sum())
 
+    def least_rows(self) -> tuple[float, float]:
+        """As `sizes`, except that many rows of little weight are not taken for a few."""
+        positives, negatives = (max(side.sum(), np.count_nonzero(side)) for side in self[1:])
+        return float(positives), float(negatives)
+
 
 def count(labels: ArrayLike, probabilities: ArrayLike, weights: np.ndarray | None = None) -> Counts:
     try:
@@ -57,11 +62,11 @@ def _merge(keys: np.ndarray, out: np.ndarray) -> int:
 
 
 def tally(labels: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None) -> Counts:
-    """`count` for finite values on any scale. Weights are scaled to a mean of 1, and a row with none is left out."""
-    scaled = np.ones(len(values)) if weights is None else weights * (len(weights) / (weights.sum() or 1))
-    kept = scaled > 0
+    """`count` for finite values on any scale. A row of no weight is left out."""
+    weights = np.ones(len(values)) if weights is None else weights
+    kept = weights > 0
     distinct, places = np.unique(values[kept].astype(np.float64), return_inverse=True)
-    sides = (np.bincount(places, (scaled * (labels == label))[kept]).astype(np.float64) for label in (1, 0))
+    sides = (np.bincount(places, (weights * (labels == label))[kept]).astype(np.float64) for label in (1, 0))
     return Counts(distinct, *sides)
 
 

@@ -17,6 +17,7 @@ ByRow = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from targets and proba
 
 # Why a value or its interval is undefined.
 NO_ROWS = "there are no rows"
+NOT_FOLLOWED = "no row was followed as far as the horizon"
 ONE_CLASS = "the rows hold one class only"
 CONSTANT = "every row has the same probability"
 SEPARATED = "the two classes are separated completely"

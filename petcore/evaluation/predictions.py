@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from petcore.data.dataset import Dataset
+from petcore.data.weights import weights_of
 from petcore.evaluation.counts import Counts, count
 
 
@@ -15,6 +17,11 @@ class Predictions(NamedTuple):
     targets: np.ndarray  # 0 or 1
     probabilities: np.ndarray
     weights: np.ndarray | None = None  # None counts every row once
+
+    @classmethod
+    def of(cls, data: Dataset, rows: np.ndarray, probabilities: np.ndarray) -> "Predictions":
+        """For one test set, with the data set's outcomes and weights."""
+        return cls(rows, data.labels.take(rows), probabilities, weights_of(data, rows))
 
     def counts(self) -> Counts:
         return count(self.targets, self.probabilities, self.weights)

@@ -24,13 +24,13 @@ def _auc(counts: Counts) -> Measured:
     if not (n_positive and n_negative):
         return Measured(np.nan, cause=ONE_CLASS)
     auc = ordering.auc(counts)
-    if min(n_positive, n_negative) < 2:
+    if min(n_positive, n_negative) < 2 and min(counts.least_rows()) < 2:
         return Measured(auc, cause="one class has a single row")
     beaten = (np.cumsum(counts.negatives) - counts.negatives / 2) / n_negative - auc  # by a positive at each score
     beating = 1 - (np.cumsum(counts.positives) - counts.positives / 2) / n_positive - auc
     influence = _by_place(counts, beaten / n_positive, beating / n_negative)
-    variance = counts.positives @ beaten**2 / (n_positive - 1) / n_positive
-    variance += counts.negatives @ beating**2 / (n_negative - 1) / n_negative
+    variance = counts.positives @ beaten**2 / max(n_positive - 1, n_positive / 2) / n_positive
+    variance += counts.negatives @ beating**2 / max(n_negative - 1, n_negative / 2) / n_negative
     if variance < 1e-20 and len(counts.probabilities) > 1:
         return Measured(auc, np.nan, influence, SEPARATED)
     return Measured(auc, np.sqrt(variance), influence)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, SideColumn
+from petcore.data.dataset import OUTCOME_ROLES, Dataset, SideColumn
 from petcore.data.extras import in_role, with_extra, without_features
 from petcore.data.schema import Feature
 from petcore.errors import PetError
@@ -42,4 +42,5 @@ def only_scores(
 def with_probabilities(data: Dataset, name: str, probabilities: np.ndarray) -> Dataset:
     """The data's outcomes, with one model's probabilities as their only column."""
     column = SideColumn(Feature(name, "numeric"), np.asarray(probabilities, float), "score")
-    return replace(only_scores(data, ()), extras=(column,))
+    outcome = tuple(each for each in data.extras if each.role in OUTCOME_ROLES)
+    return replace(only_scores(data, ()), extras=(*outcome, column))

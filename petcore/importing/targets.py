@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from petcore.data.censoring import FollowUp
 from petcore.data.dataset import Dataset, Role, SideColumn
 from petcore.data.limits import check_size
-from petcore.data.schema import ByHorizon, Feature, Recipe
+from petcore.data.schema import Feature, Recipe
 from petcore.errors import PetError
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import words_of
 from petcore.importing.notices import Notice, count, quoted
 
 NOT_KNOWN = "Outcome not known"  # a reason for leaving rows out
-_LEAST_FOLLOWED, _LEAST_SHARE_FOLLOWED = 10, 0.05  # at a horizon; the share is of the rows without an event by then
 
 
 @dataclass(eq=False)
@@ -82,7 +82,7 @@ def targets_of(recipe: Recipe, codes: np.ndarray, column: Callable[[str], Column
         cases = np.repeat(
             np.flatnonzero(flow.kept), 1 if counts is None else np.minimum(counts[flow.kept], 1000).astype(int)
         )
-        _check_horizon(by_horizon, times[cases], status[cases])
+        FollowUp.of(times[cases], status[cases], by_horizon.horizon).check(quoted(by_horizon.follow_up))
         is_positive &= times <= by_horizon.horizon
         add(by_horizon.follow_up, "follow-up", times)
         add(rule.column.name, "status", status)
@@ -118,27 +118,6 @@ def _amounts(column: Column, what: str, flow: RowFlow) -> np.ndarray:
         )
     flow.leave_out(np.isnan(column.values), f"No value of {column.name}")
     return column.values.astype(float)
-
-
-def _check_horizon(rule: ByHorizon, times: np.ndarray, status: np.ndarray) -> None:
-    """The few who are still followed stand for all who left, so with too few the risk is a guess."""
-    ordered, ended = np.sort(times), np.sort(times[status > 0])
-
-    def followed(horizons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        n_followed = len(times) - ordered.searchsorted(horizons, "right")
-        n_open = len(times) - ended.searchsorted(horizons, "right")
-        return n_followed, (n_followed >= np.maximum(_LEAST_FOLLOWED, _LEAST_SHARE_FOLLOWED * n_open))
-
-    (n_followed,), (is_enough,) = followed(np.array([rule.horizon]))
-    if not is_enough:
-        usable = ordered[followed(ordered)[1] & (ordered < rule.horizon)]
-        advice = (
-            f"The latest that would do is {usable[-1]:.10g} (--horizon)." if len(usable) else "No horizon would do."
-        )
-        raise PetError(
-            f"At the horizon {rule.horizon:g} of {quoted(rule.follow_up)}, only {n_followed:,} of "
-            f"{count(len(times), 'row')} are still followed, which is too few to tell the risk. {advice}"
-        )
 
 
 def period(horizon: float, column: str, unit: str = "") -> str:

@@ -12,6 +12,7 @@ from petcore.learners.spec import Ability, LearnerSpec
 
 GROUP = "petlab.learners"
 _FIT = LazyFunction("petcore.learners.builtin.sklearn_adapters", "fit_plug_in")
+_WEIGHTS_KEYWORD = LazyFunction("petcore.learners.builtin.sklearn_adapters", "weights_keyword")
 
 # The boosters that people compare with: a name, the packages that provide it, what makes it, and its cost.
 _PEERS = {
@@ -80,11 +81,14 @@ def make_classifier(make: LazyFunction) -> Any:
     return classifier
 
 
-def why_broken(spec: LearnerSpec) -> str:
-    """A sentence on why a plug-in cannot be run; empty for one that can, and for any other learner."""
+def why_broken(spec: LearnerSpec, *, weighted: bool = False) -> str:
+    """A sentence on why another package's classifier cannot be run; empty if it can, and for a built-in learner."""
+    if spec.source == "built-in":
+        return ""
     try:
-        if spec.source == "plug-in":
-            make_classifier(spec.fixed["make"])
+        classifier = make_classifier(spec.fixed["make"]) if spec.source == "plug-in" else spec.fixed["estimator"]
     except PetError as error:
         return f"The plug-in {spec.name} cannot be run: {error}."
+    if weighted and not _WEIGHTS_KEYWORD(classifier):
+        return f"{spec.name} cannot be run: these rows are weighted, and its fit takes no sample_weight."
     return ""

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from petcore.data.dataset import Dataset
+from petcore.data.weights import training_weights
 
 T = TypeVar("T")
 
@@ -63,7 +64,13 @@ class Training:
     _seconds_saved: float = 0.0
     _shared: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, data: Dataset, rows: np.ndarray, seed: int, execution: Execution) -> "Training":
+        """With the weights that the data set's sampling and censoring call for."""
+        return cls(data, rows, seed, execution, training_weights(data, rows))
+
     def __post_init__(self) -> None:
+        self.given_rows = self.rows  # those of no weight too
         if self.weights is not None:  # a row that weighs nothing must not even move a cut
             self.rows, self.weights = self.rows[self.weights > 0], self.weights[self.weights > 0].astype(np.float64)
 
@@ -87,6 +94,10 @@ class Training:
     @property
     def labels(self) -> np.ndarray:
         return self.data.labels[self.rows]
+
+    @property
+    def base_rate(self) -> float:
+        return float(np.average(self.labels, weights=self.weights))
 
     @cached_property
     def columns(self) -> np.ndarray:

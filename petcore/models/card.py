@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from petcore.data.dataset import Dataset
+import numpy as np
+
 from petcore.importing.choices import as_flags
+from petcore.learners.training import Training
 from petcore.models.importance import Importance
 from petcore.version import VERSION
 
@@ -25,20 +27,26 @@ class Card:
     importance: Importance | None = None  # on the study's held-out rows
     updates: tuple[str, ...] = ()  # a sentence for each time that its intercept and slope were updated
     findings: tuple[str, ...] = ()  # what was found in the training table, and bears on the model
+    weighted_rate: float | None = None  # the share of positives, where sampling or censoring gave the rows weights
+
+    @property
+    def base_rate(self) -> float:
+        return self.n_positive / self.n_rows if self.weighted_rate is None else self.weighted_rate
 
     @classmethod
-    def of(cls, data: Dataset, n_rows: int, n_positive: int, seed: int) -> "Card":
-        origin = data.origin
+    def of(cls, training: Training) -> "Card":
+        data, origin = training.data, training.data.origin
         return cls(
             dataset=data.name,
             source=origin.source,
             flags=tuple(as_flags(origin.choices)),
             credit=origin.credit,
-            n_rows=n_rows,
-            n_positive=n_positive,
-            seed=seed,
+            n_rows=len(training.given_rows),
+            n_positive=int(np.count_nonzero(training.labels)),
+            seed=training.seed,
             version=VERSION,
             day=date.today().isoformat(),
             group=data.schema.recipe.group,
             findings=origin.findings,
+            weighted_rate=None if training.weights is None else training.base_rate,
         )

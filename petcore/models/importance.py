@@ -8,6 +8,7 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
+from petcore.data.weights import weights_of
 from petcore.errors import PetError
 from petcore.learners.training import Predictor, derive_seed
 from petcore.models.batches import predict_values
@@ -54,21 +55,28 @@ def measure_importance(predictor: Predictor, data: Dataset, n_shuffled: int = 10
     n_rows, n_features = data.values.shape
     if n_rows < 2:
         raise PetError("Shuffling a feature takes at least two rows with outcomes.")
+    weights = np.ones(n_rows) if (given := weights_of(data)) is None or not given.any() else given / given.mean()
     losses = (predict_values(predictor, data.values) - data.labels) ** 2
     donors = np.array([_donors(n_rows, turn) for turn in range(np.clip(n_shuffled // n_rows, 1, _MOST_SHUFFLES))])
     units = np.arange(n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     n_units = units.max() + 1
+    # A censored row has no outcome to judge by, but it gives its value like any other.
+    giving = np.ones(n_rows) if data.weights is None else data.weights / data.weights.mean()
+    pairs = weights * giving[donors] / np.mean(weights * giving[donors])
     shuffled = np.tile(data.values, (len(donors), 1, 1))
     rise, variance = np.empty(n_features), np.empty(n_features)
     for column in range(n_features):
         shuffled[..., column] = data.values[donors, column]
-        rises = (predict_values(predictor, shuffled) - data.labels) ** 2 - losses
+        rises = ((predict_values(predictor, shuffled) - data.labels) ** 2 - losses) * pairs
         shuffled[..., column] = data.values[:, column]
         rise[column] = rises.mean()
         # A row moves the mean twice: when it takes another's value, and when it gives its own.
-        influence = rises.mean(axis=0) + np.bincount(donors.ravel(), rises.ravel()) / len(donors) - 2 * rise[column]
+        influence = rises.mean(axis=0) + np.bincount(donors.ravel(), rises.ravel()) / len(donors)
+        influence -= (weights + giving) * rise[column]
         variance[column] = np.sum(np.bincount(units, influence) ** 2) / n_rows**2 * n_units / max(n_units - 1, 1)
-    return Importance(rise, stdtrit(n_units - 1, 0.975) * np.sqrt(variance), float(losses.mean()), data.name)
+    return Importance(
+        rise, stdtrit(n_units - 1, 0.975) * np.sqrt(variance), float(np.mean(weights * losses)), data.name
+    )
 
 
 def _donors(n_rows: int, turn: int) -> np.ndarray:

@@ -13,6 +13,7 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
+from petcore.data.weights import check_censoring, is_weighted
 from petcore.errors import PetError
 from petcore.learners.meta.recalibration import Recalibrated, recalibrate
 from petcore.learners.meta.unseen import AveragingUnseen
@@ -75,7 +76,7 @@ class Model:
 
     @cached_property
     def explainer(self) -> Explainer:
-        return Explainer(self.predictor, self.profile, self.card.n_positive / self.card.n_rows)
+        return Explainer(self.predictor, self.profile, self.card.base_rate)
 
     def without(self, features: Collection[str]) -> "Model":
         """The model for a table that lacks these features. It averages over the values that they had in training."""
@@ -117,7 +118,9 @@ class Model:
                 f"'{data.positive}' and '{data.negative}' in {data.target}. Load it with the same target."
             )
         labels = data.labels if data.positive == positive else 1 - data.labels
-        rows = Dataset(data.name, self.schema, self._read(data).values, labels, data.row_numbers, data.groups)
+        if (is_weighted(data) and data.positive != positive) or _horizon(data.schema) != _horizon(self.schema):
+            raise PetError(f"{self.name} gives the risk of {self.schema.event}. Load {data.name} with that outcome.")
+        rows = replace(data, schema=self.schema, values=self._read(data).values, labels=labels)
         if self.profile.recognises(rows.values):
             raise PetError(
                 f"{data.name} holds training rows of this model, on which even noise looks important. "
@@ -150,6 +153,10 @@ class Model:
         return rows.data
 
 
+def _horizon(schema: Schema) -> float | None:
+    return schema.outcome.by_horizon.horizon if schema.outcome.by_horizon else None
+
+
 def _is_one_table(first: Schema, second: Schema) -> bool:
     pairs = zip(first.features, second.features, strict=True)
     return first.features == second.features and all(one.magnitudes == other.magnitudes for one, other in pairs)
@@ -177,8 +184,8 @@ def train(variant: Variant, training: Training) -> Model:
         name=variant.name,
         schema=training.data.schema,
         predictor=predictor or plain,
-        card=Card.of(training.data, len(training.rows), int(np.count_nonzero(training.labels)), training.seed),
-        trained_on=TrainingRows(training.data, training.rows),
+        card=Card.of(training),
+        trained_on=TrainingRows(training.data, training.given_rows),
         fell_back=predictor is None,
     )
 
@@ -197,8 +204,9 @@ def fit(learner: str, data: Dataset, *, seed: int = 0) -> Model:
         raise PetError(f"The seed must be a whole number, not {seed!r}.")
     if not len(data):
         raise PetError(f"{data.name} has no rows to train on.")
-    training = Training(data, np.arange(len(data), dtype=np.uint32), int(seed), Execution())
+    training = Training.of(data, np.arange(len(data), dtype=np.uint32), int(seed), Execution())
     variant = parse_variant(learner)
-    if problem := why_broken(variant.spec):
+    if problem := why_broken(variant.spec, weighted=is_weighted(data)):
         raise PetError(problem)
+    check_censoring(data)
     return train(variant, training)

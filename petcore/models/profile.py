@@ -15,6 +15,7 @@ N_QUANTILES = 101
 N_SETS, SET_SIZE = 8, 32
 _MOST_CANDIDATES, _MOST_CELLS = 2048, 1_000_000  # of the made-up rows from which the sets are chosen
 _MOST_PREDICTED = 20_000  # training rows, for their mean probability
+_FEWEST_KEPT = 100  # training rows, of those with sampling weights
 _MOST_PAIRS = 60  # of columns, whose covariances a set must match
 _WEIGHT_OF_THE_MEAN = 30  # probability, against the other things that a set must match
 
@@ -81,12 +82,22 @@ class TrainingRows:
                 quantiles[column] = coarse_quantiles(self.data, self.rows, column, np.linspace(0, 1, N_QUANTILES))
         return Profile(len(self.rows), n_missing, quantiles, counts, np.empty((0, 0, n_features), np.float32))
 
+    def _like_the_population(self, random: np.random.RandomState) -> np.ndarray:
+        """The rows, thinned where they were oversampled. None is repeated, which would show through in made-up rows."""
+        if self.data.weights is None or len(self.rows) <= _FEWEST_KEPT:
+            return self.rows
+        weights = self.data.weights[self.rows]
+        n_kept = max(_FEWEST_KEPT, round(weights.sum() / np.quantile(weights, 0.95)))
+        return np.sort(self.rows[np.argsort(random.random_sample(len(weights)) / weights)[:n_kept]])
+
     def _reference(self, predictor: Predictor) -> np.ndarray:
         """Sets of made-up rows. Each has the training rows' mean probability, means and covariances."""
         random = np.random.RandomState(0)  # unlike the newer generators, it draws alike in every version of NumPy
         n_candidates = int(np.clip(_MOST_CELLS // len(self.data.features), 2 * N_SETS * SET_SIZE, _MOST_CANDIDATES))
-        candidates = made_up_rows(self.data, self.rows, n_candidates, random)
-        mean_risk = predict_values(predictor, self.data.values[random.permutation(self.rows)[:_MOST_PREDICTED]]).mean()
+        candidates = made_up_rows(self.data, self._like_the_population(random), n_candidates, random)
+        some, weights = random.permutation(self.rows)[:_MOST_PREDICTED], self.data.weights
+        of_rows = predict_values(predictor, self.data.values[some])
+        mean_risk = np.average(of_rows, weights=None if weights is None else weights[some])
         risks = predict_values(predictor, candidates)
         risks = (risks - mean_risk)[:, None] / max(risks.std(), 1e-9)
         points = coordinates(candidates, self.data.n_categories)

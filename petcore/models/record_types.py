@@ -294,6 +294,7 @@ def _importance(importance: Importance, schema: Schema) -> None:
 
 def _card(card: Card, schema: Schema) -> None:
     require(card.n_rows > 0 and 0 <= card.n_positive <= card.n_rows, "its rows do not add up")
+    require(0 <= card.base_rate <= 1, "its share of positives is impossible")
 
 
 RECORD_TYPES = {

@@ -34,7 +34,7 @@ def trainable(study: Study, learner: str) -> Variant:
 def final_model(study: Study, dataset: str, learner: str) -> Model:
     """As `petcore.fit` gives it, with the study's seed."""
     variant, data = trainable(study, learner), study.dataset(dataset)
-    return train(variant, Training(data, np.arange(len(data), dtype=np.uint32), study.plan.seed, Execution()))
+    return train(variant, Training.of(data, np.arange(len(data), dtype=np.uint32), study.plan.seed, Execution()))
 
 
 def held_out_importance(study: Study, dataset: str, learner: str) -> Importance | None:
@@ -55,7 +55,7 @@ def held_out_importance(study: Study, dataset: str, learner: str) -> Importance 
         n_folds = min(len(folds), -(-most_tested // max(len(split.test), 1)))
         test = study.tested(dataset).take(_sample(split.test, most_tested // n_folds))
         if len(test) > 1 and len(parts) < n_folds:
-            model = train(variant, Training(data, rows, plan.design.learner_seed(*place), Execution()))
+            model = train(variant, Training.of(data, rows, plan.design.learner_seed(*place), Execution()))
             parts.append(measure_importance(model.predictor, test, most_tested // n_folds))
             n_tested.append(len(test))
             n_trained.append(len(rows))

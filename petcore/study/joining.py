@@ -9,6 +9,7 @@ import numpy as np
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import without_columns
 from petcore.data.groups import numbered
+from petcore.data.weights import is_weighted
 from petcore.errors import PetError, unknown
 from petcore.learners.plugins import why_broken
 from petcore.learners.variants import Variant, parse_variant
@@ -16,6 +17,7 @@ from petcore.study.plan import Conflict, Plan
 from petcore.study.records import StoredLearner
 from petcore.study.splits import TablesByDesign, is_supplied, supplying_size, tables_by_design
 from petcore.study.storage.study_file import StudyFile
+from petcore.study.weighting import check_weighting
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ def join(stored: StudyFile | None, request: Request) -> Joined:
     datasets = _join_datasets(stored, request.datasets)
     scores = {name: tuple(data.with_role("score")) for name, data in datasets.items() if data.with_role("score")}
     known = list(stored.learners.values()) if stored else []
-    learners, variants, notes = _join_learners(known, request.variants, [n for each in scores.values() for n in each])
+    weighted = any(is_weighted(datasets[name]) for name in plan.datasets)
+    columns = [name for names in scores.values() for name in names]
+    learners, variants, notes = _join_learners(known, request.variants, columns, weighted)
     plan = replace(plan, learners=tuple(learners), scores=scores)
     plan.check()
     if request.model not in (None, *learners):
@@ -64,6 +68,7 @@ def join(stored: StudyFile | None, request: Request) -> Joined:
         judged = [score for score in plan.under(design).learners if learners[score].is_score]
         if absent := [score for score in judged if score not in tested.with_role("score")]:
             raise PetError(f"{name} needs the score '{absent[0]}' too, as the study's other data has (--scores).")
+    check_weighting(plan, tables)
     plan, short = _within_supply(plan, tables, stored.plan if stored else Plan())
     return Joined(plan, datasets, tables, learners, variants, [*request.notes, *notes, *short])
 
@@ -91,12 +96,12 @@ def _within_supply(plan: Plan, tables: TablesByDesign, earlier: Plan) -> tuple[P
 
 
 def _join_learners(
-    stored: Sequence[StoredLearner], asked: Sequence[Variant], scores: Sequence[str]
+    stored: Sequence[StoredLearner], asked: Sequence[Variant], scores: Sequence[str], weighted: bool
 ) -> tuple[dict[str, StoredLearner], list[Variant], list[str]]:
     """Every learner and outside score by name; the learners that can be run; and notes on those that cannot."""
     named = {variant.name for variant in asked}
     continued = [parse_variant(old.name, stored=True) for old in stored if old.runs_by_name and old.name not in named]
-    broken = {variant.name: problem for variant in (*continued, *asked) if (problem := why_broken(variant.spec))}
+    broken = {each.name: why for each in (*continued, *asked) if (why := why_broken(each.spec, weighted=weighted))}
     variants = [variant for variant in (*continued, *asked) if variant.name not in broken]
     if broken and not (variants or stored):
         raise PetError(next(iter(broken.values())))

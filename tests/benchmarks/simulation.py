@@ -1,5 +1,6 @@
 """Made-up tables whose truth is known, and quick regressions on them under each design, as the product's evidence."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from petcore.analysis.evidence import FixedRows, Splits, first_predictions
 from petcore.evaluation.predictions import Predictions
 from petcore.logistic.fit import ROUGH, fit_logistic
 from petcore.logistic.log_odds import sigmoid
+from tests.learners.made_up import dataset
 
 SIGNAL = np.array([-1.7, 0.8, 0.6, 0.4, 0.3, 0, 0, 0, 0])  # a fifth of the rows are positive, and the AUC is 0.77
 NOISE = np.array([-1.0, *[0] * 8])
@@ -75,7 +77,8 @@ def by_splits(random, table, models, n_repeats, n_folds):
         return {split: each.counts() for split, each in said[name].items()}
 
     def each_row_once(name):
-        return first_predictions(name, said[name].values(), table.groups)
+        data = replace(dataset(table.terms[:, 1:], table.labels), groups=table.groups)
+        return first_predictions(name, said[name].values(), data)
 
     return Splits(counts_of, said.get, 0.25, n_folds / 5, None if table.groups is None else each_row_once), fits
 

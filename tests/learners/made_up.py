@@ -1,9 +1,11 @@
 """Small data sets for the tests and benchmarks."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from petcore.data.dataset import Dataset
-from petcore.data.schema import Feature, Schema
+from petcore.data.dataset import Dataset, SideColumn
+from petcore.data.schema import ByHorizon, Feature, Recipe, Schema
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import find_variant
 from petcore.models.model import train
@@ -20,6 +22,22 @@ def dataset(values, labels, n_categories=None, groups=None):
     return Dataset(
         "made-up", Schema(features, "y", "yes", "no"), values, np.array(labels), np.arange(len(labels)), groups
     )
+
+
+def _with_column(data, role, values):
+    return replace(data, extras=(*data.extras, SideColumn(Feature(role, "numeric"), np.asarray(values, float), role)))
+
+
+def sampled(data, weights):
+    return _with_column(data, "weight", weights)
+
+
+def followed(data, times, status, horizon):
+    """The same features, with the event by the horizon for an outcome."""
+    outcome = replace(data.schema.outcome, by_horizon=ByHorizon("follow-up", horizon, period=f"{horizon} days"))
+    labels = (np.asarray(status) == 1) & (np.asarray(times) <= horizon)
+    data = replace(data, schema=replace(data.schema, recipe=Recipe(outcome)), labels=labels)
+    return _with_column(_with_column(data, "follow-up", times), "status", status)
 
 
 def mixed(n_rows, seed=0, gaps=0.1):

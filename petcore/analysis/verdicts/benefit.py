@@ -47,7 +47,10 @@ def judge_benefit(evidence: Evidence, model: str, ranking: Verdict) -> Benefit:
 
 
 def _promising(evidence: Evidence, model: str) -> list[float]:
-    """The longest run at which the gains would be clear if the tested rows were independent. That is quick to find."""
+    """The longest run at which the gains would be clear if the tested rows were independent. That is quick to find.
+
+    Weighted rows may tell more than their weights suggest, so with them any gain is promising.
+    """
     repeats = evidence.repeats(model)
     n_positive, n_negative = evidence.pooled(model).sizes()
     at = np.arange(1, 100) / 100
@@ -56,11 +59,11 @@ def _promising(evidence: Evidence, model: str) -> list[float]:
     cells = np.array(mean_confusion(repeats, at))
     found, false, missed, cleared = cells * (n_positive + n_negative) / cells.sum(axis=0)
     odds = at / (1 - at)
-    clear = np.ones(len(at), bool)
+    clear, reach = np.ones(len(at), bool), Z if evidence.worth(model) == 1 else 0
     for gain, squares in (
         (found - odds * false, found + odds**2 * false),
         (odds * cleared - missed, odds**2 * cleared + missed),
     ):
-        clear &= gain > Z * np.sqrt(np.maximum(squares - gain**2 / (n_positive + n_negative), 0))
+        clear &= gain > reach * np.sqrt(np.maximum(squares - gain**2 / (n_positive + n_negative), 0))
     runs = np.flatnonzero(np.diff(clear, prepend=False, append=False)).reshape(-1, 2)
     return at[slice(*max(runs, key=np.ptp, default=(0, 0)))].tolist()

@@ -53,6 +53,7 @@ def judge_calibration(evidence: Evidence, model: str) -> Calibration:
         return Calibration("undefined", "Calibration cannot be judged", figures)
     curve, reach = evidence.curve(model)
     p, overall = curve.counts.probabilities, _stretch(curve, slice(None))
+    overall = overall._replace(predicted=overall.predicted * evidence.expected_ratio(model))
     share = (overall.predicted + overall.observed) / 2
     least = _LEAST_SHARE * max(min(share, 1 - share), 1e-4)
     matters = max(_LOG_ODDS * np.average(p * (1 - p), weights=curve.rows), least)

@@ -83,20 +83,20 @@ def fit_logistic_regression(training: Training) -> Predictor:
         raise Cancelled
     labels, columns = training.labels, regression_terms(training)
     if np.ptp(labels) == 0 or not columns:
-        return single_leaf(labels.mean())
+        return single_leaf(training.base_rate)
     ends = np.cumsum([1, *(len(terms.ridge) for terms in columns.values())])
     places = dict(zip(columns, map(slice, ends, ends[1:]), strict=True))
     table, start = np.ones((len(labels), ends[-1])), np.zeros(ends[-1])
     for column, terms in columns.items():
         table[:, places[column]] = terms.of(_cells(training, column))
-    start[0] = logit(labels.mean())
-    fit = fit_logistic(table, labels, precision=_precision(list(columns.values()), labels), start=start)
+    start[0], weights = logit(training.base_rate), 1.0 if training.weights is None else training.weights
+    fit = fit_logistic(table, labels, weights, precision=_precision(list(columns.values()), training), start=start)
 
     units = training.units()
     n_groups = int(units.max() + 1) if units.max() + 1 < len(units) else 0
     covariances = [] if fit.curvature is None else [fit.covariance]
-    if covariances and n_groups:
-        covariances.append(clustered_covariance(fit, table, labels, units))
+    if covariances and (n_groups or training.weights is not None):
+        covariances.append(clustered_covariance(fit, table, labels, units, weights))
 
     intercept, numbers, categories = fit.coefficients[0], {}, {}
     for column, terms in columns.items():
@@ -110,9 +110,9 @@ def fit_logistic_regression(training: Training) -> Predictor:
     return averaging_unseen(LogOdds(float(intercept), numbers, categories, n_groups), training, knows_gaps=True)
 
 
-def _precision(columns: list[ColumnTerms], labels: np.ndarray) -> np.ndarray:
+def _precision(columns: list[ColumnTerms], training: Training) -> np.ndarray:
     """Of the prior on each coefficient. The intercept comes first, and is free."""
-    n_events = min(np.count_nonzero(labels), np.count_nonzero(labels == 0))
+    n_events = np.bincount(training.labels, training.weights).min()
     n_parameters = sum(terms.n_parameters for terms in columns)
     strength = np.clip((_FEW_EVENTS * n_parameters / n_events) ** 2, _LEAST_STRENGTH, 1)
     return np.concatenate([[0], *(strength * terms.ridge + terms.caution for terms in columns)])
@@ -124,7 +124,7 @@ class _Effects:
 
     terms: ColumnTerms
     coefficients: np.ndarray
-    covariances: list[np.ndarray]  # Wald's, and any for groups. The wider counts, since few groups can agree by chance
+    covariances: list[np.ndarray]  # Wald's, and any for groups or weights. The wider counts: few may agree by chance
 
     def against(self, reference: float, values: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """What the reference adds to the log odds; then what each value adds beyond that, with its standard error."""

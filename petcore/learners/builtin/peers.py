@@ -13,16 +13,16 @@ class NativeCategories(ClassifierMixin, BaseEstimator):
     def __init__(self, booster: Any) -> None:
         self.booster = booster
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+    def fit(self, X: pd.DataFrame, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         self.classes_, self.varying_ = np.unique(y), (X.nunique(dropna=False) > 1).to_numpy()
-        self.fitted_ = self._fit(self._table(X), y)
+        self.fitted_ = self._fit(self._table(X), y, sample_weight)
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         return self.fitted_.predict_proba(self._table(X))
 
-    def _fit(self, table: pd.DataFrame, y: np.ndarray) -> Any:
-        return clone(self.booster).fit(table, y)
+    def _fit(self, table: pd.DataFrame, y: np.ndarray, weights: np.ndarray | None) -> Any:
+        return clone(self.booster).fit(table, y, sample_weight=weights)
 
     def _table(self, X: pd.DataFrame) -> pd.DataFrame:
         columns = (column for _, column in X.loc[:, self.varying_].items())
@@ -41,9 +41,9 @@ class CatBoost(NativeCategories):
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         return self.fitted_.predict_proba(self._table(X), thread_count=1)
 
-    def _fit(self, table: pd.DataFrame, y: np.ndarray) -> Any:
+    def _fit(self, table: pd.DataFrame, y: np.ndarray, weights: np.ndarray | None) -> Any:
         booster = self.booster(random_seed=self.random_state, thread_count=1, verbose=0, allow_writing_files=False)
-        return booster.fit(table, y, cat_features=list(table.select_dtypes("integer")))
+        return booster.fit(table, y, sample_weight=weights, cat_features=list(table.select_dtypes("integer")))
 
     def _nominal(self, column: pd.Series) -> pd.Series:
         return column.cat.codes

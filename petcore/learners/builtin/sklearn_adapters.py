@@ -17,6 +17,7 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
 from petcore.data.schema import Feature
@@ -91,7 +92,7 @@ def _fit(
     if training.execution.cancel[0]:
         raise Cancelled
     if np.ptp(training.labels) == 0 or not len(training.columns):
-        return single_leaf(training.labels.mean())
+        return single_leaf(training.base_rate)
     unseeded = [
         name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
     ]
@@ -101,10 +102,21 @@ def _fit(
     if as_frame:
         constant = np.setdiff1d(np.arange(values.shape[1]), training.columns).tolist()
         prepare = partial(_as_frame, training.data.features, {place: values[0, place] for place in constant})
+    weights = {} if training.weights is None else {weights_keyword(estimator): training.weights}
     with _one_thread():
-        estimator.fit(prepare(values), training.labels)
+        estimator.fit(prepare(values), training.labels, **weights)
         plain = copy(estimator, training) if copy else Classifier(estimator, prepare)
     return averaging_unseen(plain, training)
+
+
+def weights_keyword(estimator: Any) -> str:
+    """The keyword by which its `fit` takes the rows' weights; empty if there is none."""
+    if isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        return weights_keyword(estimator.estimator)
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return (keyword := weights_keyword(last)) and f"{name}__{keyword}"
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else ""
 
 
 def _is_nominal(training: Training) -> np.ndarray:

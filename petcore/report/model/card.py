@@ -12,6 +12,7 @@ from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.topics.registry import TOPICS
 from petcore.report.topics.scope import focus, scope, settle
 from petcore.report.topics.validation import performance, tested_sentence
+from petcore.report.weighting import allowed_for
 from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
 
@@ -53,12 +54,13 @@ def card(model: Model) -> Exhibit:
     decision = ""
     if model.threshold is not None:
         decision = f"It predicts {schema.event} from a probability of {percent(model.threshold)} up."
+    weighted = "" if about.weighted_rate is None else f", allowing for {allowed_for(schema)}"
     untested = "Nothing is known of how well it does. Score a file that has outcomes to find out."
     answer = {
         "Learner": f"{model.name}. {variant.spec.description if variant else ''}".strip()
         + (" There were too few rows to recalibrate it." if model.fell_back else ""),
         "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {schema.event} in "
-        f"{about.n_positive:,} ({percent(about.n_positive / about.n_rows)}). {about.credit}".strip(),
+        f"{about.n_positive:,} ({percent(about.base_rate)}{weighted}). {about.credit}".strip(),
         "Needs": f"{listing(_needed(schema), 40)}.",
         "Take care": " ".join(about.findings),
         **about.record,

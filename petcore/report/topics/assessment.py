@@ -8,7 +8,7 @@ import numpy as np
 
 from petcore.analysis.decisions import break_even
 from petcore.analysis.evidence import Evidence, FixedRows
-from petcore.analysis.validation import scored_evidence
+from petcore.analysis.validation import raw_markers
 from petcore.analysis.verdicts.advice import NextStep, next_step
 from petcore.analysis.verdicts.benefit import Benefit, judge_benefit
 from petcore.analysis.verdicts.calibration import Calibration, judge_calibration
@@ -17,6 +17,7 @@ from petcore.analysis.verdicts.ranking import judge_ranking
 from petcore.analysis.verdicts.verdict import Verdict
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
+from petcore.data.weights import base_rate
 from petcore.evaluation.accuracy import BRIER
 from petcore.evaluation.ranking import AUC
 from petcore.report.chart import Style
@@ -90,13 +91,14 @@ class Assessment:
         model = selection.learner if selection.learner in self.models else self.choice.leader or self.models[0]
         if model in self.evidence.markers:
             return replace(selection, learner=model)
-        return replace(selection, learner=model, threshold=threshold_of(selection, float(self.table().labels.mean())))
+        return replace(selection, learner=model, threshold=threshold_of(selection, base_rate(self.table())))
 
 
 def assess_scores(data: Dataset) -> Assessment:
     """The columns of scores in a table, on all its rows."""
-    scores = data.with_role("score")
-    evidence = scored_evidence(data.labels, {name: column.values for name, column in scores.items()}, data.groups)
+    scores = {name: column.values for name, column in data.with_role("score").items()}
+    columns = {name: [values] for name, values in scores.items()}
+    evidence = FixedRows.of(data, np.arange(len(data)), columns, markers=raw_markers(scores))
 
     def place(name: str) -> tuple[bool, float]:
         is_marker = name in evidence.markers
@@ -115,11 +117,11 @@ def assess_scores(data: Dataset) -> Assessment:
     )
 
 
-def threshold_of(selection: Selection, base_rate: float) -> float:
+def threshold_of(selection: Selection, share: float) -> float:
     """The one that was chosen; or else where the two costs break even; or else the base rate, rounded."""
     if selection.threshold is not None and 0 < selection.threshold < 1:
         return selection.threshold
-    at = float(f"{base_rate:.2g}")
+    at = float(f"{share:.2g}")
     if (costs := selection.costs) and min(costs) > 0 and np.isfinite(costs).all():
         at = break_even(*costs)
     return min(max(at, 1e-6), 0.9999)

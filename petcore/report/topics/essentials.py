@@ -89,7 +89,7 @@ def _calibration(part: Assessment, learner: str) -> _Figure:
     own = part.evidence.repeats(learner)
     styles = {name: style for name, style in part.lines(learner).items() if name == learner or name not in part.trained}
     curves = {name: _smooth_curve(part, name) for name in styles}
-    bins, curve = reliability_bins(own, "count", 10), curves[learner]
+    bins, curve = reliability_bins(own, "count", 10, worth=part.evidence.worth(learner)), curves[learner]
     panel = reliability_panel(learner, bins, part.styles[learner], part.schema.event, with_counts=False)
     caption = "Points are tenths of the rows, with 95% intervals. Below the diagonal, the probabilities are too high."
     table = bins.rename(columns={"mean_probability": "probability"})[["probability", "observed_share", "low", "high"]]

@@ -35,7 +35,8 @@ _BIN_HEADERS = {"learner": "Model", "bin_low": "Bin from", "bin_high": "Bin to",
 def diagram(study: Study, selection: Selection) -> Exhibit:
     part = assess(study, selection)
     learner, isotonic = part.focus(selection), selection.binning == "isotonic"
-    binned = partial(reliability_bins, binning=selection.binning, bins=selection.bins, most=MOST_DRAWN)
+    worth = part.evidence.worth(learner)
+    binned = partial(reliability_bins, binning=selection.binning, bins=selection.bins, most=MOST_DRAWN, worth=worth)
     with ThreadPoolExecutor(all_cores()) as pool:  # inflating and sorting release the GIL
         counts = dict(zip(part.styles, pool.map(part.evidence.repeats, part.styles), strict=True))
         bins = dict(zip(counts, pool.map(binned, counts.values()), strict=True))
@@ -48,7 +49,7 @@ def diagram(study: Study, selection: Selection) -> Exhibit:
     legend, pooled = {}, counted(len(own), "repeat")
     caption = f"Each point is a bin of rows, with its 95% interval. Bins pool {pooled}; counts are those of one."
     if isotonic:
-        at, low, high = consistency_band(own).to_numpy().T
+        at, low, high = consistency_band(own, worth).to_numpy().T
         legend[_BAND] = replace(INK, width=0)
         panel.marks[1:] = [Line(at, at, legend[_BAND], _BAND, low, high), _steps(learner, bins[learner], style)]
         caption = f"The isotonic (CORP) curve of {pooled} pooled; a calibrated model's would lie within the band."

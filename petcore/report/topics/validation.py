@@ -7,6 +7,7 @@ import pandas as pd
 from petcore.analysis.inference import Interval
 from petcore.analysis.reliability import base_rate, rows_per_repeat
 from petcore.analysis.sample_size import USEFUL_WIDTHS, rows_for_validation
+from petcore.data.weights import is_weighted
 from petcore.evaluation.accuracy import BRIER, skill
 from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
 from petcore.evaluation.measure import Measure
@@ -16,6 +17,7 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.sentences import accuracy_words, calibration_words, ranking_words
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.scope import Source, assess
+from petcore.report.weighting import outcome_sentence
 from petcore.report.words import counted, listing
 
 _AIMS = {AUC: "the AUC to ±0.05", SLOPE: "the slope to ±0.1", OBSERVED_EXPECTED: "observed/expected to ±10%"}
@@ -76,6 +78,9 @@ def tested_sentence(part: Assessment, learner: str) -> str:
     repeats = part.evidence.repeats(learner)
     n_rows, where = rows_per_repeat(repeats), part.tested_on[0].upper() + part.tested_on[1:]
     text = f"{where}: {counted(round(n_rows), 'row')}, {n_rows * base_rate(repeats):,.0f} of them positive"
+    if is_weighted(data := part.table()):
+        rows = part.evidence.tested(learner)
+        return f"{where}: {counted(len(rows), 'row')}. {outcome_sentence(data, rows, base_rate(repeats))}"
     return f"{text}, in each of {len(repeats)} repeats." if repeats[1:] and part.kind == "splits" else f"{text}."
 
 
@@ -99,7 +104,7 @@ def _precision(part: Assessment, learner: str) -> str:
     )
     n_rows, errors = sum(pooled.sizes()), {measure: part.evidence.estimate(measure, learner).error for measure in aims}
     if part.kind == "splits":  # as if the tested rows were new ones
-        errors = {measure: measure.measured(pooled).error for measure in aims}
+        errors = {each: each.measured(pooled).error * part.evidence.widening(each, learner) for each in aims}
     needs = rows_for_validation(n_rows, errors)
     if part.kind == "rows":
         needs = {measure: rows for measure, rows in needs.items() if rows > n_rows}

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from petcore.data.dataset import Dataset
+from petcore.data.weights import is_weighted
 from petcore.designs.class_share import with_odds_times
 from petcore.errors import Cancelled
 from petcore.evaluation.losses import predicted_positives
@@ -54,8 +56,7 @@ class Sample(NamedTuple):
     training: Training
     rows: Rows
     values: np.ndarray  # of the test rows
-    labels: np.ndarray
-    without: tuple[str, ...]  # the features that the test rows lack
+    tested: Dataset  # the table that holds them
 
     @classmethod
     def draw(cls, arm: Arm, tables: Tables, seed: int, repeat: int, fold: int, execution: Execution) -> "Sample":
@@ -63,14 +64,14 @@ class Sample(NamedTuple):
         learner_seed = arm.design.learner_seed(tables.own, seed, repeat, fold, arm.train_percent)
         values = tables.tested.values.take(rows.test, axis=0)
         values.flags.writeable = False
-        training = Training(tables.own, rows.train, learner_seed, execution)
-        return cls(training, rows, values, tables.tested.labels.take(rows.test), tables.tested.origin.without)
+        training = Training.of(tables.own, rows.train, learner_seed, execution)
+        return cls(training, rows, values, tables.tested)
 
     def fit(self, variant: Variant) -> tuple[Model, Predictions, dict[str, float]]:
         """The model, what it says of the test rows, and the details of the fit."""
         training, start = self.training, self.training.clock()
         model = train(variant, training)
-        predictor = model.without(self.without).predictor
+        predictor = model.without(self.tested.origin.without).predictor
         probabilities, unreached_share = predictor.predict_with_share(self.values, training.execution)
         if self.rows.odds_ratio > 0:
             probabilities = with_odds_times(probabilities, self.rows.odds_ratio)
@@ -82,7 +83,7 @@ class Sample(NamedTuple):
             "fell_back": model.fell_back,
             "odds_ratio": self.rows.odds_ratio,
         }
-        return model, Predictions(self.rows.test, self.labels, probabilities.round(DECIMALS)), details
+        return model, Predictions.of(self.tested, self.rows.test, probabilities.round(DECIMALS)), details
 
 
 def run_tasks(tasks: Sequence[Task], tables: TablesByDesign, execution: Execution) -> list[TaskResult]:
@@ -93,12 +94,14 @@ def run_tasks(tasks: Sequence[Task], tables: TablesByDesign, execution: Executio
 def _run_task(task: Task, tables: Tables, execution: Execution) -> TaskResult:
     start = time.perf_counter()
     sample = Sample.draw(task.arm, tables, task.seed, task.repeat, task.fold, execution)
-    test, n_rows = sample.rows.test, len(tables.tested) if task.keeps_predictions else None
+    test, weighted = sample.rows.test, is_weighted(tables.tested)
+    n_rows = len(tables.tested) if task.keeps_predictions or weighted else None
     fits = []
     for name in task.scores:
         probabilities = tables.tested.with_role("score")[name].values[test].round(DECIMALS)
         details = _UNTRAINED | {"n_train": len(sample.rows.train)}
-        fits.append(_scored(task.key(name), Predictions(test, sample.labels, probabilities), details))
+        predictions = Predictions.of(tables.tested, test, probabilities)
+        fits.append(_scored(task.key(name), predictions, details, n_rows if weighted else None))
     for variant in task.variants:
         try:
             fits.append(_scored(task.key(variant.name), *sample.fit(variant)[1:], n_rows))
@@ -119,6 +122,8 @@ def _scored(key: FitKey, predictions: Predictions, details: dict[str, float], n_
     """Given the rows of the tested table, it keeps each test row's probability too."""
     counts = predictions.counts()
     scores = {name: METRICS[name].compute(counts) for name in STORED_METRICS}
+    if predictions.weights is not None:  # the file counts every row once
+        counts = predictions._replace(weights=None).counts()
     sizes = {"n_test": len(predictions.rows), "predicted_positives": predicted_positives(counts)}
     kept = b"" if n_rows is None else pack_predictions(predictions, counts, n_rows)
     return FitResult(key, details | scores | sizes, pack_counts(counts), kept)
