@@ -33,9 +33,9 @@ class Subgroup:
 
 def divide(evidence: Evidence, model: str, column: SideColumn) -> Iterator[tuple[str, Evidence]]:
     """Each of the column's categories that has test rows, with the evidence on it."""
-    codes = column.values[evidence.tested(model)]
-    for code in np.unique(codes[~np.isnan(codes)]):
-        yield column.feature.categories[int(code)], evidence.within(column.values == code)
+    codes = set(np.unique(column.values[evidence.tested(model)]).tolist())
+    for code in filter(codes.__contains__, column.feature.shown_order):
+        yield column.feature.categories[code], evidence.within(column.values == code)
 
 
 def by_subgroup(

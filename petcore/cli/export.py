@@ -26,6 +26,10 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
     parser.add_argument("--learner", metavar="NAME", help="the model to report on (default: as saved, or the best)")
     parser.add_argument("--decide-at", type=float, metavar="P", help="the probability to act at, such as 0.1")
     add_costs(parser)
+    parser.add_argument("--label", metavar="COLUMN=TEXT", action="append", help="what to call a column")
+    parser.add_argument("--unit", metavar="COLUMN=TEXT", action="append", help="its unit, such as mg/dL")
+    parser.add_argument("--order", metavar="COLUMN=A,B", action="append", help="the order of its categories")
+    parser.add_argument("--event", metavar="TEXT", help="what to call the outcome, such as 'death within 14 days'")
     parser.add_argument("--report-only", action="store_true", help="write nothing but the report")
     parser.add_argument("--width", choices=("one-column", "two-column"), default="two-column", help="of the figures")
     parser.add_argument("--dpi", type=int, default=300, metavar="N", help="resolution of PNG figures (default: 300)")
@@ -55,11 +59,12 @@ def with_costs(selection: "Selection", args: argparse.Namespace) -> "Selection":
 
 def run(args: argparse.Namespace) -> None:
     from petcore.analysis.validation import check_thresholds
-    from petcore.report.export.folder import REPORT_FORMATS, export_report
+    from petcore.report.export.folder import REPORT_FILES, export_report
     from petcore.report.saved_selection import saved_selection
     from petcore.study.storage.reader import open_study
 
     study = open_study(args.study)
+    study.relabel(label=args.label, unit=args.unit, order=args.order, event=args.event)
     selection = replace(saved_selection(study), dataset=args.dataset)
     for what, name, known in (
         ("learner", args.learner, study.plan.learners),
@@ -74,9 +79,9 @@ def run(args: argparse.Namespace) -> None:
     if args.decide_at is not None:
         selection = replace(selection, threshold=check_thresholds([args.decide_at])[0])
     if args.report_only:
-        paths = [args.folder / f"report{suffix}" for suffix in REPORT_FORMATS]
+        paths = [args.folder / name for name in REPORT_FILES]
         export_report(study, paths, selection, overwrite=args.overwrite)
-        print("Wrote", " and ".join(map(str, paths)))
+        print("Wrote", ", ".join(map(str, paths)))
     else:
         options = {"dataset": args.dataset, "selection": selection, "width": args.width, "dpi": args.dpi}
         export_with_progress(study, args.folder, overwrite=args.overwrite, **options)

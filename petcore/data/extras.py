@@ -136,13 +136,18 @@ def check_score(column: SideColumn, row_numbers: np.ndarray, *, or_marker: bool 
         raise PetError(f"{about} runs from {values.min():g} to {values.max():g}, not within 0 to 1. {way_out}")
 
 
+def _recoded(column: SideColumn, categories: tuple[str, ...], codes: np.ndarray) -> SideColumn:
+    old = column.feature
+    return SideColumn(Feature(old.name, "nominal", categories, old.label, old.measured_in, old.order), codes)
+
+
 def _as_categories(column: SideColumn) -> SideColumn:
     """A category for each value that occurs."""
     known = ~np.isnan(column.values)
     levels, codes = np.unique(column.values[known], return_inverse=True)
     values = np.full(len(known), np.nan)
     values[known] = codes
-    return SideColumn(Feature(column.name, "nominal", tuple(spelled(column.feature, v) for v in levels)), values)
+    return _recoded(column, tuple(spelled(column.feature, v) for v in levels), values)
 
 
 def as_subgroups(column: SideColumn) -> SideColumn:
@@ -153,14 +158,14 @@ def as_subgroups(column: SideColumn) -> SideColumn:
         ends = [spelled(column.feature, cut) for cut in cuts]
         names = (f"up to {ends[0]}", *(f"over {a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}")
         codes = np.where(gaps, np.nan, np.searchsorted(cuts, column.values))
-        column = SideColumn(Feature(column.name, "nominal", names), codes)
+        column = _recoded(column, names, codes)
     column = _as_categories(column)
     names = (*column.feature.categories, NO_VALUE) if gaps.any() else column.feature.categories
     if len(names) > MOST_SUBGROUPS:
         raise PetError(
             f"The column '{column.name}' would give {len(names):,} subgroups; the limit is {MOST_SUBGROUPS:,}."
         )
-    return SideColumn(Feature(column.name, "nominal", names), np.nan_to_num(column.values, nan=len(names) - 1))
+    return _recoded(column, names, np.nan_to_num(column.values, nan=len(names) - 1))
 
 
 def spelled(feature: Feature, value: float) -> str:

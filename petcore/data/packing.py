@@ -11,6 +11,8 @@ from petcore.data.dataset import Dataset, Origin, Role, SideColumn
 from petcore.data.limits import MAX_CELLS, MAX_ROWS
 from petcore.data.schema import Feature, Schema
 
+_SHOWN = ("name", "kind", "categories", "label", "measured_in", "order")  # what is kept of a column with a role
+
 
 @dataclass(frozen=True)
 class Description:
@@ -31,12 +33,19 @@ class Description:
         extras = tuple((column.feature, column.role) for column in data.extras if column.role)
         return cls(data.name, data.schema, data.origin, *sizes, extras, data.extras_fingerprint if extras else "")
 
+    @property
+    def columns(self) -> tuple[Feature, ...]:
+        """Those with a role, and then the features."""
+        return (*(feature for feature, _ in self.extras), *self.schema.features)
+
     def with_role(self, role: Role) -> tuple[str, ...]:
         return tuple(feature.name for feature, its_role in self.extras if its_role == role)
 
     def to_json(self) -> str:
         sizes = {"n_rows": self.n_rows, "n_positive": self.n_positive, "grouped": self.grouped}
-        extras = [{"name": f.name, "kind": f.kind, "categories": f.categories, "role": role} for f, role in self.extras]
+        extras = [
+            {key: v for key, v in asdict(f).items() if v and key in _SHOWN} | {"role": role} for f, role in self.extras
+        ]
         more = {"extras": extras, "extras_fingerprint": self.extras_fingerprint} if extras else {}
         return json.dumps({"name": self.name, "origin": asdict(self.origin)} | sizes | self.schema.to_json() | more)
 

@@ -48,19 +48,19 @@ class ByTime(HeldOut):
         if self.column not in data.with_role("time"):
             raise PetError(f"{data.name} has no time column '{self.column}'.")
         train, test = self.hold_out(data, 0, 1, 1)
-        check_learnable(data, train, f"the rows before {self._start(data)}")
+        check_learnable(data, train, f"the rows before {self.start(data)}")
         if not test.any():
             raise PetError(
-                f"{data.name}: every group has rows before {self._start(data)}, so none is left to test on. To test "
+                f"{data.name}: every group has rows before {self.start(data)}, so none is left to test on. To test "
                 "on later rows of the same groups, give --no-group in place of any --group."
             )
 
-    def _start(self, data: Dataset) -> str:
+    def start(self, data: Dataset) -> str:
         return spelled(data.with_role("time")[self.column].feature, self._cut(data))
 
     def describe(self, data: Dataset) -> str:
         train, test = self.hold_out(data, 0, 1, 1)
-        early = f"the {train.sum():,} rows with {self.column} before {self._start(data)}"
+        early = f"the {train.sum():,} rows with {self.column} before {self.start(data)}"
         return f"Training uses {early}, and {test.sum():,} later ones are tested."
 
     def notes(self, data: Dataset, tested: Dataset) -> list[str]:

@@ -137,7 +137,9 @@ class Choices:
             return feature
         lookup, what = Lookup(feature.categories), f"category of {feature.name!r} called"
         first = tuple(lookup.find(what, each) for each in listed_names(order, feature.categories))
-        return replace(feature, label=label or feature.label, measured_in=unit, order=first)
+        return replace(
+            feature, label=label or feature.label, measured_in=unit or feature.measured_in, order=first or feature.order
+        )
 
     def with_exact_names(self, names: list[str]) -> "Choices":
         """A column may be given in another letter case, by its number, or in a list with commas."""

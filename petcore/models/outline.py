@@ -70,18 +70,16 @@ def rules(nodes: list[OutlineNode]) -> list[tuple[list[str], OutlineNode]]:
             path[parent.feature] = path.get(parent.feature, {}) | {is_above: node.test}
         paths[node.depth :] = [path]
         if not node.feature:
-            found.append(([_joined(name, sides) for name, sides in path.items()], node))
+            found.append(([_joined(sides) for sides in path.values()], node))
     return found
 
 
-def _joined(name: str, sides: dict[bool, str]) -> str:
+def _joined(sides: dict[bool, str]) -> str:
     """
-    >>> _joined("age", {True: "age > 48", False: "age ≤ 85"})
+    >>> _joined({True: "age > 48", False: "age ≤ 85"})
     '48 < age ≤ 85'
     """
-    return (
-        f"{sides[True].removeprefix(f'{name} > ')} < {sides[False]}" if len(sides) == 2 else next(iter(sides.values()))
-    )
+    return f"{sides[True].rpartition(' > ')[2]} < {sides[False]}" if len(sides) == 2 else next(iter(sides.values()))
 
 
 def rows_reaching(nodes: list[OutlineNode], data: Dataset) -> list[np.ndarray]:
@@ -107,14 +105,16 @@ def rows_reaching(nodes: list[OutlineNode], data: Dataset) -> list[np.ndarray]:
 def _branches(feature: Feature, threshold: float, children: dict[int, int]) -> list[tuple[int | None, str]]:
     if feature.kind != "nominal":
         limit = cell_text(feature, threshold)
-        return [(children[0], f"{feature.name} ≤ {limit}"), (children[1], f"{feature.name} > {limit}")]
+        return [(children[0], f"{feature.title} ≤ {limit}"), (children[1], f"{feature.title} > {limit}")]
     branches: list[tuple[int | None, str]] = [
-        (child, f"{feature.name} = {feature.categories[code]}") for code, child in children.items()
+        (child, f"{feature.title} = {feature.categories[code]}")
+        for code in feature.shown_order
+        if (child := children.get(code)) is not None
     ]
     n_unseen = len(feature.categories) - len(children)
     if n_unseen > _MOST_NAMED:
-        branches.append((None, f"{feature.name} = any of {n_unseen:,} others"))
+        branches.append((None, f"{feature.title} = any of {n_unseen:,} others"))
     elif n_unseen:
         unseen = (category for code, category in enumerate(feature.categories) if code not in children)
-        branches.append((None, f"{feature.name} = {' or '.join(unseen)}"))
+        branches.append((None, f"{feature.title} = {' or '.join(unseen)}"))
     return branches

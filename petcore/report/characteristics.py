@@ -1,5 +1,6 @@
 """What the rows are like: a paper's first table, and the view of a table that has just been read."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -10,81 +11,113 @@ from petcore.analysis.subgroups import FEWEST_SHOWN
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import NO_VALUE, spelled
 from petcore.data.schema import PERCENT, UNSEEN, Feature
+from petcore.importing.reading import NOT_KNOWN
 from petcore.report.cells import percent
 from petcore.report.chart import INK, POSITIVE, Axis, Box, Chart, Label, Line, Panel
+from petcore.report.document import INDENT
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.topics.axes import guide, risk_axis, round_top
 from petcore.report.words import counted, listing, wrapped
 
 MOST_FEATURES = 60  # in the table
-_MOST_CATEGORIES = 5  # of one feature; the rest are counted together
-_MOST_PANELS = 6
+_MOST_CATEGORIES = 8  # of one feature; the rest are counted together. A number with so few values counts as categories
+_FEWEST_NAMED = 5  # rows; a rarer category may be someone's name, or a note
+_MOST_PANELS = _MOST_BARS = 6
 _SAMPLE = 20_000  # rows that rank the features
-_INDENT = "\N{EM SPACE}"
 
 
-def characteristics(data: Dataset, parts: Mapping[str, np.ndarray], *, with_outcome: bool = True) -> Table:
-    """A column for each mask of rows. Numbers have their median and quartiles, and categories their counts."""
-    masks = list(parts.values())
-    rows = [["Rows", *(f"{mask.sum():,}" for mask in masks)]]
-    if with_outcome:
-        rows.append([data.schema.event, *(_count(data.labels[mask] == 1) for mask in masks)])
-    columns = [SideColumn(feature, data.values[:, i]) for i, feature in enumerate(data.features[:MOST_FEATURES])]
-    names = {feature.name for feature in data.features}
-    for column in (*columns, *(each for name, each in data.with_role("subgroup").items() if name not in names)):
-        rows += _describe(column, masks, is_by_outcome=not with_outcome)
-    headers = {"characteristic": "Characteristic"} | {f"part_{number}": name for number, name in enumerate(parts, 1)}
-    return Table(pd.DataFrame(rows, columns=list(headers)), headers)
-
-
-def by_outcome(data: Dataset) -> Table:
-    schema = data.schema
-    parts = {
-        "All": np.ones(len(data), bool),
-        f"Outcome: {schema.positive_name}": data.labels == 1,
-        f"Outcome: {schema.negative_name}": data.labels == 0,
+def flow_of_rows(tables: Mapping[str, Dataset]) -> list[list[str]]:
+    """From the rows of each file to those that were analysed."""
+    left_out = []
+    for table in tables.values():
+        n_read = table.origin.n_read[0] if table.origin.n_read else int(table.row_numbers.max())
+        left_out.append(table.origin.left_out or {NOT_KNOWN: n_read - len(table)})  # all that 2.0.0 left out
+    reasons = dict.fromkeys(reason for each in left_out for reason, n_rows in each.items() if n_rows)
+    sizes = [len(table) for table in tables.values()]
+    counts = {
+        "Available": [size + sum(each.values()) for size, each in zip(sizes, left_out, strict=True)],
+        "Excluded": [sum(each.values()) for each in left_out],
+        **{INDENT + reason: [each.get(reason, 0) for each in left_out] for reason in reasons},
+        "Analysed": sizes,
+        f"{INDENT}With the event": [table.labels.sum() for table in tables.values()],
     }
-    return characteristics(data, parts, with_outcome=False)
+    return [["Observations", *tables], *([name, *(f"{n:,}" for n in row)] for name, row in counts.items())]
 
 
-def _describe(column: SideColumn, masks: list[np.ndarray], *, is_by_outcome: bool) -> Iterator[list[str]]:
-    def counts(marks: list[np.ndarray]) -> list[str]:
+def characteristics(parts: Mapping[str, Dataset], *, is_by_outcome: bool = False) -> list[list[str]]:
+    """A column for each table; the first names the features. Numbers have their quartiles, and categories counts."""
+    tables = list(parts.values())
+    rows = [["Characteristic", *parts], ["Observations", *(f"{len(table):,}" for table in tables)]]
+    if not is_by_outcome:
+        rows.append(["Events", *(_count(table.labels.sum(), len(table)) for table in tables)])
+    columns = [
+        table.with_role("subgroup") | {f.name: SideColumn(f, table.values[:, i]) for i, f in enumerate(table.features)}
+        for table in tables
+    ]
+    names = [feature.name for feature in tables[0].features]
+    for name in (*names[:MOST_FEATURES], *(name for name in columns[0] if name not in names)):
+        absent = SideColumn(columns[0][name].feature, np.empty(0))
+        # What a handful of rows hold would be their records.
+        shown = [
+            each.get(name, absent) if len(table) >= FEWEST_SHOWN else absent
+            for each, table in zip(columns, tables, strict=True)
+        ]
+        rows += _describe(shown, is_by_outcome=is_by_outcome)
+    return rows
+
+
+def by_outcome(data: Dataset) -> list[list[str]]:
+    sides = {data.schema.positive_name: 1, data.schema.negative_name: 0}
+    parts = {f"Outcome: {name}": data.take(data.labels == label) for name, label in sides.items()}
+    return characteristics({"All": data} | parts, is_by_outcome=True)
+
+
+def _describe(columns: list[SideColumn], *, is_by_outcome: bool) -> Iterator[list[str]]:
+    def row(name: str, counts: list[int]) -> list[str]:
         """By outcome, the first part is all the rows. The outcomes of a handful would be their records."""
-        is_withheld = is_by_outcome and 0 < marks[0].sum() < FEWEST_SHOWN
-        return ["" if is_withheld and place else _count(each) for place, each in enumerate(marks)]
+        cells = [_count(n, len(column.values)) for n, column in zip(counts, columns, strict=True)]
+        is_withheld = is_by_outcome and 0 < counts[0] < FEWEST_SHOWN
+        return [name, cells[0], *([""] * len(cells[1:]) if is_withheld else cells[1:])]
 
-    feature, parts = column.feature, [column.values[mask] for mask in masks]
-    name = f"{feature.name} ({feature.label})" if feature.label else feature.name
-    if feature.kind == "nominal":
-        yield [name, *[""] * len(parts)]
-        codes = _commonest(column.values)
-        for code in codes:
-            yield [_INDENT + feature.categories[code], *counts([part == code for part in parts])]
-        others = [~np.isnan(part) & ~np.isin(part, codes) for part in parts]
-        if any(map(np.any, others)):
-            are_new = np.isin(column.values[column.values > UNSEEN], codes).all()
-            yield [f"{_INDENT}({'new categories' if are_new else 'others'})", *counts(others)]
-    elif np.isin(column.values[~np.isnan(column.values)], (0, 1)).all():
-        yield [f"{name} = 1", *counts([part == 1 for part in parts])]
+    feature, known = columns[0].feature, [column.values[~np.isnan(column.values)] for column in columns]
+    levels = np.unique(np.concatenate(known))
+    if feature.kind != "nominal" and np.isin(levels, (0, 1)).all():
+        yield row(f"{feature.title} = 1", [(values == 1).sum() for values in known])
+    elif feature.kind != "nominal" and len(levels) > _MOST_CATEGORIES:
+        yield [feature.title, *(_quartiles(feature, values) for values in known)]
     else:
-        yield [name, *(_quartiles(feature, part[~np.isnan(part)]) for part in parts)]
-    if any(np.isnan(part).any() for part in parts):
-        yield [_INDENT + NO_VALUE, *counts([np.isnan(part) for part in parts])]
+        tallies = [
+            Counter(
+                {
+                    spelled(column.feature, value): n
+                    for value, n in zip(*np.unique(values, return_counts=True), strict=True)
+                }
+            )
+            for column, values in zip(columns, known, strict=True)
+        ]
+        order = [spelled(feature, value) for value in (feature.shown_order if feature.kind == "nominal" else levels)]
+        totals = tallies[0] if is_by_outcome else sum(tallies, Counter[str]())
+        common = [name for name, n in totals.most_common(_MOST_CATEGORIES) if n >= _FEWEST_NAMED]
+        yield [feature.title]
+        yield from (row(INDENT + name, [each.pop(name, 0) for each in tallies]) for name in order if name in common)
+        if any(tallies):
+            yield row(f"{INDENT}Other", [each.total() for each in tallies])
+    if any(gaps := [np.isnan(column.values).sum() for column in columns]):
+        yield row(f"{INDENT}Missing", gaps)
 
 
-def _commonest(values: np.ndarray) -> list[int]:
-    sizes = np.bincount(values[values > UNSEEN].astype(int))
-    seen = np.flatnonzero(sizes)
-    most = _MOST_CATEGORIES + (len(seen) == _MOST_CATEGORIES + 1)
-    return sorted(sorted(seen.tolist(), key=lambda code: -sizes[code])[:most])
+def _commonest(feature: Feature, values: np.ndarray) -> list[int]:
+    sizes = np.bincount(values[values > UNSEEN].astype(int), minlength=len(feature.categories))
+    common = np.argsort(-sizes, kind="stable")[:_MOST_BARS]
+    return [code for code in feature.shown_order if sizes[code] and code in common]
 
 
-def _count(marks: np.ndarray) -> str:
-    return f"{marks.sum():,} ({percent(marks.mean())})" if marks.any() else "0"
+def _count(n: int, n_rows: int) -> str:
+    return f"{n:,} ({percent(n / n_rows)})" if n else "0" if n_rows else ""
 
 
 def _quartiles(feature: Feature, values: np.ndarray) -> str:
-    if not len(values):
+    if len(values) < _FEWEST_NAMED:
         return ""
     low, middle, high = (_value(feature, value) for value in np.quantile(values.astype(float), [0.25, 0.5, 0.75]))
     return f"{middle} ({low} to {high})"
@@ -107,7 +140,7 @@ def overview(data: Dataset) -> Exhibit:
     }
     if gaps.any():
         shares = gaps.mean(axis=0)
-        worst = [f"{data.features[i].name} ({percent(shares[i])})" for i in np.argsort(-shares)[: (shares > 0).sum()]]
+        worst = [f"{data.features[i].title} ({percent(shares[i])})" for i in np.argsort(-shares)[: (shares > 0).sum()]]
         answer["Missing values"] = (
             f"In {percent(gaps.any(axis=1).mean())} of the rows, which are kept: {listing(worst)}."
         )
@@ -120,7 +153,9 @@ def overview(data: Dataset) -> Exhibit:
     bars = [_bars(feature, data.values[:, i], data.labels) for i, feature in enumerate(data.features[:_MOST_PANELS])]
     top = round_top(max((hits.mean() for each in bars for hits in each.values()), default=1))
     event = data.schema.event
-    panels = [_panel(each.name, own, event, share, top) for each, own in zip(data.features, bars, strict=False)]
+    panels = [_panel(each.title, own, event, share, top) for each, own in zip(data.features, bars, strict=False)]
+    names, *rows = by_outcome(data)
+    headers = dict(zip(("characteristic", "part_1", "part_2", "part_3"), names, strict=True))
     caption = (
         "These are the features that go most with the outcome; the dashed line is its share in all rows. The table has "
         "medians with quartiles, and counts."
@@ -130,7 +165,7 @@ def overview(data: Dataset) -> Exhibit:
         tuple(answer.values()),
         caption + (f" It ends after {MOST_FEATURES} features." if data.features[MOST_FEATURES:] else ""),
         Chart(panels, min(3, len(panels))) if panels else None,
-        by_outcome(data),
+        Table(pd.DataFrame(rows, columns=list(headers)).fillna(""), headers),
         leads=tuple(answer),
     )
 
@@ -156,7 +191,7 @@ def _bars(feature: Feature, values: np.ndarray, labels: np.ndarray) -> dict[str,
     """The labels of each bin's rows, by the bin's name."""
     gaps = np.isnan(values)
     if feature.kind == "nominal":
-        bars = {feature.categories[code]: labels[values == code] for code in _commonest(values)}
+        bars = {feature.categories[code]: labels[values == code] for code in _commonest(feature, values)}
     else:
         bins, bars = np.where(gaps, -1, np.searchsorted(_cuts(values), values)), {}
         for rows in (bins == number for number in range(bins.max() + 1)):

@@ -1,250 +1,213 @@
-"""What a study's report says, and in what order."""
+"""What a report says, and in what order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 
-import numpy as np
-
-from petcore.data.dataset import Dataset
-from petcore.learners.spec import Ability
-from petcore.learners.variants import Variant
-from petcore.report.cells import format_cell
-from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics
-from petcore.report.document import Block, Code, Document, Figure, Paragraph, Section, TableBlock
-from petcore.report.exhibit import Exhibit, Selection, Table
-from petcore.report.methods import (
-    LEARNER_METHODS,
-    commands,
-    flow_of_rows,
-    methods,
-    open_items,
-    scores_methods,
-    training_command,
-    validating_command,
-)
-from petcore.report.model import NOT_CAUSES
+from petcore.analysis.forecast import COVERAGE
+from petcore.analysis.study_evidence import whole
+from petcore.analysis.verdicts.advice import judge_more_rows
+from petcore.designs.by_time import ByTime
+from petcore.errors import PetError
+from petcore.report import performance
+from petcore.report.account import Account, of_scores, of_study
+from petcore.report.cells import percent, with_interval
+from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics, flow_of_rows
+from petcore.report.document import Block, Document, Figure, Paragraph, Section, TableBlock, sentences
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection
+from petcore.report.methods import comparison_methods, description, methods
 from petcore.report.model.features import what_matters
 from petcore.report.model.formula import formula, has_formula
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import TOPICS, show
-from petcore.report.topics.scope import Source, findings, settle, trains
-from petcore.report.topics.summary import NEXT
-from petcore.report.words import PAPER, counted, listing
+from petcore.report.topics.scope import Source, findings, own_findings, settle
+from petcore.report.words import PAPER, counted
 from petcore.study.final_model import final_model, held_out_importance
 from petcore.study.storage.reader import Study
-from petcore.version import VERSION
 
-_MOST_TERMS, _MOST_RULES = 100, 15
-_MARKS = "Bold: the best. Grey: clearly behind the best."
-
-
-def report(study: Source, selection: Selection) -> Document:
-    """On the selected data set, or on all of them; with one model, size and threshold throughout."""
-    if isinstance(study, Assessment):
-        return _on_scores(study, selection)
-    asked, selection = selection, settle(study, TOPICS["summary"], selection)
-    if selection.dataset is None:
-        plan = study.plan
-        counts = {"data set": len(plan.datasets), "learner": len(plan.learners), "fit": len(study.fits())}
-        extent = " · ".join(counted(n, noun) for noun, n in counts.items())
-        return Document(study.path.stem, extent, list(_on_several(study, selection)))
-    about = study.descriptions[selection.dataset]
-    work = "Development and validation" if trains(study) else "Validation"
-    subtitle = f"{work} of {selection.learner} · Data: {selection.dataset} · PET Lab {study.version}"
-    sections = [each for each in _on_one(study, selection.dataset, selection, _choices(study, asked)) if each.blocks]
-    return Document(f"The probability of {about.schema.event}", subtitle, sections)
+_MOST_TERMS = 100
+# TRIPOD+AI (Collins et al., BMJ 2024), by the numbers of its checklist.
+_OPEN_ITEMS = [
+    ("Items", "To be supplied by the authors"),
+    ("1 to 4", "Title, abstract, background, intended use and objectives."),
+    ("5, 6", "Source and dates of the data, setting, eligibility, and any treatment received."),
+    ("7", "Any preparation and quality checks before the analysis."),
+    ("8, 9", "How and when the outcome and predictors were measured, by whom, and with what blinding."),
+    ("10", "How the size of the study was arrived at."),
+    ("14", "How fairness was addressed."),
+    ("15", "The rationale for the risk threshold."),
+    ("16", "Differences in setting, eligibility and measurement between development and evaluation data."),
+    ("17 to 19", "Ethics, funding, conflicts of interest, protocol, registration, sharing, and public involvement."),
+    ("24", "Any updating of the model."),
+    ("25 to 27", "Interpretation, limitations, and use of the model in practice."),
+]
 
 
-def _choices(source: Source, asked: Selection) -> str:
-    """How the model and the threshold came to be the ones reported."""
-    model = "The model reported had the best Brier score in the internal validation, which flatters it a little there."
-    if isinstance(source, Assessment):
-        model = "The model reported did best on these rows, which flatters it a little."
-    elif source.internal(asked.dataset or source.plan.datasets[0]) is None:
-        model = "The model reported is the first that the authors listed. The test table had no say in that."
-    if asked.learner is not None:
-        model = "The authors chose which model to report."
-    threshold = "No threshold was set, so it is the base rate of the first table, rounded."
-    threshold = "The authors set the threshold." if asked.threshold is not None or asked.costs else threshold
-    return (
-        f"{model} {threshold}"
-        if len(source.models if isinstance(source, Assessment) else source.plan.learners) > 1
-        else threshold
+def report(source: Source, selection: Selection) -> Document:
+    """On the selected data set under all its designs, with one model and threshold; or else on all the data sets."""
+    try:
+        if isinstance(source, Assessment):
+            return _on_one(of_scores(source, selection), source)
+        if dataset := settle(source.holding(selection.dataset), TOPICS["summary"], selection).dataset:
+            return _on_one(of_study(source, dataset, selection), source.holding(dataset))
+    except NothingToShow as reason:
+        raise PetError(str(reason)) from reason
+    extent = f"{counted(len(source.plan.learners), 'learner')} on {counted(len(source.plan.datasets), 'data set')}"
+    return Document(f"A comparison of {extent}", list(_on_several(source, selection)))
+
+
+def _on_one(account: Account, source: Source) -> Document:
+    study, model = account.study, account.model
+    simple = choice.simple if (choice := account.validations[0].part.choice).leader == model else None
+    others = [each for name, each in study.learners.items() if name not in (model, simple)] if study else []
+    parts = {
+        "Summary": {
+            "": _summary(account),
+            "Notes on the data": _notes(account, source),
+        },
+        "Methods": {"": methods(account)},
+        "Results": {
+            "Observations": _observations(account),
+            "Model performance": performance.performance(account),
+            "Classification": performance.at_threshold(account),
+            "Comparison of models": performance.comparison(account),
+            "Subgroups": performance.subgroups(account),
+            "Model specification": _model(account, study) if study else [],
+        },
+        "Appendix": {
+            "A simpler model": _specification(account, study, simple) if study and simple else [],
+            "Learning curve": _learning_curve(account, study) if study else [],
+            "Other models": [Paragraph(description(each)) for each in others if each.variant],
+            "Reporting checklist": [TableBlock(_OPEN_ITEMS, "Open items of TRIPOD+AI (Collins et al., BMJ 2024)")],
+        },
+    }
+    sections = []
+    for part, inner in parts.items():
+        sections.append(Section(part, list(inner.pop("", [])), 1))
+        sections += [Section(heading, blocks) for heading, found in inner.items() if (blocks := list(found))]
+    develops = study and not study.file.learners[model].is_score
+    work = "Development and validation of a prediction model" if develops else f"Validation of {model}"
+    return Document(f"{work} for {account.data.schema.event}", sections)
+
+
+def _sizes(account: Account) -> str:
+    return sentences(
+        f"The {name.lower()} data comprised {counted(len(table), 'observation')} with "
+        f"{counted(int(table.labels.sum()), 'event')} ({percent(table.labels.mean())})."
+        for name, table in account.tables.items()
     )
 
 
-def _on_scores(part: Assessment, asked: Selection) -> Document:
-    """Of columns of scores, where nothing was trained."""
-    selection, data = part.settle(asked), part.table()
-    topic = cache(lambda name: show(part, name, selection)[1])
-    choices = _choices(part, asked)
-    if selection.threshold is None:
-        choices = "No cut-off was set, so it is the cheapest on these rows, which flatters it."
-    how = scores_methods(part, selection) | {"Choices": choices}
-    made_elsewhere = Paragraph(f"{selection.learner} was made elsewhere. Its authors' description of it belongs here.")
-    sections = [
-        Section("The answer", _paragraphs(topic("summary"), without=(NEXT,))),
-        Section(
-            "Data",
-            [TableBlock(flow_of_rows(None, data), "The flow of rows"), *_characteristics(data, by_outcome(data))],
-        ),
-        Section("Methods", [Paragraph(text, lead) for lead, text in how.items()]),
-        *_results(topic, selection, [made_elsewhere]),
-        Section("Subgroups in numbers", _table(topic("subgroups"), "With 95% intervals."), in_appendix=True),
-        Section("Repeating the validation", [] if part.trained else [Code(validating_command(data))], in_appendix=True),
+def _summary(account: Account) -> Iterator[Block]:
+    study = account.study
+    n_done = study.n_finished if study else 0
+    progress = study and n_done < study.n_fits and f"Only {n_done:,} of {study.n_fits:,} planned fits have results."
+    yield Paragraph(sentences([_sizes(account), f"Results are for the model {account.model}.", progress]), "Data")
+    yield from (Paragraph(performance.headline(each.part, account.model), each.name) for each in account.validations)
+
+
+def _notes(account: Account, source: Source) -> Iterator[Block]:
+    """What bears on the results, table by table."""
+    first, *tests = account.tables.items()
+    notes = {first[0]: own_findings(source, account.data.name)} | {name: each.origin.findings for name, each in tests}
+    yield from (Paragraph(sentences(texts), f"{name} data") for name, texts in notes.items() if texts)
+
+
+def _observations(account: Account) -> Iterator[Block]:
+    yield Paragraph(_sizes(account))
+    yield TableBlock(flow_of_rows(account.tables), "Flow of observations")
+    parts = dict.fromkeys(list(account.tables)[:1], account.data)
+    for each in account.validations:
+        if each.view and isinstance(each.view.plan.design, ByTime):
+            later = account.data.take(each.view.split(account.data.name, 100.0).test)
+            parts[each.name] = later
+    parts |= account.tables
+    rows = characteristics(parts) if len(parts) > 1 else by_outcome(account.data)
+    n_more = len(account.data.features[MOST_FEATURES:])
+    note = [
+        "Values are median (first to third quartile) or number (%). Rare categories are combined.",
+        len(parts) > len(account.tables) and "The development data include the observations of temporal validation.",
+        n_more and f"{counted(n_more, 'further predictor')} are not shown.",
     ]
-    subtitle = f"Validation of {selection.learner} · Data: {data.name} · PET Lab {VERSION}"
-    return Document(f"The probability of {data.schema.event}", subtitle, [each for each in sections if each.blocks])
+    if rows[3:] or account.data.features:
+        yield TableBlock(rows, "Characteristics of the observations", sentences(note))
 
 
-def _results(topic: Callable[[str], Exhibit], selection: Selection, model: list[Block]) -> Iterator[Section]:
-    table, figures, threshold = topic("validation"), topic("four-figures"), topic("threshold")
-    figures = figures if figures.chart else topic("roc")  # all that a marker has
-    blocks = [*_paragraphs(table, without=("Ranking", "Accuracy", "Calibration")), *_table(table)]
-    if table.detail:
-        blocks.append(TableBlock(table.detail, f"Paired differences from {selection.learner}, with 95% intervals"))
-    yield Section("Performance", [*blocks, *_figure(figures)])
-    blocks = [*_paragraphs(threshold), *_table(threshold, "With 95% intervals.")]
-    if threshold.detail:
-        blocks.append(TableBlock(threshold.detail, f"The rows that {selection.learner} flags there, by outcome"))
-    yield Section("Acting at a threshold", blocks)
-    subgroups = topic("subgroups")
-    yield Section("Subgroups", [*_paragraphs(subgroups), *_figure(subgroups)] if subgroups.chart else [])
-    yield Section("The model", model)
-    items = TableBlock(open_items(), "Items of TRIPOD+AI (Collins et al., BMJ 2024) that no software can fill")
-    yield Section("Left for the authors", [items])
+def _specification(account: Account, study: Study, learner: str) -> Iterator[Block]:
+    stored = study.file.learners[learner]
+    yield Paragraph(description(stored))
+    if stored.variant and stored.runs_by_name and has_formula(stored.variant):
+        yield Paragraph(f"It was fitted to all {len(account.data):,} observations of the development data.")
+        yield from _shown(formula(final_model(study, account.data.name, learner), _MOST_TERMS))
+    elif not stored.is_score:
+        yield Paragraph(
+            "The model cannot be printed as an equation. To be usable by others it should accompany the article as a "
+            "file, fitted to all the development data."
+        )
 
 
-def _on_one(study: Study, dataset: str, selection: Selection, choices: str) -> Iterator[Section]:
-    topic = cache(lambda name: show(study, name, selection)[1])
-    yield Section("The answer", _paragraphs(topic("summary"), without=(NEXT,)))
-    yield Section("Data", _data(study, dataset))
-    how = methods(study, selection) | {"Choices": choices}
-    yield Section("Methods", [Paragraph(text, lead) for lead, text in how.items()])
-    yield from _results(topic, selection, _model(study, dataset, selection.learner))
+def _model(account: Account, study: Study) -> Iterator[Block]:
+    dataset, stored = account.data.name, study.file.learners[account.model]
+    yield from _specification(account, study, account.model)
+    if stored.variant is None or not stored.runs_by_name or stored.variant.spec.source != "built-in":
+        return
+    last = account.validations[-1]
+    importance = held_out_importance(last.view or study, dataset, account.model)
+    if chart := what_matters(account.data.schema, importance).chart:
+        yield Paragraph(
+            "The importance of a predictor is the increase in the Brier score when its values are permuted."
+        )
+        yield Figure(
+            chart,
+            f"Permutation importance of the predictors in {account.model}, in {last.name.lower()}. Lines are 95% "
+            "CIs; open markers denote intervals that include 0. Correlated predictors can each appear unimportant, and "
+            "importance does not imply causation.",
+        )
 
-    curve = topic("forecast")
-    appendix = {
-        "Would more rows help?": [*_paragraphs(curve), *_figure(curve)] if curve.chart else [],
-        "Subgroups in numbers": _table(topic("subgroups"), "With 95% intervals."),
-        "Every model on every metric": _table(topic("results")),
-        "The other learners": _other_learners(study, selection.learner),
-        "The source of the data": _source_notes(study, dataset),
-        "Repeating the study": _repeating(study),
-    }
-    yield from (Section(heading, blocks, in_appendix=True) for heading, blocks in appendix.items())
+
+def _learning_curve(account: Account, study: Study) -> Iterator[Block]:
+    first = account.validations[0]
+    if first.view is None or not first.view.plan.train_percents[1:] or study.file.learners[account.model].is_score:
+        return
+    more = judge_more_rows(whole(first.view).only([account.data.name], [account.model]))
+    caption = f"Brier score in {first.name.lower()}, by the number of training observations."
+    if more.forecast:
+        gain = with_interval(more.figures["gain"], 4).replace("(", f"({COVERAGE:.0%} interval ")
+        yield Paragraph(f"Twice as many training observations are forecast to lower the Brier score by {gain}.")
+        caption += f" The dashed line extrapolates a power law for {account.model}."
+    selection = Selection(dataset=account.data.name, learner=account.model)
+    if chart := show(first.view, "forecast", selection)[1].chart:
+        yield Figure(chart, caption)
 
 
 def _on_several(study: Study, selection: Selection) -> Iterator[Section]:
-    answer = show(study, "summary", selection)[1]
-    yield Section("The answer", [*_paragraphs(answer), *_figure(answer)])
-    for name in ("curves", "results", "comparison"):
-        exhibit = show(study, name, selection)[1]
-        yield Section(TOPICS[name].question, [*_paragraphs(exhibit), *(_figure(exhibit) or _table(exhibit))])
+    yield Section("Summary", list(_shown(show(study, "summary", selection)[1])), 1)
+    notes = [Paragraph(text, name) for name in study.plan.datasets for text in findings(study, name)]
+    yield from [Section("Notes on the data", list(notes))] if notes else []
+    for view in map(study.under, study.designs):
+        which = f" ({view.plan.design.name})" if study.designs[1:] else ""
+        yield Section(f"Methods{which}", comparison_methods(view), 1)
+        yield Section(f"Results{which}", [], 1)
+        for name, heading in {"curves": "Learning curves", "results": "Scores", "comparison": "Significance"}.items():
+            yield Section(heading, list(_shown(show(view, name, replace(selection, design=None))[1])))
     if (paper := show(study, "scoreboard", selection)[1]).table:
-        claims = [TableBlock(paper.detail, f"Beside the figures of {PAPER}")] if paper.detail else []
-        yield Section(TOPICS["scoreboard"].label, [*_paragraphs(paper), *_table(paper), *claims])
-    yield Section(
-        "Methods", [*(Paragraph(text, lead) for lead, text in methods(study, selection).items()), *_repeating(study)]
-    )
+        claims = [TableBlock.of(paper.detail, f"Comparison with {PAPER}")] if paper.detail else []
+        yield Section("Replication", [*_shown(replace(paper, chart=None)), *claims])
+    yield Section("Appendix", [], 1)
     for name, about in study.descriptions.items():
-        size = f"{counted(about.n_rows, 'row')} and {counted(len(about.schema.features), 'feature')}"
-        facts = Paragraph(f"{size}, with {about.schema.event} in {about.n_positive / about.n_rows:.1%} of the rows.")
-        results = show(study, "results", replace(selection, dataset=name))[1]
-        yield Section(
-            name,
-            [facts, *map(Paragraph, findings(study, name)), *_source_notes(study, name), *_table(results, _MARKS)],
-            in_appendix=True,
+        size = f"{counted(about.n_rows, 'observation')} and {counted(len(about.schema.features), 'predictor')}"
+        facts = (
+            f"{size}, with {about.schema.event} in {percent(about.n_positive / about.n_rows)}. {about.origin.credit}"
         )
+        table = show(study, "results", replace(selection, dataset=name))[1].table
+        note = "Bold marks the best score, and grey those that are clearly worse."
+        yield Section(name, [Paragraph(facts.strip()), *([TableBlock.of(table, "Mean scores", note)] if table else [])])
 
 
-def _paragraphs(exhibit: Exhibit, without: tuple[str, ...] = ()) -> list[Block]:
-    leads = exhibit.leads or [""] * len(exhibit.answer)
-    return [Paragraph(text, lead) for lead, text in zip(leads, exhibit.answer, strict=True) if lead not in without]
-
-
-def _figure(exhibit: Exhibit) -> list[Block]:
-    return [Figure(replace(exhibit, title=""), f"{exhibit.title}. {exhibit.caption}")] if exhibit.chart else []
-
-
-def _table(exhibit: Exhibit, note: str | None = None) -> list[Block]:
-    return [TableBlock(exhibit.table, exhibit.title, note or exhibit.caption)] if exhibit.table else []
-
-
-def _data(study: Study, dataset: str) -> list[Block]:
-    data, plan = study.dataset(dataset), study.plan
-    table = by_outcome(data)
-    if trains(study) and plan.design.evidence == "rows":
-        split = study.split(dataset, 100.0)
-        parts = data.take(split.train), study.tested(dataset).take(split.test)
-        values, labels = np.vstack([part.values for part in parts]), np.hstack([part.labels for part in parts])
-        both = Dataset(dataset, data.schema, values, labels, np.arange(len(labels)))
-        is_test = np.arange(len(both)) >= len(split.train)
-        table = characteristics(both, {"Development": ~is_test, "Evaluation": is_test})
-    return [TableBlock(flow_of_rows(study, data), "The flow of rows"), *_characteristics(data, table)]
-
-
-def _characteristics(data: Dataset, table: Table) -> list[Block]:
-    note = "Numbers are medians with quartiles; the rest are counts of rows."
-    if n_more := len(data.features[MOST_FEATURES:]):
-        note += f" {counted(n_more, 'more predictor')} are not shown."
-    return [TableBlock(table, "Characteristics of the rows", note)] if len(table.frame) > 1 else []
-
-
-def _model(study: Study, dataset: str, learner: str | None) -> list[Block]:
-    if learner is None or study.learners[learner].is_score:
-        return [Paragraph(f"{learner} was made elsewhere. Its authors' description of it belongs here.")]
-    stored = study.learners[learner]
-    if stored.variant is None:
-        return [Paragraph(f"{learner} is a classifier that was passed from Python: {stored.definition}.")]
-    spec = stored.variant.spec
-    return [
-        Paragraph(_description(stored.variant)),
-        *(_explanations(study, dataset, stored.variant) if stored.runs_by_name and spec.source == "built-in" else []),
-        Paragraph("This trains it on every row of the table, and saves it as a file that scores new rows:"),
-        Code(training_command(study, dataset, stored.variant.name)),
-    ]
-
-
-def _other_learners(study: Study, chosen: str | None) -> list[Block]:
-    variants = [study.learners[name].variant for name in study.plan.learners if name != chosen]
-    return [Paragraph(_description(variant), minor=True) for variant in variants if variant]
-
-
-def _description(variant: Variant) -> str:
-    in_use = {name: value for name, value in variant.settings.items() if value != "none"}
-    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
-    text = LEARNER_METHODS.get(variant.spec.name, f"{variant.name}: {variant.spec.description}")
-    return f"{text} Its settings are {listing(settings, 99)}." if settings else text
-
-
-def _explanations(study: Study, dataset: str, variant: Variant) -> list[Block]:
-    blocks: list[Block] = []
-    most_rows = _MOST_RULES if Ability.SINGLE_TREE in variant.spec.abilities else _MOST_TERMS
-    if has_formula(variant) and (whole := formula(final_model(study, dataset, variant.name), most_rows)):
-        whole = replace(whole, title=f"{whole.title} of {variant.name}, trained on every row of {dataset}")
-        blocks += [*_paragraphs(whole), *_table(whole)]
-    if importance := held_out_importance(study, dataset, variant.name):
-        matters = what_matters(study.descriptions[dataset].schema, importance)
-        blocks += [*_paragraphs(matters), *_figure(matters)]
-    return [*blocks, Paragraph(NOT_CAUSES)] if blocks else []
-
-
-def _source_notes(study: Study, dataset: str) -> list[Block]:
-    """A bundled set's credit and caveats. The notes on a user's table quote its cells, so they stay out."""
-    origin = study.descriptions[dataset].origin
-    return [Paragraph(text, minor=True) for text in (origin.credit, *origin.notes) if origin.credit]
-
-
-def _repeating(study: Study) -> list[Block]:
-    blocks: list[Block] = [
-        Paragraph("This repeats the study, with any data files of your own in the working folder:"),
-        Code("\n".join(commands(study))),
-    ]
-    learners = [study.learners[name] for name in study.plan.learners]
-    if outside := [learner.name for learner in learners if not (learner.runs_by_name or learner.is_score)]:
-        blocks.append(
-            Paragraph(f"It leaves out {listing(outside, 99)}, which the command line cannot run.", minor=True)
-        )
-    return blocks
+def _shown(exhibit: Exhibit | None) -> Iterator[Block]:
+    """Its words, and its chart or else its table."""
+    if exhibit is not None:
+        yield from map(Paragraph, exhibit.answer, exhibit.leads or [""] * len(exhibit.answer))
+        if exhibit.chart:
+            yield Figure(exhibit.chart, f"{exhibit.title}. {exhibit.caption}")
+        elif exhibit.table:
+            yield TableBlock.of(exhibit.table, exhibit.title, exhibit.caption)

@@ -1,6 +1,7 @@
 """The choices that a study keeps, so that its views and exports agree from one day to the next."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from petcore.report.exhibit import Selection
 from petcore.study.storage.reader import Study
@@ -23,5 +24,13 @@ def saved_selection(study: Study) -> Selection:
 
 def save_selection(study: Study, selection: Selection) -> None:
     values = {key: kind(value) for key, kind in _KEPT.items() if (value := getattr(selection, key)) is not None}
-    if values != study.choices():
+    stored = study.choices()
+    values |= {key: value for key, value in stored.items() if key not in _KEPT}
+    if values != stored:
         store_choices(study.path, values)
+
+
+def save_labels(study: Study, **keywords: Any) -> None:
+    """As `Study.relabel`, but the study keeps them."""
+    study.relabel(**keywords)
+    store_choices(study.path, study.choices() | {"labels": asdict(study.file.labels)})

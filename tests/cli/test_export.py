@@ -1,5 +1,3 @@
-import html
-import re
 import shlex
 import subprocess
 import sys
@@ -26,8 +24,7 @@ def folder(tmp_path_factory):
 
 
 def test_the_reports_command_repeats_the_study(folder):
-    page = (folder / "out" / "report.html").read_text(encoding="utf-8")
-    command = shlex.split(html.unescape(re.search("<pre>(.*)</pre>", page)[1]))
+    command = shlex.split((folder / "out" / "commands.txt").read_text(encoding="utf-8"), comments=True)
     assert petcore(*command[1:], cwd=folder).returncode == 0
     assert open_study(folder / "repeated.petlab").scores().equals(open_study(folder / "s.petlab").scores())
 

@@ -1,5 +1,6 @@
 """What `petcore validate` leaves on the disk."""
 
+import re
 import tempfile
 
 import numpy as np
@@ -30,13 +31,14 @@ def validate(tmp_path, monkeypatch):
 def test_subgroups_that_are_tiny_or_oddly_named_and_then_a_run_without_them(validate, tmp_path):
     out = tmp_path / "v"
     assert validate("--scores", "p_old", "--subgroups", "ward") == 0
-    tiny = pd.read_csv(out / "tables/subgroups.csv", index_col="subgroup").loc["ward: rare"]
-    assert tiny["rows"] == 1 and tiny.drop(["rows", "too_small"]).isna().all()
+    listed = pd.read_csv(out / "tables/subgroups.csv", index_col="subgroup").index
+    assert "ward: b" in listed and "ward: rare" not in listed
     long = pd.read_csv(out / "validation.csv", index_col="subgroup")["estimate"]
     assert long["ward=rare"].isna().all() and long["ward=b"].notna().any()
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "\x1b" not in page and "a\N{REPLACEMENT CHARACTER}[2J" in page
-    assert page.partition("\N{EM SPACE}rare")[2].partition("</tr>")[0].count("%") == 1  # among all rows, not by outcome
+    assert "rare" not in re.sub("base64,[^>]*", "", page)
+    assert page.partition("\N{EM SPACE}Other")[2].partition("</tr>")[0].count("%") == 1  # in all, and not by outcome
 
     mine = [out / "scores.csv", out / "figures/lift.png", out / "figures/subgroups.png"]
     for path in mine:

@@ -156,7 +156,7 @@ def test_findings_on_either_table_reach_the_answer_and_the_front_of_the_report(t
 
     options = {"learners": ["LogisticRegression"], "train_sizes": [100], "repeats": 1, "folds": 3}
     study = run_study(table("here", 0), tmp_path / "s.petlab", test=table("there", 1), **options)
-    front = " ".join(block.text for block in report(study, Selection()).sections[0].blocks if type(block) is Paragraph)
+    front = " ".join(block.text for block in report(study, Selection()).sections[1].blocks if type(block) is Paragraph)
     answer = analyse(study, "summary").attrs["answer"]
     for text in (front, answer):
         assert "A finding on here." in text and "A finding on there." in text
@@ -214,14 +214,14 @@ def test_folds_of_one_row_are_pooled(studied):
     found = measures_of(study)
     assert found.auc == pytest.approx(0.70, abs=0.01)
     assert (found.calibration_intercept_low, found.calibration_intercept_high) == pytest.approx((-0.6, 0.6), abs=0.05)
-    assert "pool each repeat's folds" in str(report(study, Selection()).sections[2])
+    assert "too small to be evaluated singly, and were pooled" in str(report(study, Selection()).sections[:3])
 
 
 def test_the_slope_under_folds_is_about_as_wide_as_walds_and_the_methods_say_how(studied):
     study = studied("verdicts/diabetes.csv", folds=5, repeats=2)
     found = measures_of(study)
     assert found.calibration_slope_high - found.calibration_slope_low == pytest.approx(1.19 - 0.66, rel=0.2)
-    assert "The calibration slope and the other measures are means" in str(report(study, Selection()).sections[2])
+    assert "calibration slope are means over the held-out sets" in str(report(study, Selection()).sections[:3])
 
 
 def test_two_sites_give_no_narrower_an_interval_than_their_rows(shared, tmp_path):

@@ -16,6 +16,7 @@ from petcore.analysis.validation import validation_table
 from petcore.errors import PetError, unknown
 from petcore.evaluation.registry import METRICS
 from petcore.files import check_not_input, writing
+from petcore.report.commands import commands_file
 from petcore.report.contents import report
 from petcore.report.exhibit import ALL_SIZES, Exhibit, NothingToShow, Selection, Table
 from petcore.report.export.figures import Width, check_size, render
@@ -29,8 +30,7 @@ from petcore.report.topics.registry import TOPICS, show, under
 from petcore.report.topics.scope import Source, assess, settle, trains
 from petcore.study.storage.reader import Study
 
-REPORT_FORMATS = {".html": to_html, ".docx": to_word}
-_REPORTS = tuple(f"report{suffix}" for suffix in REPORT_FORMATS)
+REPORT_FILES = ("report.html", "report.docx", "commands.txt")
 _SCORES = ("scores.csv", "summary.csv", "reliability.csv")
 _VALIDATION = "validation.csv"
 _WITHOUT_TRAINING = (
@@ -61,7 +61,9 @@ def _clashes(study: Source, folder: Path, *, dataset: str | None = None) -> list
     """The existing files that an export may replace."""
     paths = [path for item in _items(study, folder, dataset) for path in item.paths.values()]
     paths += [home / _VALIDATION for home in _design_folders(study, folder, dataset).values()]
-    return _existing([folder / name for name in (*(_SCORES if trains(study) else ()), _VALIDATION, *_REPORTS)] + paths)
+    return _existing(
+        [folder / name for name in (*(_SCORES if trains(study) else ()), _VALIDATION, *REPORT_FILES)] + paths
+    )
 
 
 def _existing(paths: list[Path]) -> list[Path]:
@@ -92,12 +94,19 @@ def _write(path: Path, content: str | bytes, *, overwrite: bool) -> None:
 
 
 def export_report(study: Source, paths: list[Path], selection: Selection, *, overwrite: bool) -> None:
-    """Each path's ending is one of `REPORT_FORMATS`."""
+    """Each path ends as one of `REPORT_FILES` does."""
     _refuse([] if overwrite else _existing(paths))
     _check_finished(study)
-    document = report(study, selection)
-    for path in paths:
-        _write(path, REPORT_FORMATS[path.suffix.lower()](document), overwrite=overwrite)
+    for path, content in _report_files(study, paths, selection).items():
+        _write(path, content, overwrite=overwrite)
+
+
+def _report_files(study: Source, paths: list[Path], selection: Selection) -> dict[Path, str | bytes]:
+    document, writers = report(study, selection), {".html": to_html, ".docx": to_word}
+    return {
+        path: commands_file(study, selection) if path.suffix == ".txt" else writers[path.suffix.lower()](document)
+        for path in paths
+    }
 
 
 def export_study(
@@ -130,8 +139,7 @@ def export_study(
         tables = replace(tables, train_percent=ALL_SIZES)
 
     def steps() -> Iterator[dict[Path, str | bytes]]:
-        document = report(study, selection)
-        yield {folder / f"report{suffix}": write(document) for suffix, write in REPORT_FORMATS.items()}
+        yield _report_files(study, [folder / name for name in REPORT_FILES], selection)
         yield {folder / name: text for name, text in _scores(study).items()}
         designs = [(selection.design, folder), *_design_folders(study, folder, dataset).items()] if is_one else []
         texts = {home: _validation(study, replace(selection, design=name), thresholds) for name, home in designs}

@@ -35,12 +35,15 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
             reason = f"Which features matter is measured for up to {MOST_FEATURES} of them, and this model has more."
         return Exhibit(title, (reason,))
     table = importance.frame(schema)
-    shown, columns = table.head(_MOST_DRAWN), {feature.name: at for at, feature in enumerate(schema.features)}
+    places = {feature.name: at for at, feature in enumerate(schema.features)}
+    columns = [places[name] for name in table["feature"]]
+    table["feature"] = [schema.features[at].title for at in columns]
+    shown = table.head(_MOST_DRAWN)
     marks: list[Line | Box | Label] = [guide((0, 0), (-1, len(shown)))]
     for place, (name, rise, low, high) in enumerate(shown.itertuples(index=False)):
         tip = f"{name}: {with_interval((rise, low, high), 4)}"
         marks.append(stroke((low, high), (place, place), _STYLE, 1))
-        marks.append(dot(rise, place, _STYLE, tip, hollow=not low > 0, link={"column": columns[name]}))
+        marks.append(dot(rise, place, _STYLE, tip, hollow=not low > 0, link={"column": columns[place]}))
     x = Axis(_RISE, span(0, shown[["importance", "low", "high"]]))
     clear = table["feature"][table["low"] > 0].tolist()
     answer = "No single feature clearly matters on these rows."
@@ -54,7 +57,7 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     )
     if len(table) > len(shown):
         caption += f" The first {len(shown)} are drawn."
-    chart = Chart([Panel("", x, name_axis([wrapped(name, 28, 1) for name in shown["feature"]]), marks)])
+    chart = Chart([Panel("", x, name_axis([wrapped(name, 40, 1) for name in shown["feature"]]), marks)])
     return Exhibit(title, (answer,), caption, chart, Table(table))
 
 
@@ -62,10 +65,12 @@ def importance_table(model: Model) -> Exhibit | None:
     """In numbers, for where nothing can be drawn."""
     if (importance := model.card.importance) is None:
         return None
-    frame = importance.frame(model.schema).rename(columns={"low": "importance_low", "high": "importance_high"})
+    exhibit = what_matters(model.schema, importance)
+    assert exhibit.table is not None
+    frame = exhibit.table.frame.rename(columns={"low": "importance_low", "high": "importance_high"})
     table = Table(frame, {"feature": "Feature", "importance": _RISE}, intervals={"importance": 4})
     caption = f"With 95% intervals, from {importance.rows}."
-    return replace(what_matters(model.schema, importance), caption=caption, table=table)
+    return replace(exhibit, caption=caption, table=table)
 
 
 def what_matters_and_how(model: Model, importance: Importance | None, column: int | None) -> Exhibit:
@@ -82,12 +87,16 @@ def what_matters_and_how(model: Model, importance: Importance | None, column: in
 
 def feature_effect(model: Model, column: int) -> Exhibit:
     feature, (values, probabilities) = model.schema.features[column], effect(model.predictor, model.profile, column)
+    if feature.kind == "nominal":
+        places = {code: place for place, code in enumerate(feature.shown_order)}
+        order = np.argsort([places.get(value, len(places)) for value in values.tolist()], kind="stable")
+        values, probabilities = values[order], probabilities[order]
     texts = [cell_text(feature, value) for value in values]
-    tips = [f"{feature.name} = {text}: {percent(p)}" for text, p in zip(texts, probabilities, strict=True)]
+    tips = [f"{feature.title} = {text}: {percent(p)}" for text, p in zip(texts, probabilities, strict=True)]
     risk = risk_axis(f"Mean probability of {model.schema.event}", round_top(probabilities.max()))
     known = np.flatnonzero(~np.isnan(values))
     caption = (
-        f"The mean probability is that of made-up rows like the training rows, all given one value of {feature.name}."
+        f"The mean probability is that of made-up rows like the training rows, all given one value of {feature.title}."
     )
     if feature.kind == "nominal" or len(known) < 2:
         bars: list[Line | Box | Label] = [
@@ -107,13 +116,13 @@ def feature_effect(model: Model, column: int) -> Exhibit:
         caption += " Points are closer where more training rows lie."
 
     least, most = probabilities.argmin(), probabilities.argmax()
-    answer = f"The mean probability is {percent(probabilities[least])} whatever {feature.name} is."
+    answer = f"The mean probability is {percent(probabilities[least])} whatever {feature.title} is."
     if percent(probabilities[least]) != percent(probabilities[most]):
         answer = (
-            f"The mean probability is lowest, {percent(probabilities[least])}, where {feature.name} is {texts[least]}, "
-            f"and highest, {percent(probabilities[most])}, where it is {texts[most]}."
+            f"The mean probability is lowest, {percent(probabilities[least])}, where {feature.title} is "
+            f"{texts[least]}, and highest, {percent(probabilities[most])}, where it is {texts[most]}."
         )
-    return Exhibit(f"How the probability changes with {feature.name}", (answer,), caption, Chart([panel]))
+    return Exhibit(f"How the probability changes with {feature.title}", (answer,), caption, Chart([panel]))
 
 
 def _value_axis(feature: Feature, values: np.ndarray) -> Axis:
@@ -122,4 +131,4 @@ def _value_axis(feature: Feature, values: np.ndarray) -> Axis:
     if feature.kind == "date" or feature.unit:
         nearest = values[np.abs(values[:, None] - np.linspace(values[0], values[-1], 7)[1::2]).argmin(axis=0)]
         ticks = {float(value): cell_text(feature, value) for value in nearest}
-    return Axis(feature.label or feature.name, span(values), ticks)
+    return Axis(feature.title, span(values), ticks)

@@ -27,7 +27,7 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
     order = np.argsort(-np.abs(contributions), kind="stable")[: np.count_nonzero(np.abs(contributions) > 1e-12)]
     n_drawn = len(order) if len(order) <= _MOST_DRAWN else _MOST_DRAWN - 1
     steps = [
-        (wrapped(schema.features[at].name, 24, 1), wrapped(cell_text(schema.features[at], rows[0, at]), 20, 1), at)
+        (wrapped(schema.features[at].title, 24, 1), wrapped(cell_text(schema.features[at], rows[0, at]), 20, 1), at)
         for at in order[:n_drawn]
     ]
     named = [(f"{name} = {value}", float(contributions[at])) for name, value, at in steps]
@@ -50,7 +50,8 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
 
 def _cautions(model: Model, rows: np.ndarray) -> list[str]:
     found = find_drift(model.schema, model.profile, rows)
-    unlike = [f"{drift.feature} is {'a ' * (drift.kind == 'new category')}{drift.kind}" for drift in found]
+    titles = {feature.name: feature.title for feature in model.schema.features}
+    unlike = [f"{titles[drift.feature]} is {'a ' * (drift.kind == 'new category')}{drift.kind}" for drift in found]
     return [f"Take care: this row is unlike the training rows, as {listing(unlike)}."] if found else []
 
 

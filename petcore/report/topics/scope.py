@@ -92,7 +92,16 @@ def assess(source: Source, selection: Selection) -> Assessment:
 
 
 def findings(source: Source, dataset: str = "") -> list[str]:
-    """What bears on the results: what was found in reading the tables, and in splitting their rows."""
+    """What bears on the results, in the data set and in its test tables."""
+    found = own_findings(source, dataset)
+    if isinstance(source, Study):
+        for test in dict.fromkeys(arm.design.test_table for arm in source.file.plan.arms if arm.dataset == dataset):
+            found += [f"In {test}: {text}" for text in source.file.descriptions[test].origin.findings] if test else []
+    return found
+
+
+def own_findings(source: Source, dataset: str) -> list[str]:
+    """What was found in reading the data set, and in splitting its rows."""
     if isinstance(source, Assessment):
         markers = [
             f"{name} leaves 0 to 1, so it is judged as a raw marker, by its ranking alone. If it is a percentage, "
@@ -102,8 +111,6 @@ def findings(source: Source, dataset: str = "") -> list[str]:
         return [*source.table().origin.findings, *markers]
     found = list(source.descriptions[dataset].origin.findings)
     for view in (view for view in map(source.under, source.designs) if dataset in view.plan.datasets):
-        if test := view.plan.design.test_table:
-            found += [f"In {test}: {text}" for text in view.tested(dataset).origin.findings]
         warnings = [each for each in cautions(view, dataset) if each.level == "warning" and each.name != "constant"]
         found += [each.public or each.sentence for each in warnings]
     return list(dict.fromkeys(found))

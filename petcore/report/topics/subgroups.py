@@ -50,17 +50,18 @@ def subgroups(source: Source, selection: Selection) -> Exhibit:
     if not (columns := data.with_role("subgroup") | sites):
         raise NothingToShow("No subgroups were named. Choose some in the Data step, or with --subgroups, and run.")
     found = {name: by_subgroup(part.evidence, learner, data.labels, column) for name, column in columns.items()}
+    titles = {name: column.feature.title for name, column in columns.items()}
     p, tested, style = differences(found), data.labels[part.evidence.tested(learner)], part.styles[learner]
     overall = {measure: part.evidence.estimate(measure, learner) for measure in CORE_MEASURES}
     rows, answer = [_Row("All", overall, INK, len(tested), tested.sum())], []
     for name, groups in found.items():
         largest = [each.name for each in sorted(groups, key=lambda each: -each.n_rows)[:_MOST_DRAWN]]
-        for each in groups:
+        for each in (each for each in groups if each.n_rows >= FEWEST_SHOWN):
             sizes = (each.n_rows, each.n_positive, not each.large_enough)
-            rows.append(_Row(f"{name}: {each.name}", each.estimates, style, *sizes, drawn=each.name in largest))
+            rows.append(_Row(f"{titles[name]}: {each.name}", each.estimates, style, *sizes, drawn=each.name in largest))
         answer.append(_verdict(groups, {measure: p[name, measure] for measure in COMPARED if (name, measure) in p}))
         if name in sites or sum(each.large_enough for each in groups) >= _FEWEST_SITES:
-            pooled_rows, sentence = _pooled(name, groups)
+            pooled_rows, sentence = _pooled(titles[name], groups)
             rows, answer[-1] = rows + pooled_rows, f"{answer[-1]} {sentence}"
 
     measures = {measure.name: measure for measure in CORE_MEASURES}
@@ -77,8 +78,8 @@ def subgroups(source: Source, selection: Selection) -> Exhibit:
         "class, "
         "too few to judge. Among many intervals some miss by chance, so differences are tested together."
     )
-    if any(row.too_small and np.isnan(row.n_positive) for row in rows):
-        caption += f" A subgroup of under {FEWEST_SHOWN} rows gets no figures, which would be a few people's records."
+    if any(each.n_rows < FEWEST_SHOWN for groups in found.values() for each in groups):
+        caption += f" A subgroup of under {FEWEST_SHOWN} rows is left out, since it would show a few people's records."
     if len(drawn) < len(rows):
         caption += f" Only the {_MOST_DRAWN} largest of a column are drawn; the table has all."
     return Exhibit(
@@ -87,22 +88,22 @@ def subgroups(source: Source, selection: Selection) -> Exhibit:
         caption,
         Chart([_forest(measure, drawn) for measure in COMPARED], len(COMPARED)),
         replace(table, frame=frame, minor=("too_small",)),
-        leads=tuple(f"By {name}" for name in found),
+        leads=tuple(f"By {title}" for title in titles.values()),
     )
 
 
 def _verdict(groups: list[Subgroup], p: dict[Measure, float]) -> str:
-    small = [each.name for each in groups if not each.large_enough]
-    sentences = [] if p else ["Fewer than two subgroups are large enough to compare."]
+    small = [each for each in groups if not each.large_enough]
+    sentences = [] if p else ["Fewer than two subgroups were large enough to compare."]
     for measure in (measure for measure in p if p[measure] <= ALPHA):
         judged = [each for each in groups if each.large_enough and each.estimates[measure].error > 0]
         low, *_, high = sorted(judged, key=lambda each: each.estimates[measure].value)
         ends = [f"{fixed(each.estimates[measure].value, 2)} in {each.name}" for each in (low, high)]
-        sentences.append(f"The {_WORDS[measure]} differs by more than chance, from {ends[0]} to {ends[1]}.")
-    sentences = sentences or ["No difference is clear, though the intervals leave room for some."]
+        sentences.append(f"The {_WORDS[measure]} clearly differed, from {ends[0]} to {ends[1]}.")
+    sentences = sentences or ["No difference was clear, although the intervals do not exclude one."]
     if small:
         sentences.append(
-            f"Too small to judge: {listing(small) if len(small) < 5 else f'{len(small)} of {len(groups)}'}."
+            f"Of the {len(groups):,} subgroups, {len(small):,} {'were' if small[1:] else 'was'} too small to compare."
         )
     return " ".join(sentences)
 
@@ -110,7 +111,7 @@ def _verdict(groups: list[Subgroup], p: dict[Measure, float]) -> str:
 def _pooled(column: str, sites: list[Subgroup]) -> tuple[list[_Row], str]:
     pooled = {measure: found for measure in COMPARED if (found := pool_sites(measure, sites))}
     if not pooled:
-        return [], f"It takes three that are large enough to say what to expect at a new {column}."
+        return [], f"A prediction interval for a new {column} requires three that are large enough."
     rows = [
         _Row(
             f"Pooled over {column}", {measure: each.mean for measure, each in pooled.items()}, replace(INK, marker="D")
@@ -123,7 +124,7 @@ def _pooled(column: str, sites: list[Subgroup]) -> tuple[list[_Row], str]:
         f"{_WORDS[m]} {fixed(each.new_site.low, 2)} to {fixed(each.new_site.high, 2)}" for m, each in pooled.items()
     ]
     n_sites = max(each.n_sites for each in pooled.values())
-    return rows, f"Judging by {n_sites} of them, the range to expect at a new {column} is: {listing(ranges)}."
+    return rows, f"From {n_sites} of them, the 95% prediction intervals for a new {column} were: {listing(ranges)}."
 
 
 def _forest(measure: Measure, rows: list[_Row]) -> Panel:

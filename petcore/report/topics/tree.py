@@ -86,7 +86,8 @@ def tree(study: Study, selection: Selection) -> Exhibit:
     answer = "This tree is a single leaf: it makes no test, and gives every row the same probability."
     if (n_leaves := len(checked.leaves)) > 1:
         depth = counted(max(node.depth for node in nodes), "test")
-        answer = f"This tree has {n_leaves:,} leaves, is at most {depth} deep, and tests {nodes[0].feature} first."
+        first = next(feature for feature in part.schema.features if feature.name == nodes[0].feature)
+        answer = f"This tree has {n_leaves:,} leaves, is at most {depth} deep, and tests {first.title} first."
     caption = boxes_caption(part.schema.event)
     if study.learners[selection.learner].can(Ability.ALL_LEAVES):
         caption += " A CFT predicts a weighted mean of all its leaves."

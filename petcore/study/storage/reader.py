@@ -1,10 +1,12 @@
 """A study as scripts and topics see it: one design at a time."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 
 from petcore.data.dataset import Dataset
@@ -12,6 +14,7 @@ from petcore.data.packing import Description
 from petcore.designs.design import Design
 from petcore.errors import PetError, unknown
 from petcore.files import reporting, user_path
+from petcore.study.labels import Labels
 from petcore.study.plan import Arm, Plan
 from petcore.study.records import FitKey, StoredLearner
 from petcore.study.splits import Rows, draw_rows
@@ -70,6 +73,17 @@ class Study:
 
     def refresh(self) -> None:
         self.file.refresh()
+        with suppress(msgspec.ValidationError):  # a choice may be of any type
+            if (labels := msgspec.convert(self.choices().get("labels", {}), Labels)) != self.file.labels:
+                self.file.relabel(labels)
+
+    def relabel(self, **keywords: Any) -> None:
+        """Change how columns and the outcome are shown, until the next `refresh`. The file is not changed.
+
+        The keywords are `label`, `unit`, `order`, `event`, `positive_name` and `negative_name`, as in `load_dataset`.
+        """
+        file = self.file
+        file.relabel(file.labels.edited(file.descriptions.values(), keywords, len(file.plan.datasets)))
 
     def failures(self) -> list[str]:
         """A sentence for each fit that failed when it was last tried."""
@@ -223,4 +237,6 @@ def open_study(path: str | os.PathLike[str]) -> Study:
             raise PetError(f"{path} is a folder, not a study.")
         if not file.is_file():
             raise PetError(f"There is no study at {path}.")
-    return Study(StudyFile(file.absolute()))
+    study = Study(StudyFile(file.absolute()))
+    study.refresh()
+    return study

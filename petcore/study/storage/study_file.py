@@ -15,6 +15,7 @@ from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.designs.registry import design_from_json
 from petcore.errors import PetError
+from petcore.study.labels import Labels
 from petcore.study.plan import Arm, Plan
 from petcore.study.records import FitKey, StoredLearner
 from petcore.study.splits import Tables
@@ -40,6 +41,7 @@ class StudyFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.plan_checksum: int | None = None
+        self.labels = Labels()
         self._fits = np.empty((0, len(format3.FIT_COLUMNS)))  # the fit with id n is on line n − 1
         self._last_checksum: int | None = None
         self._later_metrics: dict[str, list[float]] = {}
@@ -91,9 +93,17 @@ class StudyFile:
         self.plan = Plan(repeats, tuple(self.learners), seed, scores)
         integrity.check_plan(self.plan, len(arms), self.descriptions)
         self.arm_ids = {arm: number for number, arm in enumerate(repeats)}
+        self._frame, self._described = None, dict(self.descriptions)
+        for own, test in {(arm.dataset, arm.tested) for arm in repeats if arm.design.test_table}:
+            self._described[test] = Labels.of(self.descriptions[own].columns).applied(self.descriptions[test])
+        self.relabel(self.labels)
+
+    def relabel(self, labels: Labels) -> None:
+        """From now on the tables have these labels. The file is not changed."""
+        self.labels = labels
+        self.descriptions = {name: labels.applied(about) for name, about in self._described.items()}
         self._datasets: dict[str, Dataset] = {}
         self._tables: dict[tuple[str, Design], Tables] = {}
-        self._frame = None
 
     def _read_new_fits(self, connection: sqlite3.Connection) -> None:
         query = "SELECT * FROM fits WHERE id > ? ORDER BY id"

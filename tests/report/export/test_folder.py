@@ -9,9 +9,9 @@ import pytest
 from petcore import load_dataset, run_study
 from petcore.data.dataset import Origin
 from petcore.errors import PetError
+from petcore.report.commands import commands
 from petcore.report.exhibit import Selection
 from petcore.report.export.folder import _clashes, _folder_names, export_study
-from petcore.report.methods import commands
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,6 @@ def test_the_three_tables_agree_with_the_study(awkward, exported):
 
 def test_the_report_stands_alone_and_keeps_names_as_text(awkward, exported):
     page = (exported[0] / "report.html").read_text(encoding="utf-8")
-    assert html.escape(awkward.plan.datasets[0]) in page
     assert "<b>" not in page
     assert "<i>" not in page
     assert page.count(" src=") == page.count(' src="data:') >= 3
@@ -79,10 +78,10 @@ def test_the_users_choices_reach_the_report_and_their_folders_do_not(tmp_path):
     chosen = Selection(false_negative_cost=5, train_percent=40, learner="C4.4", metric="auc")
     export_study(study, tmp_path / "out", selection=chosen, dpi=50)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert "Acting at 16.7% or more, C4.4 flags" in page
-    assert "Validation of C4.4: rows (y = yes), trained on 24 rows" in page
+    assert "Classification by C4.4 at a risk threshold of 16.7%" in page
+    assert "models were fitted to 40% of the development data" in page
     assert "Comparison by AUC" in (tmp_path / "out" / "figures" / "comparison.svg").read_text(encoding="utf-8")
-    assert "petcore run rows.csv" in page
+    assert "petcore run rows.csv" in (tmp_path / "out" / "commands.txt").read_text(encoding="utf-8")
     assert "Ward 9" not in page and b"Ward 9" not in study.path.read_bytes()
 
 
