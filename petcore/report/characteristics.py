@@ -21,7 +21,7 @@ from petcore.report.words import counted, listing, wrapped
 
 MOST_FEATURES = 60  # in the table
 _MOST_CATEGORIES = 8  # of one feature; the rest are counted together. A number with so few values counts as categories
-_FEWEST_NAMED = 5  # rows; a rarer category may be someone's name, or a note
+FEWEST_NAMED = 5  # rows; a rarer category may be someone's name, or a note
 _MOST_PANELS = _MOST_BARS = 6
 _SAMPLE = 20_000  # rows that rank the features
 
@@ -97,7 +97,7 @@ def _describe(columns: list[SideColumn], *, is_by_outcome: bool) -> Iterator[lis
         ]
         order = [spelled(feature, value) for value in (feature.shown_order if feature.kind == "nominal" else levels)]
         totals = tallies[0] if is_by_outcome else sum(tallies, Counter[str]())
-        common = [name for name, n in totals.most_common(_MOST_CATEGORIES) if n >= _FEWEST_NAMED]
+        common = [name for name, n in totals.most_common(_MOST_CATEGORIES) if n >= FEWEST_NAMED]
         yield [feature.title]
         yield from (row(INDENT + name, [each.pop(name, 0) for each in tallies]) for name in order if name in common)
         if any(tallies):
@@ -117,7 +117,7 @@ def _count(n: int, n_rows: int) -> str:
 
 
 def _quartiles(feature: Feature, values: np.ndarray) -> str:
-    if len(values) < _FEWEST_NAMED:
+    if len(values) < FEWEST_NAMED:
         return ""
     low, middle, high = (_value(feature, value) for value in np.quantile(values.astype(float), [0.25, 0.5, 0.75]))
     return f"{middle} ({low} to {high})"

@@ -8,10 +8,11 @@ from petcore.analysis.study_evidence import whole
 from petcore.analysis.verdicts.advice import judge_more_rows
 from petcore.designs.by_time import ByTime
 from petcore.errors import PetError
+from petcore.models.model import Model
 from petcore.report import performance
 from petcore.report.account import Account, of_scores, of_study
 from petcore.report.cells import percent, with_interval
-from petcore.report.characteristics import MOST_FEATURES, by_outcome, characteristics, flow_of_rows
+from petcore.report.characteristics import FEWEST_NAMED, MOST_FEATURES, by_outcome, characteristics, flow_of_rows
 from petcore.report.document import Block, Document, Figure, Paragraph, Section, TableBlock, sentences
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.methods import comparison_methods, description, methods
@@ -137,12 +138,21 @@ def _specification(account: Account, study: Study, learner: str) -> Iterator[Blo
     yield Paragraph(description(stored))
     if stored.variant and stored.runs_by_name and has_formula(stored.variant):
         yield Paragraph(f"It was fitted to all {len(account.data):,} observations of the development data.")
-        yield from _shown(formula(final_model(study, account.data.name, learner), _MOST_TERMS))
+        yield from _shown(formula(_without_rare_names(final_model(study, account.data.name, learner)), _MOST_TERMS))
     elif not stored.is_score:
         yield Paragraph(
             "The model cannot be printed as an equation. To be usable by others it should accompany the article as a "
             "file, fitted to all the development data."
         )
+
+
+def _without_rare_names(model: Model) -> Model:
+    features = list(model.schema.features)
+    for column, counts in model.profile.counts.items():
+        named = zip(features[column].categories, counts, strict=True)
+        names = (name if n >= FEWEST_NAMED else f"rare category {code}" for code, (name, n) in enumerate(named, 1))
+        features[column] = replace(features[column], categories=tuple(names))
+    return replace(model, schema=replace(model.schema, features=tuple(features)))
 
 
 def _model(account: Account, study: Study) -> Iterator[Block]:

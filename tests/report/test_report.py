@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from petcore import analyse, open_study, run_study
+from petcore import analyse, load_dataset, open_study, run_study
 from petcore.cli import main
 from petcore.errors import PetError
 from petcore.report.commands import commands
@@ -38,9 +38,10 @@ def study(tmp_path_factory):
     for name, rows in {"here": HERE, "elsewhere": ELSEWHERE, "abroad": ABROAD}.items():
         rows.to_csv(folder / f"{name}.csv", index=False)
     options = {"learners": ["LogisticRegression", "ShrunkTree"], "train_sizes": [100], "repeats": 1, "folds": 3}
-    options |= {"scores": ["p_old"], "subgroups": ["sex"], "where": "age >= 30", "label": {"sex": "Sex"}}
+    options |= {"scores": ["p_old"], "subgroups": ["sex"]}
+    data = load_dataset(folder / "here.csv", scores=["p_old"], where="age >= 30", label={"sex": "Sex"})
     tests = [folder / "elsewhere.csv", folder / "abroad.csv"]
-    return run_study(folder / "here.csv", folder / "s.petlab", test=tests, **options)
+    return run_study(data, folder / "s.petlab", test=tests, **options)
 
 
 @pytest.fixture(scope="module")

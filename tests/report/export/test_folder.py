@@ -48,8 +48,9 @@ def test_the_report_stands_alone_and_keeps_names_as_text(awkward, exported):
 def test_word_holds_what_the_html_does(exported):
     page, word = (exported[0] / "report.html").read_text(encoding="utf-8"), docx.Document(exported[0] / "report.docx")
     text = " ".join(html.unescape(re.sub("<[^>]+>", "", page)).split())
-    assert [p.text for p in word.paragraphs if " ".join(p.text.split()) not in text] == []
-    assert (len(word.inline_shapes), len(word.tables)) == (page.count("<img"), page.count("<table"))
+    others = [p.text for p in word.paragraphs if " ".join(p.text.split()) not in text]
+    assert all(caption.endswith("(continued).") for caption in others)
+    assert (len(word.inline_shapes), len(word.tables) - len(others)) == (page.count("<img"), page.count("<table"))
 
 
 def test_one_clash_stops_it_before_anything_is_written(awkward, tmp_path):
@@ -73,7 +74,7 @@ def test_each_data_set_gets_a_folder_of_its_own():
 def test_the_users_choices_reach_the_report_and_their_folders_do_not(tmp_path):
     (tmp_path / "Patients of Ward 9").mkdir()
     table = tmp_path / "Patients of Ward 9" / "rows.csv"
-    table.write_text("x,y\n" + "".join(f"{x % 17},{'yes' if x % 17 > 11 else 'no'}\n" for x in range(60)))
+    table.write_text("x,y\n" + "".join(f"{x % 17},{'yes' if x % 17 + x % 5 * 3 > 17 else 'no'}\n" for x in range(60)))
     study = run_study(table, tmp_path / "s.petlab", learners="C4.4,C4.5P", train_sizes=[40, 80], repeats=2)
     chosen = Selection(false_negative_cost=5, train_percent=40, learner="C4.4", metric="auc")
     export_study(study, tmp_path / "out", selection=chosen, dpi=50)
