@@ -14,6 +14,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from petcore.data.classes import with_classes
 from petcore.data.dataset import Dataset, loses_digits
 from petcore.data.schema import Schema, Spellings
 from petcore.errors import PetError
@@ -40,12 +41,13 @@ _CONVERTERS: dict[str, Callable[[pd.Series], pd.Series]] = {
 
 
 class PETClassifier(ClassifierMixin, BaseEstimator):
-    """Any of PET Lab's learners, for an outcome with two classes.
+    """Any of PET Lab's learners, for an outcome with any number of classes.
 
     learner: a name such as "PETBlend", "PETForest", "ShrunkTree", "CalibratedCFT" or "C4.4".
     trees, ..., recalibrate: the learner's settings. None keeps its default; one that it lacks is an error.
     random_state: an integer is the `seed` of `petcore.fit`, and gives the same probabilities.
 
+    With more than two classes, one model is fitted for each against the rest, and their probabilities are normalised.
     An array holds numbers. In a DataFrame the dtypes decide: categorical, text and boolean columns are nominal, and
     numbers, dates and durations are numeric. Any cell may be missing, and a new category acts as an average one.
 
@@ -84,7 +86,6 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
         tags.input_tags.allow_nan = True
         return tags
 
@@ -99,7 +100,10 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         reader = ColumnReader(read_frame(self._typed(frame)))
         columns = reader.all(dict.fromkeys(reader.table.columns), Choices()).values()
         schema = Schema(tuple(map(reader.feature, columns)), "y", "1", "0", Spellings(exact_labels=True))
-        data = Dataset("X", schema, np.column_stack([c.values for c in columns]), labels, np.arange(1, len(frame) + 1))
+        values = np.column_stack([column.values for column in columns])
+        data = Dataset("X", schema, values, labels == 1, np.arange(1, len(frame) + 1))
+        if len(classes) > 2:
+            data = with_classes(data, labels, [str(place) for place in range(len(classes))])
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -109,7 +113,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """(n_rows, 2), in the order of `classes_`."""
+        """(n_rows, n_classes), in the order of `classes_`."""
         check_is_fitted(self, "classes_")
         frame, model = self._typed(self._frame(X, reset=False)), self._model
         frame.columns = [feature.name for feature in model.schema.features]
@@ -117,8 +121,8 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         rows = model.read(frame, as_it_is=True)
         for note in rows.notes if isinstance(X, pd.DataFrame) else ():
             warnings.warn(note, stacklevel=2)
-        second = model.predict(rows.data)
-        return np.column_stack([1 - second, second])
+        found = model.predict(rows.data)
+        return found if found.ndim == 2 else np.column_stack([1 - found, found])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The likelier class; the first on a tie."""
@@ -142,15 +146,14 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _outcome(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The two classes, and each row's place among them. The messages are worded as scikit-learn's checks require."""
+    """The classes, and each row's place among them. The messages are worded as scikit-learn's checks require."""
     y = column_or_1d(y, warn=True)
     if pd.isna(y).any():
         raise PetError("Input y contains NaN. Leave out the rows whose outcome is missing.")
     check_classification_targets(check_array(y, ensure_2d=False, dtype=None, input_name="y"))
     classes, labels = np.unique(y, return_inverse=True)
-    if len(classes) != 2:
-        found = "one class" if len(classes) == 1 else f"{len(classes)} classes"
-        raise PetError(f"Only binary classification is supported, but y has {found}.")
+    if len(classes) < 2:
+        raise PetError("At least two classes are needed, but y has one class.")
     return classes, labels
 
 

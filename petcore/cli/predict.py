@@ -25,15 +25,20 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "predict",
         help="score new rows",
-        description="Write NEW_ROWS again with a `probability` column. The options for reading a table apply to DATA "
-        "or, with a MODEL, those for spelling and layout to NEW_ROWS.",
+        description="Write NEW_ROWS again with a `probability` column, or a `probability_LABEL` for each of several "
+        "classes. The options for reading a table apply to DATA or, with a MODEL, those for spelling and layout to "
+        "NEW_ROWS.",
     )
     parser.add_argument("data", metavar="MODEL|DATA", help="NAME.petmodel; or a table to train --learner on")
     parser.add_argument(
         "new_rows", type=user_path, metavar="NEW_ROWS", help="a file with the training table's features"
     )
     parser.add_argument("--out", required=True, type=user_path, metavar="CSV")
-    parser.add_argument("--explain", action="store_true", help="add `base`, and what each feature adds to it")
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="add `base`, and what each feature adds to it; with several classes, for the likeliest or for --positive",
+    )
     add_decision_option(parser)
     parser.add_argument("--learner", metavar="NAME", help="with DATA: such as PETForest or RDTF[trees=100]")
     parser.add_argument("--seed", type=int, metavar="N", help="with DATA (default: 0)")
@@ -53,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
     is_saved = is_model_name(args.data) or args.learner is None
     model = _open(args) if is_saved else train_on(load_training_table(args), args)
     layout = import_choices(args) if is_saved else {"all_rows": args.all_rows}
+    explained = _explained_class(model, layout.pop("positive", None) if is_saved else args.positive)
     rows = model.read(args.new_rows, args.match or (), args.without or (), **layout)
     if args.decide_at is not None:
         model = replace(model, threshold=args.decide_at)
@@ -62,13 +68,22 @@ def run(args: argparse.Namespace) -> None:
         scored = score_rows(model, rows, progress)
     with _showing("Explaining" if args.explain else "Writing") as progress:
         result, *notes = write_scored(
-            scored, args.out, overwrite=args.overwrite, explain=args.explain, progress=progress
+            scored, args.out, overwrite=args.overwrite, explain=args.explain, positive=explained, progress=progress
         )
     for note in notes:
         print(f"{args.new_rows.name}: {note}", file=sys.stderr)
     print(result)
-    if is_saved and has_outcomes(rows):
+    if is_saved and has_outcomes(rows) and not model.schema.classes:
         print(_offer(args, model, rows, free_name("probability", rows.table.columns)), file=sys.stderr)
+
+
+def _explained_class(model: "Model", positive: str | list[str] | None) -> str | None:
+    if not (positive and model.schema.classes):
+        return None
+    first, *more = [positive] if isinstance(positive, str) else positive
+    if more:
+        raise PetError("One class is explained at a time, so give --positive once.")
+    return model.for_class(first).schema.positive
 
 
 def _offer(args: argparse.Namespace, model: "Model", rows: "NewRows", column: str) -> str:
@@ -102,6 +117,8 @@ def _open(args: argparse.Namespace) -> "Model":
             "--threshold defines the outcome of a training table, and this model is trained already. "
             f"To decide from the probability, give --decide-at {args.threshold:g}."
         )
+    if model.schema.classes and args.explain:
+        choices.pop("positive", None)  # which names the class to explain
     for key in ("learner", "seed", *choices):
         if getattr(args, key) is not None and key not in _OF_ONE_FILE:
             raise PetError(f"--{key.replace('_', '-')} is for training, and {args.data} is trained already.")

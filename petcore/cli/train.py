@@ -58,8 +58,8 @@ def run(args: argparse.Namespace) -> None:
     model.save(args.out, overwrite=args.overwrite)
     card = model.card
     print(
-        f"Saved {args.out}: {model.name}'s probability of {model.schema.event}, trained on {card.n_rows:,} rows, "
-        f"of which {card.n_positive:,} are positive."
+        f"Saved {args.out}: {model.name}'s probability of {model.schema.subject}, trained on {card.n_rows:,} rows"
+        + ("." if model.schema.classes else f", of which {card.n_positive:,} are positive.")
         + ("" if model.threshold is None else f" It decides at {model.threshold:g}.")
     )
 
@@ -84,7 +84,9 @@ def _from_study(args: argparse.Namespace) -> "Model":
     ):
         if name not in known:
             raise unknown(f"{what} of this study called", name, known)
-    model = replace(final_model(study, dataset, args.learner), threshold=saved_selection(study).threshold)
+    model = final_model(study, dataset, args.learner)
+    if not model.schema.classes:
+        model = replace(model, threshold=saved_selection(study).threshold)
     return with_record(model, study, dataset, held_out_importance(study, dataset, args.learner))
 
 

@@ -142,7 +142,7 @@ class Dataset:
         digest.update(
             np.where(np.isnan(self.values), np.inf, self.values + 0).astype("<f4").tobytes()
         )  # one NaN, one 0
-        digest.update(self.labels.tobytes())
+        digest.update((self.labels if self.classes is None else self.classes.astype("<i4")).tobytes())
         if self.groups is not None:
             digest.update(self.groups.astype("<i4").tobytes())
         return digest.hexdigest()
@@ -180,6 +180,14 @@ class Dataset:
     def classes(self) -> np.ndarray | None:
         """With several classes: each row's place in `schema.classes`, as a float."""
         return self._outcome_column("class")
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        """What splits are stratified by: the labels or, with several classes, 0 for the commonest and so on up."""
+        if self.classes is None:
+            return self.labels
+        codes = self.classes.astype(int)
+        return np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """The given rows (positions or a mask), with the same features, categories and positive class."""

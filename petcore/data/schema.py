@@ -153,7 +153,16 @@ class Schema:
         if by_horizon := self.outcome.by_horizon:
             is_flag = self.positive_name.lower() in ("1", "yes", "true")
             event = f"{self.target if is_flag else event} within {by_horizon.period}"
-        return self.names.event or event
+        return event if self.classes else self.names.event or event
+
+    @property
+    def subject(self) -> str:
+        """As `event`, but for all that a model predicts. With several classes, `event` is only one of them."""
+        return (
+            f"each of the {len(self.classes)} classes of {self.names.event or self.target}"
+            if self.classes
+            else self.event
+        )
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -116,8 +116,12 @@ class Design(ABC):
 
 def check_both_classes(data: Dataset) -> None:
     """Each class must be able to stand on both sides of a split."""
-    for label, name in ((1, data.positive), (0, data.negative)):
-        rows = data.labels == label
+    names = data.negative, data.positive
+    if data.classes is not None:  # any but the commonest may be absent from one side
+        commonest = data.schema.classes[int(data.classes[data.strata.argmin()])]
+        names = commonest, f"not {commonest}"
+    for label in (1, 0):
+        name, rows = names[label], (data.strata > 0) == label
         if rows.sum() < 2:
             raise PetError(
                 f"{data.name}: the class '{name}' has {rows.sum()} row(s), and a split needs two: "

@@ -27,7 +27,7 @@ class Folds(HeldOut):
         return self.k
 
     def hold_out(self, data: Dataset, seed: int, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
-        units = Units.of(data.labels, data.groups)
+        units = Units.of(data.strata, data.groups)
         drawn = shuffled(len(units.sizes), derive_seed(seed, repeat, "folds"))
         # Units with positives are dealt first, and large ones before small, so that both spread evenly.
         order = drawn[np.lexsort((-units.sizes[drawn], -units.strata[drawn]))]

@@ -28,7 +28,7 @@ class HeldOut(Design):
         train, test = self.hold_out(data, seed, repeat, fold)
         groups = None if data.groups is None else data.groups[train]
         rows = np.flatnonzero(train)
-        train[rows] = subsample(data.labels[rows], groups, derive_seed(seed, repeat, fold, "subsample"), train_percent)
+        train[rows] = subsample(data.strata[rows], groups, derive_seed(seed, repeat, fold, "subsample"), train_percent)
         return Split.of(train, test)
 
     def learner_seed(self, data: Dataset, seed: int, repeat: int, fold: int, train_percent: float) -> int:
@@ -41,14 +41,16 @@ class HeldOut(Design):
 
 def check_learnable(data: Dataset, train: np.ndarray, which: str) -> None:
     """`which` names the rows of the mask `train`."""
+    if data.classes is not None and len(np.unique(data.classes[train])) > 1:
+        return
     for label, name in ((1, data.positive), (0, data.negative)):
         if not (data.labels[train] == label).any():
             raise PetError(f"{data.name}: none of {which} is of the class '{name}', so there is nothing to learn.")
 
 
 def one_class_note(data: Dataset, test: np.ndarray, which: str) -> list[str]:
-    labels = data.labels[test]
+    labels = (data.labels if data.classes is None else data.classes)[test]
     if labels.min() < labels.max():
         return []
-    name = data.positive if labels[0] else data.negative
+    name = (data.schema.classes or (data.negative, data.positive))[int(labels[0])]
     return [f"All of {which} are of the class '{name}', so the AUC and the calibration line are undefined."]

@@ -6,7 +6,7 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.designs.design import Design, Split, check_both_classes, check_percent
-from petcore.designs.sampling import Units, rounded_share, shuffled
+from petcore.designs.sampling import Units, by_stratum, rounded_share, shuffled
 from petcore.errors import PetError
 from petcore.learners.training import derive_seed
 
@@ -25,9 +25,7 @@ class RandomSplit(Design):
         if data.groups is not None:
             return Split.of(*_split_groups(data, data.groups, shuffle_seed, train_percent, self.test_percent))
         train, test = np.zeros((2, len(data)), bool)
-        order = shuffled(len(data), shuffle_seed)
-        positive = data.labels[order] == 1
-        for rows in (order[positive], order[~positive]):
+        for rows in by_stratum(shuffled(len(data), shuffle_seed), data.strata):
             n_train = _share(len(rows), train_percent)
             n_test = len(rows) - n_train if self.test_percent is None else _share(len(rows), self.test_percent)
             train[rows[: min(n_train, len(rows) - n_test)]] = test[rows[-n_test:]] = True
@@ -76,8 +74,8 @@ def _split_groups(
     data: Dataset, groups: np.ndarray, seed: int, train_percent: float, test_percent: float | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Line the groups up so that every stretch is about stratified, then cut nearest to the sizes asked for."""
-    units = Units.of(data.labels, groups)
-    group, sizes, share = units
+    units = Units.of(data.strata, groups)
+    group, sizes, share = units[:3]
     drawn = shuffled(len(sizes), seed)
     place = units.places(drawn)
     first, last = _with_both_classes(drawn, share[drawn])

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from petcore.data.classes import yes_no_tables
 from petcore.data.dataset import Dataset
 from petcore.data.weights import training_weights
 
@@ -89,7 +90,13 @@ class Training:
 
     def clock(self) -> float:
         """Seconds that count shared work each time it is used, so a learner is timed as if it ran alone."""
-        return time.perf_counter() + self._seconds_saved
+        return self._seconds_saved + sum(each._seconds_saved for each in self.by_class) + time.perf_counter()
+
+    @cached_property
+    def by_class(self) -> list["Training"]:
+        """With several classes: these rows, for each class against the rest."""
+        tables = () if self.data.classes is None else yes_no_tables(self.data)
+        return [self.of(data, self.rows, derive_seed(self.seed, n), self.execution) for n, data in enumerate(tables)]
 
     @property
     def labels(self) -> np.ndarray:

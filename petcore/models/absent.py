@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from petcore.data.schema import Schema
+from petcore.learners.meta.each_class import EachClass
 from petcore.learners.training import Execution, Predictor
 from petcore.models.profile import N_QUANTILES, Profile
 from petcore.trees.randomness import permutation
@@ -33,6 +34,8 @@ class AveragingAbsent(Predictor):
 
 
 def averaging_over(names: Collection[str], plain: Predictor, schema: Schema, profile: Profile) -> Predictor:
+    if isinstance(plain, EachClass):
+        return plain.wrapped(lambda part: averaging_over(names, part, schema, profile))
     columns = [at for at, feature in enumerate(schema.features) if feature.name in names]
     shares, stand_ins = (np.arange(_STAND_INS) + 0.5) / _STAND_INS, np.full((_STAND_INS, len(columns)), np.nan)
     for place, at in enumerate(columns):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from petcore.learners.meta.each_class import EachClass, normalised
 from petcore.learners.training import Execution, Predictor, all_cores
 
 Progress = Callable[[int, int], object]  # is told how much is done, and of how much
@@ -20,6 +21,17 @@ def batches(n_items: int, cells_each: int, progress: Progress = silent) -> Itera
     for start in range(0, n_items, step):
         yield slice(start, min(start + step, n_items))
         progress(min(start + step, n_items), n_items)
+
+
+def predict_outcome(predictor: Predictor, values: np.ndarray, progress: Progress = silent) -> np.ndarray:
+    """As `predict_values`, but with several classes there is one more axis, for them all."""
+    if not isinstance(predictor, EachClass):
+        return predict_values(predictor, values, progress)
+    n_parts, columns = len(predictor.parts), []
+    for place, part in enumerate(predictor.parts):
+        columns.append(predict_values(part, values))
+        progress(len(values) * (place + 1) // n_parts, len(values))
+    return normalised(columns)
 
 
 def predict_values(predictor: Predictor, values: np.ndarray, progress: Progress = silent) -> np.ndarray:

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 
+from petcore.data.classes import class_sizes
 from petcore.importing.choices import as_flags
 from petcore.learners.training import Training
 from petcore.models.importance import Importance
@@ -27,6 +28,7 @@ class Card:
     importance: Importance | None = None  # on the study's held-out rows
     updates: tuple[str, ...] = ()  # a sentence for each time that its intercept and slope were updated
     findings: tuple[str, ...] = ()  # what was found in the training table, and bears on the model
+    class_sizes: tuple[int, ...] = ()  # with several classes, the training rows of each
     weighted_rate: float | None = None  # the share of positives, where sampling or censoring gave the rows weights
 
     @property
@@ -48,5 +50,6 @@ class Card:
             day=date.today().isoformat(),
             group=data.schema.recipe.group,
             findings=origin.findings,
+            class_sizes=class_sizes(data, training.rows),
             weighted_rate=None if training.weights is None else training.base_rate,
         )

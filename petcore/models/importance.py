@@ -11,7 +11,7 @@ from petcore.data.schema import Schema
 from petcore.data.weights import weights_of
 from petcore.errors import PetError
 from petcore.learners.training import Predictor, derive_seed
-from petcore.models.batches import predict_values
+from petcore.models.batches import predict_outcome
 from petcore.trees.randomness import permutation
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def measure_importance(predictor: Predictor, data: Dataset, n_shuffled: int = 10
     if n_rows < 2:
         raise PetError("Shuffling a feature takes at least two rows with outcomes.")
     weights = np.ones(n_rows) if (given := weights_of(data)) is None or not given.any() else given / given.mean()
-    losses = (predict_values(predictor, data.values) - data.labels) ** 2
+    losses = _losses(predictor, data.values, data)
     donors = np.array([_donors(n_rows, turn) for turn in range(np.clip(n_shuffled // n_rows, 1, _MOST_SHUFFLES))])
     units = np.arange(n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     n_units = units.max() + 1
@@ -67,7 +67,7 @@ def measure_importance(predictor: Predictor, data: Dataset, n_shuffled: int = 10
     rise, variance = np.empty(n_features), np.empty(n_features)
     for column in range(n_features):
         shuffled[..., column] = data.values[donors, column]
-        rises = ((predict_values(predictor, shuffled) - data.labels) ** 2 - losses) * pairs
+        rises = (_losses(predictor, shuffled, data) - losses) * pairs
         shuffled[..., column] = data.values[:, column]
         rise[column] = rises.mean()
         # A row moves the mean twice: when it takes another's value, and when it gives its own.
@@ -77,6 +77,14 @@ def measure_importance(predictor: Predictor, data: Dataset, n_shuffled: int = 10
     return Importance(
         rise, stdtrit(n_units - 1, 0.975) * np.sqrt(variance), float(np.mean(weights * losses)), data.name
     )
+
+
+def _losses(predictor: Predictor, values: np.ndarray, data: Dataset) -> np.ndarray:
+    """Each row's squared error, which with several classes is summed over them."""
+    probabilities = predict_outcome(predictor, values)
+    if data.classes is None:
+        return (probabilities - data.labels) ** 2
+    return np.square(probabilities - np.eye(len(data.schema.classes))[data.classes.astype(int)]).sum(axis=-1)
 
 
 def _donors(n_rows: int, turn: int) -> np.ndarray:

@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from petcore.data.classes import refuse_classes, schema_for
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
 from petcore.data.weights import check_censoring, is_weighted
 from petcore.errors import PetError
+from petcore.learners.meta.each_class import EachClass, unlearned
 from petcore.learners.meta.recalibration import Recalibrated, recalibrate
 from petcore.learners.meta.unseen import AveragingUnseen
 from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.learners.variants import Variant, parse_variant
 from petcore.models.absent import averaging_over
-from petcore.models.batches import predict_values
+from petcore.models.batches import predict_outcome
 from petcore.models.card import Card
 from petcore.models.explain import Explainer
 from petcore.models.importance import measure_importance
@@ -52,8 +54,26 @@ class Model:
     fell_back: bool = False  # it was to be recalibrated, but the rows were too few
     threshold: float | None = None  # a row with at least this probability is decided to be positive
 
+    def __post_init__(self) -> None:
+        if self.threshold is not None:
+            refuse_classes(self.schema, "A threshold for deciding")
+
     def __repr__(self) -> str:
-        return f"<Model {self.name}: the probability of '{self.schema.positive}'>"
+        what = f"each of {len(self.classes)} classes" if self.schema.classes else f"'{self.schema.positive}'"
+        return f"<Model {self.name}: the probability of {what}>"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """With several classes, those of `predict`'s columns. Otherwise the negative class and the positive."""
+        return self.schema.classes or (self.schema.negative, self.schema.positive)
+
+    def for_class(self, positive: str) -> "Model":
+        """The same model of several classes, with its `predictor` and its explanations turned to this one."""
+        schema = schema_for(self.schema, positive)
+        assert isinstance(self.predictor, EachClass)
+        predictor = replace(self.predictor, positive=self.classes.index(positive))
+        card = replace(self.card, n_positive=self.card.class_sizes[predictor.positive], weighted_rate=None)
+        return replace(self, schema=schema, predictor=predictor, card=card, trained_on=self.profile)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"trained_on": self.profile}  # a pickle holds no copy of the table either
@@ -70,6 +90,8 @@ class Model:
     def core(self) -> Predictor:
         """The predictor without what is wrapped round it: a recalibration, an update, or a way with new categories."""
         predictor = self.predictor
+        if isinstance(predictor, EachClass):
+            predictor = predictor.parts[predictor.positive]
         while isinstance(predictor, Recalibrated | Updated | AveragingUnseen):
             predictor = predictor.plain
         return predictor
@@ -87,18 +109,27 @@ class Model:
     def predict(self, data: "Dataset | pd.DataFrame", *, match: "Matches" = (), without: Names = ()) -> np.ndarray:
         """For each row, the probability (float64) of the class that was positive in training.
 
+        With several classes there is a column for each of `classes`, and a row sums to 1.
+
         match: how to get a feature from these rows' columns, as "glucose = glu_mmol * 18".
         without: features that these rows lack.
         """
         rows = self._read(data, match, without)
-        return predict_values(self.without(rows.origin.without).predictor, rows.values)
+        return predict_outcome(self.without(rows.origin.without).predictor, rows.values)
 
-    def explain(self, data: "Dataset | pd.DataFrame", *, match: "Matches" = (), without: Names = ()) -> "pd.DataFrame":
-        """`base`, then each feature's Shapley contribution. A row sums to its probability."""
+    def explain(
+        self, data: "Dataset | pd.DataFrame", *, match: "Matches" = (), without: Names = (), positive: str | None = None
+    ) -> "pd.DataFrame":
+        """`base`, then each feature's Shapley contribution. A row sums to its probability.
+
+        positive: with several classes, the one whose probability is explained.
+        """
         import pandas as pd
 
-        rows = self._read(data, match, without)
-        explainer = self.without(rows.origin.without).explainer
+        if self.schema.classes and positive is None:
+            raise PetError(f"Name the class to explain, as in positive={self.classes[0]!r}.")
+        rows, model = self._read(data, match, without), self if positive is None else self.for_class(positive)
+        explainer = model.without(rows.origin.without).explainer
         return pd.DataFrame(
             np.insert(explainer.contributions(rows.values), 0, explainer.base, axis=1),
             index=None if isinstance(data, Dataset) else data.index,
@@ -111,6 +142,8 @@ class Model:
         `data` must be rows that the model was not trained on.
         """
         _require_dataset(data)
+        if self.schema.classes or data.schema.classes:
+            data = self._with_own_classes(data)
         positive, negative = self.schema.positive, self.schema.negative
         if positive not in (data.positive, data.negative):
             raise PetError(
@@ -127,6 +160,14 @@ class Model:
                 "Give other rows, or run a study, which measures importance on rows that it holds out."
             )
         return measure_importance(self.without(data.origin.without).predictor, rows).frame(self.schema)
+
+    def _with_own_classes(self, data: Dataset) -> Dataset:
+        """Another table may lack some classes, or have them in another order."""
+        from petcore.importing.judged_rows import with_outcomes
+
+        if not self.schema.classes:
+            refuse_classes(data.schema, "This model")
+        return with_outcomes(self.read(data))
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write a `.petmodel` file, which `load_model` opens. It holds summaries of the rows, not the rows."""
@@ -174,19 +215,29 @@ def check_can_be_saved(learner: str) -> None:
         raise cannot_be_saved(learner)
 
 
-def train(variant: Variant, training: Training) -> Model:
+def _learn(variant: Variant, training: Training) -> tuple[Predictor, bool]:
+    """The predictor, and whether it was to be recalibrated but could not be."""
+    if training.by_class:
+        fits = [(share, False) if (share := unlearned(each)) else _learn(variant, each) for each in training.by_class]
+        schema, (parts, fell_back) = training.data.schema, zip(*fits, strict=True)
+        return EachClass(parts, schema.classes.index(schema.positive)), any(fell_back)
     settings = variant.settings
     method = str(settings.pop("recalibrate"))
     fit_plain = partial(variant.spec.fit, **variant.spec.fixed, **settings)
     plain = fit_plain(training)
     predictor = plain if method == "none" else recalibrate(plain, training, fit_plain, method)
+    return predictor or plain, predictor is None
+
+
+def train(variant: Variant, training: Training) -> Model:
+    predictor, fell_back = _learn(variant, training)
     return Model(
         name=variant.name,
         schema=training.data.schema,
-        predictor=predictor or plain,
+        predictor=predictor,
         card=Card.of(training),
         trained_on=TrainingRows(training.data, training.given_rows),
-        fell_back=predictor is None,
+        fell_back=fell_back,
     )
 
 

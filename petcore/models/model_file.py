@@ -14,6 +14,7 @@ from petcore.data.limits import MAX_BYTES, MAX_COLUMNS
 from petcore.data.schema import Schema
 from petcore.errors import PetError
 from petcore.files import check_writable, reporting, writing
+from petcore.learners.meta.each_class import EachClass
 from petcore.learners.training import Predictor
 from petcore.models.card import Card
 from petcore.models.model import Model, cannot_be_saved
@@ -126,5 +127,6 @@ def _model_from(members: dict[str, bytes]) -> Model:
         parts: dict[str, Any] = {key: decoder.decode(raw, _PARTS[key]) for key, raw in content.items()}
     require(parts.keys() == _PARTS.keys() and decoder.position == len(decoder.arrays), "a part is missing or left over")
     require(parts["threshold"] is None or 0 <= parts["threshold"] <= 1, "the threshold is no probability")
+    require(isinstance(parts["predictor"], EachClass) == bool(schema.classes), "it does not fit its outcome")
     json.dumps(content | schema.to_json(), ensure_ascii=False).encode()  # half a surrogate pair could never be shown
     return Model(schema=schema, trained_on=parts.pop("profile"), **parts)

@@ -19,6 +19,7 @@ from petcore.learners.builtin.network import Network
 from petcore.learners.builtin.pet_blend import Blend
 from petcore.learners.builtin.pet_forest import ForestWithLinear
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
+from petcore.learners.meta.each_class import EachClass
 from petcore.learners.meta.recalibration import Isotonic, Recalibrated, Sigmoid
 from petcore.learners.meta.unseen import STAND_INS, AveragingUnseen, Categories
 from petcore.models.card import Card
@@ -262,6 +263,15 @@ def _updated(updated: Updated, schema: Schema) -> None:
     _within(updated.bound, 1e-15, 0.5)
 
 
+def _each_class(each: EachClass, schema: Schema) -> None:
+    require(len(each.parts) == len(schema.classes), "a class lacks its model")
+    require(each.positive == schema.classes.index(schema.positive), "a class is unknown")
+    for part in each.parts:
+        while hasattr(part, "plain"):
+            part = part.plain
+        require(not isinstance(part, EachClass), "a part is in the wrong place")
+
+
 def _profile(profile: Profile, schema: Schema) -> None:
     n_features = len(schema.features)
     _within(profile.n_rows, 1, 2**31)
@@ -288,13 +298,15 @@ def _profile(profile: Profile, schema: Schema) -> None:
 def _importance(importance: Importance, schema: Schema) -> None:
     for numbers in (importance.rise, importance.margin):
         _array(numbers, np.float64, len(schema.features))
-    _within(np.append(importance.rise, importance.mse), -1, 1)
+    _within(np.append(importance.rise, importance.mse), -2, 2)  # the most that a Brier score over several classes is
     _within(importance.margin, 0, gaps=True)
 
 
 def _card(card: Card, schema: Schema) -> None:
     require(card.n_rows > 0 and 0 <= card.n_positive <= card.n_rows, "its rows do not add up")
     require(0 <= card.base_rate <= 1, "its share of positives is impossible")
+    require(len(card.class_sizes) == len(schema.classes), "its classes do not add up")
+    _within(card.class_sizes, 0, card.n_rows)
 
 
 RECORD_TYPES = {
@@ -324,4 +336,5 @@ RECORD_TYPES = {
     "isotonic": RecordType(Isotonic, _isotonic),
     "recalibrated": RecordType(Recalibrated, _recalibrated),
     "updated": RecordType(Updated, _updated),
+    "each class": RecordType(EachClass, _each_class),
 }

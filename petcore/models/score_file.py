@@ -16,7 +16,7 @@ from petcore.importing import notices
 from petcore.importing.guessing.numbers import read_numbers
 from petcore.importing.labels import Lookup, fold
 from petcore.importing.raw_table import RawTable
-from petcore.models.batches import Progress, batches, predict_values, silent
+from petcore.models.batches import Progress, batches, predict_outcome, silent
 from petcore.models.cell_text import cell_text
 from petcore.models.drift import row_marks
 from petcore.models.model import Model
@@ -47,12 +47,12 @@ _PLAINLY_NO_FORMULA = r"^(-?[0-9.]*$|[\pL\pN])"
 class Scored:
     model: Model
     rows: NewRows
-    probabilities: np.ndarray
+    probabilities: np.ndarray  # with several classes, a column for each
 
 
 def score_rows(model: Model, rows: NewRows, progress: Progress = silent) -> Scored:
     model = model.without(rows.data.origin.without)
-    return Scored(model, rows, predict_values(model.predictor, rows.data.values, progress))
+    return Scored(model, rows, predict_outcome(model.predictor, rows.data.values, progress))
 
 
 def has_outcomes(rows: NewRows) -> bool:
@@ -92,12 +92,14 @@ def write_scored(
     overwrite: bool,
     explain: bool = False,
     flagged_only: bool = False,
+    positive: str | None = None,
     progress: Progress = silent,
 ) -> list[str]:
     """Write the rows as CSV in their file's conventions, each cell as it was typed, and then the new columns.
 
-    `flagged_only` keeps the rows from the threshold up, the likeliest first. Returns a sentence on what was
-    written, then one for each new column whose name was taken.
+    `flagged_only` keeps the rows from the threshold up, the likeliest first. With several classes, `explain` is about
+    the `positive` one, or else each row's likeliest. Returns a sentence on what was written, then one for each new
+    column whose name was taken.
     """
     model, table, probabilities = scored.model, scored.rows.table, scored.probabilities
     chosen: slice | np.ndarray = slice(None)
@@ -107,7 +109,12 @@ def write_scored(
         flagged = [cells.texts().take(chosen) for cells in table.columns.values()]
     probabilities = probabilities[chosen]
     added, n_rows = {"probability": probabilities}, len(probabilities)
-    result = f"Wrote {notices.count(n_rows, 'row')} to {out}, with {model.name}'s probability of {model.schema.event}."
+    result = (
+        f"Wrote {notices.count(n_rows, 'row')} to {out}, with {model.name}'s probability of {model.schema.subject}."
+    )
+    if classes := model.schema.classes:
+        added = {f"probability_{label}": column for label, column in zip(classes, probabilities.T, strict=True)}
+        added["likeliest"] = np.array(classes, object)[probabilities.argmax(axis=1)]
     if model.threshold is not None:
         added["decision"] = decisions(model, probabilities)
         result += f" Flagged, at {model.threshold:.3g} or more: {np.count_nonzero(probabilities >= model.threshold):,}."
@@ -115,13 +122,17 @@ def write_scored(
         added["unusual"] = row_marks(scored.rows.drift, len(table))[chosen]
         result += f" Marked as unusual: {np.count_nonzero(added['unusual']):,}."
     if explain:
-        contributions = model.explainer.contributions(scored.rows.data.values[chosen], progress)
+        if classes:
+            added["explained"] = added["likeliest"] if positive is None else np.full(n_rows, positive, object)
+        base, contributions = _explained(model, scored.rows.data.values[chosen], added.get("explained"), progress)
         if flagged:
             added["reasons"] = _raising_most(model, scored.rows.data.values[chosen], contributions)
-        added["base"] = np.full(n_rows, model.explainer.base)
+        added["base"] = base
         added |= {f"from_{f.name}": part for f, part in zip(model.schema.features, contributions.T, strict=True)}
 
-    names = {name: free_name(name, table.columns) for name in added}
+    names: dict[str, str] = {}
+    for name in added:
+        names[name] = free_name(name, [*table.columns, *names.values()] if classes else table.columns)
     has_header = table.layout.get("header") != 0
     headings = [cells.heading if has_header else name for name, cells in table.columns.items()]
     separator, decimal, encoding = _conventions(table, model)
@@ -134,6 +145,19 @@ def write_scored(
             writer.writerows(zip(*map(_as_text, texts), *new, strict=True))
     renamed = [(name, free) for name, free in names.items() if name != free][:3]
     return [result, *(f"The file has a column '{name}' already, so the new one is '{free}'." for name, free in renamed)]
+
+
+def _explained(
+    model: Model, values: np.ndarray, classes: np.ndarray | None, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's base and contributions. `classes` has the class to explain for each row, if there are several."""
+    if classes is None:
+        return np.full(len(values), model.explainer.base), model.explainer.contributions(values, progress)
+    base, contributions = np.empty(len(values)), np.empty(values.shape)
+    for label in dict.fromkeys(classes):
+        rows = classes == label
+        base[rows], contributions[rows] = _explained(model.for_class(label), values[rows], None, progress)
+    return base, contributions
 
 
 def _conventions(table: RawTable, model: Model) -> tuple[str, str, str]:

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 
 PAPER = "Zhang, Xu, Peng and Buckles (2005)"
+EACH_CLASS = (
+    "One model is fitted for each class against the rest, and a row's probabilities are then scaled to sum to 1."
+)
 # With line and paragraph separators, the marks that reverse the direction of text, and what XML forbids.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # What an interval answers, by the design's kind of evidence.

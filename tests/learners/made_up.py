@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from petcore.data.classes import with_classes
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.schema import ByHorizon, Feature, Recipe, Schema
 from petcore.learners.training import Execution, Training
@@ -49,6 +50,13 @@ def mixed(n_rows, seed=0, gaps=0.1):
     labels = values[:, 0] + 1.5 * (values[:, 2] == 1) + random.normal(size=n_rows) > 1
     values[random.random(values.shape) < gaps] = np.nan
     return dataset(values, labels, [0, 0, 3, 5])
+
+
+def three_classes(n_rows, seed=0, gaps=0.1):
+    """The features of `mixed`. The classes low, mid and high follow the first of them, and have about 50, 35 and 15%."""
+    data = mixed(n_rows, seed, gaps)
+    level = np.nan_to_num(data.values[:, 0]) + np.random.default_rng(seed + 99).normal(0, 0.6, n_rows)
+    return with_classes(data, np.digitize(level, [0, 1.15]), ["low", "mid", "high"])
 
 
 def twins(n_groups, copies=4, grouped=True):

@@ -13,7 +13,7 @@ from petcore.report.topics.registry import TOPICS
 from petcore.report.topics.scope import focus, scope, settle
 from petcore.report.topics.validation import performance, tested_sentence
 from petcore.report.weighting import allowed_for
-from petcore.report.words import counted, listing
+from petcore.report.words import EACH_CLASS, counted, listing
 from petcore.study.storage.reader import Study
 
 
@@ -56,11 +56,16 @@ def card(model: Model) -> Exhibit:
         decision = f"It predicts {schema.event} from a probability of {percent(model.threshold)} up."
     weighted = "" if about.weighted_rate is None else f", allowing for {allowed_for(schema)}"
     untested = "Nothing is known of how well it does. Score a file that has outcomes to find out."
+    outcomes = f"{schema.event} in {about.n_positive:,} ({percent(about.base_rate)}{weighted})"
+    if schema.classes:
+        sizes = zip(schema.classes, about.class_sizes, strict=True)
+        outcomes = f"{schema.target} = {listing([f'{label} in {n_rows:,}' for label, n_rows in sizes], 40)}"
     answer = {
         "Learner": f"{model.name}. {variant.spec.description if variant else ''}".strip()
         + (" There were too few rows to recalibrate it." if model.fell_back else ""),
-        "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {schema.event} in "
-        f"{about.n_positive:,} ({percent(about.base_rate)}{weighted}). {about.credit}".strip(),
+        "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {outcomes}. "
+        f"{about.credit}".strip(),
+        "Classes": EACH_CLASS if schema.classes else "",
         "Needs": f"{listing(_needed(schema), 40)}.",
         "Take care": " ".join(about.findings),
         **about.record,
@@ -72,4 +77,4 @@ def card(model: Model) -> Exhibit:
         "Made": f"On {about.day} by PET Lab {about.version}, with seed {about.seed}.",
     }
     answer = {lead: text for lead, text in answer.items() if text}
-    return Exhibit(f"{model.name}: the probability of {schema.event}", tuple(answer.values()), leads=tuple(answer))
+    return Exhibit(f"{model.name}: the probability of {schema.subject}", tuple(answer.values()), leads=tuple(answer))
