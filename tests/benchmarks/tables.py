@@ -39,16 +39,20 @@ def load(name):
     frame = frame.sample(frac=1, random_state=0)[: table.get("rows", 6000)]
     outcome = frame.pop(table["target"])
     labels = outcome > table["above"] if "above" in table else outcome.isin(table["positive"])
+    return as_dataset(name, frame, labels.to_numpy(), table.get("nominal", []))
+
+
+def as_dataset(name, frame, labels, nominal=()):
     columns, n_categories = [], []
     for column, cells in frame.items():
-        if cells.dtype.kind in "ifb" and column not in table.get("nominal", []):
+        if cells.dtype.kind in "ifb" and column not in nominal:
             columns.append(cells.to_numpy(float))
             n_categories.append(0)
         else:
             codes, categories = pd.factorize(cells, sort=True)
             columns.append(np.where(codes < 0, np.nan, codes))
             n_categories.append(len(categories))
-    return made_up(name, np.column_stack(columns), labels.to_numpy(), n_categories)
+    return made_up(name, np.column_stack(columns), labels, n_categories)
 
 
 def splits(data, train_percent):

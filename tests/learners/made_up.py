@@ -53,7 +53,7 @@ def mixed(n_rows, seed=0, gaps=0.1):
 
 
 def three_classes(n_rows, seed=0, gaps=0.1):
-    """The features of `mixed`. The classes low, mid and high follow the first of them, and have about 50, 35 and 15%."""
+    """The features of `mixed`. The classes follow the first of them, and have about 50, 35 and 15% of the rows."""
     data = mixed(n_rows, seed, gaps)
     level = np.nan_to_num(data.values[:, 0]) + np.random.default_rng(seed + 99).normal(0, 0.6, n_rows)
     return with_classes(data, np.digitize(level, [0, 1.15]), ["low", "mid", "high"])
