@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -47,7 +48,19 @@ class Rows(NamedTuple):
     odds_ratio: float = np.nan  # with a class share: what corrects the odds back to the natural share
 
 
+# The tasks of one split follow each other, so each table remembers its last draw for as long as it lives.
+_last_drawn: WeakKeyDictionary[Dataset, tuple[tuple[object, ...], Rows]] = WeakKeyDictionary()
+
+
 def draw_rows(arm: Arm, tables: Tables, seed: int, repeat: int, fold: int) -> Rows:
+    """The arrays are shared: do not change them."""
+    key, last = (arm, len(tables.tested), seed, repeat, fold), _last_drawn.get(tables.own)
+    if last is None or last[0] != key:
+        last = _last_drawn[tables.own] = key, _draw_rows(arm, tables, seed, repeat, fold)
+    return last[1]
+
+
+def _draw_rows(arm: Arm, tables: Tables, seed: int, repeat: int, fold: int) -> Rows:
     data = tables.own
     train, test = arm.design.split(data, seed, repeat, fold, arm.train_percent)
     if arm.design.test_table:
