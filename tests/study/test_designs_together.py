@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from petcore import PetError, analyse, open_study, run_study
+from petcore import PetError, analyse, load_dataset, open_study, run_study
 from petcore.report.exhibit import Selection
 from petcore.report.export.folder import export_study
 from petcore.report.saved_selection import saved_selection
@@ -117,3 +117,11 @@ def test_an_export_has_every_design(out, tmp_path):
     for home, design in (("designs/3 folds", "3 folds"), ("designs/test Oslo", "test: Oslo"), (".", "test: Oslo")):
         measures = pd.read_csv(folder / home / "validation.csv").query("score == 'C4.4' and measure == 'mse'")
         assert measures["estimate"].iloc[0] == pytest.approx(means[design])
+
+
+@pytest.mark.parametrize("codes", [["1.1", "1.10", "1.2", "2.1"], [f"141790000{digit}" for digit in range(4)]], ids=str)
+def test_sites_are_told_apart_as_they_were_typed_even_when_the_file_is_not_named_again(out, save, codes):
+    file = save(clinic(200).drop(columns=["p_old", "hospital"]).assign(site=codes * 50).to_csv(index=False))
+    run_study(load_dataset(file, target="died", use="site"), out, folds=2, **QUICK)
+    by_site = run_study([], out, split_by_site="site", train_sizes=100, repeats=1).under("site: site")
+    assert by_site.tested("table").with_role("site")["site"].feature.categories == tuple(codes)
