@@ -110,7 +110,7 @@ def test_the_model_is_chosen_internally_or_named_beforehand_and_never_by_the_tes
 
 def test_an_export_has_every_design(out, tmp_path):
     options = {"learners": "C4.4", "train_sizes": 100, "repeats": 1, "folds": 3}
-    study = run_study(clinic(200), out, test={"Oslo": clinic(90, 1)}, **options)
+    study = run_study(unscored(200), out, test={"Oslo": unscored(90, 1)}, **options)
     export_study(study, folder := tmp_path / "export", dpi=72)
     means = pd.read_csv(folder / "summary.csv").set_index("design")["mse"]
     assert dict(means) == pytest.approx(dict(study.scores().groupby("design")["mse"].mean()))

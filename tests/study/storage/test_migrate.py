@@ -102,7 +102,7 @@ def test_every_design_of_format_2_continues_as_release_2_0_continued_it(out, nam
     assert out.read_bytes() == (DESIGNS / f"{name}.petlab").read_bytes()
 
     choices, options = ASKED[name] if names_its_files else (None, {})
-    data = [] if choices is None else load_dataset(DESIGNS / "clinic.csv", target="died", **choices)
+    data = [] if choices is None else load_dataset(DESIGNS / "clinic.csv", target="died", use="p_old", **choices)
     assert_scores(run_study(data, out, train_sizes=[40], repeats=2, **options), recorded)
     study.refresh()
     assert (version(out), study.n_finished) == (3, len(recorded))
@@ -128,7 +128,7 @@ def test_scores_that_format_2_judged_without_training_open():
 
 
 def test_a_design_added_to_format_2_learns_from_the_column_that_the_old_one_split_by(out, tmp_path):
-    data = load_dataset(DESIGNS / "clinic.csv", target="died", ignore="patient")
+    data = load_dataset(DESIGNS / "clinic.csv", target="died", use="p_old", ignore="patient")
     options = {"folds": 2, "train_sizes": [100], "repeats": 1}
     both = run_study(data, shutil.copy(DESIGNS / "site.petlab", out), **options)
     alone = run_study(data, tmp_path / "alone.petlab", learners=both.plan.learners, **options)
