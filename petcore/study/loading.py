@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from petcore.data.catalogue import CATALOGUE, absent, is_available
 from petcore.data.dataset import Dataset
 from petcore.data.extras import without_columns
+from petcore.data.packing import Description
+from petcore.data.schema import Feature
 from petcore.data.synthetic import noise_percent
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
@@ -71,19 +73,31 @@ def load_datasets(
 def _load(source: Source, choices: Mapping[str, Any], stored: StudyFile | None) -> Dataset:
     """A study that is continued keeps its reading of a file, though a later release would guess otherwise, or ask."""
     for name, about in stored.descriptions.items() if stored and isinstance(source, str | os.PathLike) else ():
-        if about.origin.source == Path(str(source)).name and _made(about.origin.choices) == _made(choices):
-            schema = about.schema
-            as_stored = {"target": schema.target, "positive": schema.outcome.positives, "no_group": not about.grouped}
-            as_stored |= {"use": [feature.name for feature in schema.features]}
+        schema, origin = about.schema, about.origin
+        if origin.source != Path(str(source)).name or _made(origin.choices, about) != _made(choices, about):
+            continue
+        as_stored = {"target": schema.target, "positive": schema.outcome.positives}
+        as_stored |= {"use": [feature.name for feature in schema.features]}
+        # Beside a test table with groups, format 2 made a group of each row of a table that had none.
+        for no_group in dict.fromkeys([not about.grouped, True]):
             with suppress(PetError):
-                if _is_stored(stored, name, data := load_dataset(source, **{**choices, **as_stored})):
-                    return replace(data, schema=replace(data.schema, recipe=schema.recipe), origin=about.origin)
+                data = load_dataset(source, **{**choices, **as_stored, "no_group": no_group})
+                if _is_stored(stored, name, data):
+                    origin = replace(origin, choices=_not_ignoring(origin.choices, data.features))
+                    return replace(data, schema=replace(data.schema, recipe=schema.recipe), origin=origin)
     return load_dataset(source, **choices)
 
 
-def _made(choices: Mapping[str, Any]) -> Choices:
-    """Without those that a study adds to what the user gave."""
+def _made(choices: Mapping[str, Any], about: Description) -> Choices:
+    """Without those that a study adds to what the user gave. Format 2 ignored the columns that had a role."""
+    choices = _not_ignoring(choices, [feature for feature, role in about.extras if role in ("time", "site", "score")])
     return Choices.of({key: value for key, value in choices.items() if key not in ("decimal", "date_order", "scores")})
+
+
+def _not_ignoring(choices: Mapping[str, Any], columns: Iterable[Feature]) -> dict[str, Any]:
+    names = {column.name for column in columns}
+    ignored = [name for name in choices.get("ignore", ()) if name not in names]
+    return {key: value for key, value in choices.items() if key != "ignore"} | ({"ignore": ignored} if ignored else {})
 
 
 def _name_in_study(data: Dataset, scores: Sequence[str], given: Mapping[str, Dataset], stored: StudyFile | None) -> str:

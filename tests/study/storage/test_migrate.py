@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from petcore import PetError, analyse, load_dataset, open_study, run_study
+from petcore import PetError, analyse, open_study, run_study
+from petcore.cli import main
 from petcore.evaluation.registry import score_counts
 from petcore.report.exhibit import Selection
 from petcore.report.saved_selection import save_selection, saved_selection
@@ -16,15 +17,20 @@ from petcore.study.storage import format3, migrate
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 DESIGNS = FIXTURES / "format-2-designs"
-# How release 2.0.0 was asked for each of those studies: the choices for clinic.csv, and the options.
+# What release 2.0.0 was given for each of those studies, beside clinic.csv.
 ASKED = {
-    "test": ({"group": "patient"}, {"test": DESIGNS / "later.csv", "scores": "p_old", "subgroups": "hospital"}),
-    "test-groups": ({"ignore": "patient"}, {}),  # only its test table has groups
-    "time": ({"ignore": "patient"}, {"split_by_time": "admitted", "scores": "p_old"}),
-    "site": ({"ignore": "patient"}, {"split_by_site": "hospital", "subgroups": "sex"}),
-    "folds": ({"group": "patient"}, {"folds": 2, "scores": "p_old"}),
-    "random": ({"group": "patient"}, {"test_size": 25, "scores": "p_old", "subgroups": "sex"}),
+    "test": ["--group=patient", f"--test={DESIGNS / 'later.csv'}", "--scores=p_old", "--subgroups=hospital"],
+    "test-groups": ["--ignore=patient"],  # and, from Python, a test table that has groups
+    "time": ["--ignore=patient", "--split-by-time=admitted", "--scores=p_old"],
+    "site": ["--ignore=patient", "--split-by-site=hospital", "--subgroups=sex"],
+    "folds": ["--group=patient", "--folds=2", "--scores=p_old"],
+    "random": ["--group=patient", "--test-size=25", "--scores=p_old", "--subgroups=sex"],
 }
+
+
+def run_on_clinic(out, *flags):
+    assert main(["run", str(DESIGNS / "clinic.csv"), "--target=died", *flags, f"--out={out}"]) == 0
+    return open_study(out)
 
 
 def version(path):
@@ -101,9 +107,10 @@ def test_every_design_of_format_2_continues_as_release_2_0_continued_it(out, nam
     assert len(analyse(study, "validation")) == len(study.learners)
     assert out.read_bytes() == (DESIGNS / f"{name}.petlab").read_bytes()
 
-    choices, options = ASKED[name] if names_its_files else (None, {})
-    data = [] if choices is None else load_dataset(DESIGNS / "clinic.csv", target="died", use="p_old", **choices)
-    assert_scores(run_study(data, out, train_sizes=[40], repeats=2, **options), recorded)
+    if names_its_files:
+        assert_scores(run_on_clinic(out, *ASKED[name], "--train-sizes=40", "--repeats=2"), recorded)
+    else:
+        assert_scores(run_study([], out, train_sizes=[40], repeats=2), recorded)
     study.refresh()
     assert (version(out), study.n_finished) == (3, len(recorded))
 
@@ -128,10 +135,10 @@ def test_scores_that_format_2_judged_without_training_open():
 
 
 def test_a_design_added_to_format_2_learns_from_the_column_that_the_old_one_split_by(out, tmp_path):
-    data = load_dataset(DESIGNS / "clinic.csv", target="died", use="p_old", ignore="patient")
-    options = {"folds": 2, "train_sizes": [100], "repeats": 1}
-    both = run_study(data, shutil.copy(DESIGNS / "site.petlab", out), **options)
-    alone = run_study(data, tmp_path / "alone.petlab", learners=both.plan.learners, **options)
+    flags = ["--ignore=patient", "--folds=2", "--train-sizes=100", "--repeats=1"]
+    both = run_on_clinic(shutil.copy(DESIGNS / "site.petlab", out), *flags)
+    as_in_2_0 = ["--no-group", "--use=p_old", f"--learners={','.join(both.plan.learners)}"]
+    alone = run_on_clinic(tmp_path / "alone.petlab", *flags, *as_in_2_0)
     assert both.scores().query("design == '2 folds'").equals(alone.scores())
 
 
