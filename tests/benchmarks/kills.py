@@ -51,7 +51,7 @@ def check_killed(path, n_reported, unbroken):
     assert study.n_finished >= n_reported, f"{n_reported} fits were reported, and {study.n_finished} kept"
     continued = run_study([], path)
     assert continued.scores().equals(unbroken.scores()), "the continued study differs from an unbroken one"
-    assert len(study.fits().merge(continued.fits())) == study.n_finished, "a finished fit was made again"
+    assert len(study.file.fits().merge(continued.file.fits())) == study.n_finished, "a finished fit was made again"
     return study.n_finished
 
 

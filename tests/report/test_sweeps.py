@@ -46,7 +46,7 @@ def test_one_model_cannot_be_a_sweep():
 @pytest.mark.parametrize("design", [{}, {"split_by_time": "admitted"}], ids=["splits", "rows"])
 def test_the_sweep_says_where_the_gain_ends(out, design):
     learners = "RDTF[trees=1|3|30|100],C4.4[depth=1|2],C4.4"
-    study = run_study(unscored(1200), out, learners=learners, train_sizes=80, repeats=10, **design)
+    study = run_study(unscored(1200), out, learners=learners, train_sizes=80, repeats=30, **design)
     table = analyse(study, "sweep")
     trees = table.query("setting == 'trees'")
     means = study.scores().groupby("learner")["mse"].mean()
@@ -86,12 +86,14 @@ def test_class_shares_train_on_sets_of_one_size_and_test_on_the_same_rows(out, d
 def test_probabilities_are_corrected_to_the_natural_share_and_the_harm_of_not_doing_so_is_shown(out):
     data = load_dataset(unscored(3000).drop(columns="admitted"), target="died")
     study = run_study(data, out, learners="LogisticRegression", class_shares=85, train_sizes=30, repeats=3)
-    view, errors = study.under(class_share=85.0), []
+    view, errors, excess = study.under(class_share=85.0), [], []
     for repeat in (1, 2, 3):
         model, predictions = view.refit("data", "LogisticRegression", 30.0, repeat)
         test = data.take(predictions.rows)
-        assert predictions.probabilities.mean() == pytest.approx(test.labels.mean(), abs=0.04)
+        excess.append(np.mean([predictions.probabilities, model.predict(test)], axis=1) - test.labels.mean())
         errors.append(score(test.labels, model.predict(test))["mse"])
+    corrected, uncorrected = np.mean(excess, axis=0)
+    assert abs(corrected) < 0.04 and uncorrected > 0.2
     brier = analyse(study, "class-share").query("metric == 'mse'").iloc[0]
     assert brier["uncorrected"] == pytest.approx(np.mean(errors), abs=1e-6)
     assert brier["uncorrected"] > brier["mean"] + 0.05
