@@ -2,13 +2,11 @@
 
 import argparse
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from petcore.cli.import_options import add_import_options, add_matching_options, import_choices
+from petcore.cli.progress_bar import showing
 from petcore.cli.train import add_decision_option, load_training_table, train_on
 from petcore.errors import PetError
 from petcore.files import command_line, protect, user_path
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
     from petcore.models.new_rows import NewRows
 
 _OF_ONE_FILE = ("sheet", "separator", "header", "encoding", "decimal", "date_order", "missing", "all_rows")
-_LOG_EVERY = 5.0  # seconds between lines, where stderr is no terminal
 
 
 def add_parser(commands: Any) -> None:
@@ -64,9 +61,9 @@ def run(args: argparse.Namespace) -> None:
         model = replace(model, threshold=args.decide_at)
     for note in rows.notes:
         print(f"{args.new_rows.name}: {note}", file=sys.stderr)
-    with _showing("Scoring") as progress:
+    with showing("Scoring") as progress:
         scored = score_rows(model, rows, progress)
-    with _showing("Explaining" if args.explain else "Writing") as progress:
+    with showing("Explaining" if args.explain else "Writing") as progress:
         result, *notes = write_scored(
             scored, args.out, overwrite=args.overwrite, explain=args.explain, positive=explained, progress=progress
         )
@@ -123,23 +120,3 @@ def _open(args: argparse.Namespace) -> "Model":
         if getattr(args, key) is not None and key not in _OF_ONE_FILE:
             raise PetError(f"--{key.replace('_', '-')} is for training, and {args.data} is trained already.")
     return model
-
-
-@contextmanager
-def _showing(activity: str) -> Iterator[Callable[[int, int], None]]:
-    """Progress on stderr: a bar at a terminal, and elsewhere a line now and then."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console, logged = Console(stderr=True, highlight=False), time.perf_counter()
-
-    def show(done: int, total: int) -> None:
-        nonlocal logged
-        bar.update(row, completed=done, total=total)
-        if not console.is_interactive and time.perf_counter() - logged >= _LOG_EVERY:
-            console.print(f"{activity}: {done:,} of {total:,} rows")
-            logged = time.perf_counter()
-
-    with Progress(console=console, transient=True, disable=not console.is_interactive) as bar:
-        row = bar.add_task(activity)
-        yield show

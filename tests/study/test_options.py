@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
@@ -167,3 +169,12 @@ def test_a_name_that_is_taken_or_not_text_is_refused(out, name):
 def test_a_presets_class_shares_go_with_any_design(out):
     plan = make_request(out, preset="class-share", folds=3).plan
     assert (plan.design.name, plan.class_shares, plan.repeats) == ("3 folds", (10, 30, 50, 70, 90), 5)
+
+
+def test_a_stored_study_keeps_its_reading_of_a_file_that_would_now_be_read_otherwise(tmp_path, save):
+    path, out = save(clinic(120).assign(patient=[*range(60)] * 2).to_csv(index=False)), tmp_path / "old.petlab"
+    old = load_dataset(path, target="died", positive="no", use="p_old,patient")  # as 2.0.0 read it, unasked
+    run_study(replace(old, origin=replace(old.origin, choices={})), out, train_sizes=50, **QUICK)
+    study = run_study(path, out, repeats=2)
+    assert (study.plan.datasets, len(study.scores())) == (("table",), 2 * study.plan.design.n_folds)
+    assert study.dataset("table").fingerprint == old.fingerprint
