@@ -1,4 +1,4 @@
-"""petcore export: every table and figure of a study."""
+"""petcore export: every table and figure of a study, or a model as a file that needs no PET Lab."""
 
 import argparse
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from petcore.errors import PetError, unknown
 from petcore.files import user_path
+from petcore.standalone.export import DIALECTS, FORMATS, export_model
 
 if TYPE_CHECKING:
     from petcore.report.exhibit import Selection
@@ -16,12 +17,15 @@ if TYPE_CHECKING:
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     parser = commands.add_parser(
         "export",
-        help="write a study's tables, figures and report",
+        help="write a study's tables, figures and report; or a model as a web page, a sheet, SQL or ONNX",
         description="Write a study's scores as CSV, its tables as CSV and LaTeX, its figures as PDF, SVG and PNG, "
-        "and its report as report.html and report.docx.",
+        "and its report as report.html and report.docx. Or write a model as a file that needs no PET Lab.",
     )
-    parser.add_argument("study", type=user_path, metavar="STUDY", help="a .petlab file")
-    parser.add_argument("folder", type=user_path, metavar="FOLDER", help="where to write; made if it is not there")
+    parser.add_argument("study", type=user_path, metavar="STUDY|MODEL", help="a .petlab or a .petmodel file")
+    where = "for a study, a folder, made if it is not there; for a model, a .html, .xlsx, .sql or .onnx file"
+    parser.add_argument("folder", type=user_path, metavar="FOLDER|FILE", help=where)
+    parser.add_argument("--dialect", metavar="NAME", help=f"of SQL: {', '.join(DIALECTS)} (default: the first)")
+    parser.add_argument("--table", metavar="NAME", help="the table that the SQL reads (default: cases)")
     parser.add_argument("--dataset", metavar="NAME", help="every topic for this data set, in place of the overall ones")
     parser.add_argument("--learner", metavar="NAME", help="the model to report on (default: as saved, or the best)")
     parser.add_argument("--decide-at", type=float, metavar="P", help="the probability to act at, such as 0.1")
@@ -58,6 +62,35 @@ def with_costs(selection: "Selection", args: argparse.Namespace) -> "Selection":
 
 
 def run(args: argparse.Namespace) -> None:
+    is_model = args.study.suffix.lower() == ".petmodel"
+    if (args.dialect or args.table) and not (is_model and args.folder.suffix.lower() == ".sql"):
+        raise PetError("--dialect and --table are for exporting a model as a .sql file.")
+    if not is_model and args.folder.suffix.lower() in FORMATS and not args.folder.is_dir():
+        raise PetError(
+            f"A study is exported to a folder, and only a model to a {args.folder.suffix} file. "
+            "Make one with: petcore train STUDY --out MODEL.petmodel"
+        )
+    (_export_model if is_model else _export_study)(args)
+
+
+def _export_model(args: argparse.Namespace) -> None:
+    from petcore.analysis.validation import check_thresholds
+    from petcore.data.classes import refuse_classes
+    from petcore.models.model_file import load_model
+
+    for name in ("dataset", "learner", "costs", "report_only", "label", "unit", "order", "event"):
+        if getattr(args, name):
+            raise PetError(f"--{name.replace('_', '-')} is for exporting a study, and {args.study} is a model.")
+    model = load_model(args.study)
+    if args.decide_at is not None:
+        refuse_classes(model.schema, "A threshold")
+        model = replace(model, threshold=check_thresholds([args.decide_at])[0])
+    options = {name: value for name in ("dialect", "table") if (value := getattr(args, name))}
+    export_model(model, args.folder, overwrite=args.overwrite, **options)
+    print(f"Wrote {args.folder}, with made-up cases to check it by.")
+
+
+def _export_study(args: argparse.Namespace) -> None:
     from petcore.analysis.validation import check_thresholds
     from petcore.report.export.folder import REPORT_FILES, export_report
     from petcore.report.saved_selection import saved_selection

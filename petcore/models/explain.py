@@ -41,7 +41,7 @@ class Explainer:
             for batch in batches(len(values), len(self.reference) * 2**n * values.shape[1], progress):
                 found[batch, self.columns] = self._over_all_orders(values[batch])
             return found
-        turns = self._draw_turns()
+        turns = self.draw_turns()
         for batch in batches(len(values), turns.size * values.shape[1], progress):
             found[batch, self.columns] = self._over_orders(values[batch], turns)
         return found
@@ -66,7 +66,7 @@ class Explainer:
             found[:, place] += gain / (n * comb(n - 1, members[subset].sum()))
         return found
 
-    def _draw_turns(self) -> np.ndarray:
+    def draw_turns(self) -> np.ndarray:
         """(n_orders, n_columns): when each column changes. Order i starts from reference row i, counted round."""
         n = len(self.columns)
         n_pairs = len(self.reference) * max(1, _STEPS_EACH // (2 * (n - 1)))

@@ -1,0 +1,1 @@
+"""Models that work without PET Lab: one plain form of any model, and the files that are written from it."""
