@@ -13,7 +13,7 @@ icon_png = Path(workpath, "petlab.png")
 icon_png.parent.mkdir(parents=True, exist_ok=True)
 QImage(str(icon)).save(str(icon_png))
 
-NEVER_IMPORTED = """dask distributed hypothesis mypy pytest statsmodels tkinter setuptools PIL._avif PIL._webp
+NEVER_IMPORTED = """PyQt5 PyQt6 PySide2 dask distributed hypothesis mypy pytest statsmodels tkinter setuptools PIL._avif PIL._webp
     pyarrow._azurefs pyarrow._flight pyarrow._gcsfs pyarrow._hdfs pyarrow._s3fs pyarrow._substrait pyarrow.flight
     PySide6.QtNetwork PySide6.QtTest""".split()
 # What the libraries' own hooks collect regardless: Arrow's cloud clients and sources, and Qt's plug-ins for devices.
@@ -33,7 +33,7 @@ found = Analysis(
         "matplotlib.backends.backend_pdf",
         "matplotlib.backends.backend_svg",
     ],
-    datas=collect_data_files("pet_resources") + copy_metadata("petlab", recursive=True),  # the licences too
+    datas=collect_data_files("pet_resources") + collect_data_files("qtawesome") + copy_metadata("petlab", recursive=True),  # the licences too
     excludes=NEVER_IMPORTED,
     module_collection_mode={"petcore": "py"},  # numba caches only what it has the source of
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},

@@ -41,9 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parse(arguments)
     app, window = launch()
     if args.file:
-        window.open_file(args.file)
+        window.lab.open_file(args.file)
     elif args.preset:
-        window.run_preset(args.preset, args.out)
+        window.lab.run_preset(args.preset, args.out)
     return app.exec()
 
 
@@ -52,6 +52,7 @@ def launch() -> "tuple[QApplication, Window]":
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
+    from petgui.background.child import Children
     from petgui.shell.error_dialog import ErrorDialog
     from petgui.shell.window import Window
 
@@ -60,7 +61,9 @@ def launch() -> "tuple[QApplication, Window]":
     gc.set_threshold(2000, 10, 1000)  # a full collection holds up every thread for 70 ms, so make it rare
     app = QApplication(["petlab"], applicationName="PET Lab", applicationVersion=VERSION, desktopFileName="petlab")  # type: ignore[call-overload]
     app.setWindowIcon(QIcon(str(files("pet_resources") / "icon.svg")))
-    window = Window()
+    children = Children.make()
+    app.aboutToQuit.connect(children.close)
+    window = Window(children)
     sys.excepthook = ErrorDialog(window).report
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))

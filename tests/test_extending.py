@@ -39,20 +39,22 @@ SCRIPT = """
 import sys
 from petcore.cli import main
 from petcore.report.exhibit import Selection
-from petcore.report.topics.registry import TOPICS
-from petgui.background.study_calls import look
-from petgui.setup.learners import LearnerList
-from petgui.background.messages import StudyHandle
+from petgui.content import study
+from petgui.content.messages import StudyHandle
+from petgui.pages.setup import LearnersCard
+from petgui.state.form import Form
+from types import SimpleNamespace
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 assert main("run liver --learners BaseRate --train-sizes 40,80 --repeats 2 --out s.petlab".split()) == 0
 assert main("export s.petlab out --dpi 50".split()) == 0
-shown = look(StudyHandle(Path("s.petlab"), 0), TOPICS["results"], Selection())
-assert "boldest" in shown.table and "boldest" in [option.value for option in shown.options["metric"]]
-app, learners = QApplication(), LearnerList()
-learners.tick([])
-assert "BaseRate" in [row.text(0) for row in learners.rows()]
+asked = StudyHandle(Path("s.petlab"), 0), Selection()
+assert "boldest" in study.topic(*asked, "results").table.frame
+assert "boldest" in [option.value for option in study.overview(*asked, "Compare", False).options["metric"]]
+app, learners = QApplication(), LearnersCard(SimpleNamespace(form=Form(), switch=print))
+learners.display()
+assert any("BaseRate" in chips.buttons for chips in learners.groups.values())
 """
 
 

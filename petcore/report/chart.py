@@ -1,11 +1,12 @@
 """A chart as plain data. The window and matplotlib each draw this, so a view and its export cannot disagree."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-Marker = Literal["", "o", "s", "^", "v", "D", "P", "X", "*"]  # as matplotlib names them
+Marker = Literal["", "o", "s", "^", "v", "D", "p", "P", "X", "*", "<", ">", "h"]  # as matplotlib names them
+_MOST_ENDS, _LONGEST_AT_AN_END = 14, 32  # lines, and letters
 Link = dict[str, Any]  # what a click changes: fields of a Selection, and "topic" to open another topic
 
 
@@ -18,9 +19,9 @@ class Style:
     width: float = 1.0  # relative to a learner's curve; 0 draws no line
 
 
-INK = Style("#22272e", "#dfe3e8")
-POSITIVE, NEGATIVE = Style("#c8500a", "#ff944d"), Style("#1f77c4", "#6cb2f2")  # the two classes
-GUIDE = Style("#8a9099", "#8a9099", dashes=(4, 3), width=0.7)
+INK, ACCENT, GREY = Style("#2f3440", "#d5d9e2"), Style("#3450d6", "#8299ff"), Style("#8c93a5", "#7d8598")
+POSITIVE, NEGATIVE = Style("#d57f00", "#f5a62e"), ACCENT  # the two classes
+GUIDE = Style("#646b7e", "#939bad", dashes=(4, 3), width=0.6)
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Label:
     framed: bool = False  # on the ground's colour, in a frame of the style's colour
     tip: str = ""
     link: Link | None = None
+    lit: bool = False  # a framed label that the text is about
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,23 @@ class Panel:
     y: Axis
     marks: list[Line | Box | Label] = field(default_factory=list)  # back to front
 
+    @property
+    def is_square(self) -> bool:
+        """Whether both axes have one scale, as where there is a diagonal."""
+        return self.x.limits == self.y.limits
+
+    @property
+    def counts_lines(self) -> bool:
+        """A y axis that runs down the page counts lines of text."""
+        return self.y.limits[0] > self.y.limits[1]
+
+
+class LineEnd(NamedTuple):
+    name: str
+    style: Style
+    x: float
+    y: float
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -88,3 +107,37 @@ class Chart:
     legend: dict[str, Style] = field(default_factory=dict)
     row_heights: tuple[float, ...] = ()  # relative; none makes the rows equal
     column_widths: tuple[float, ...] = ()  # likewise
+    pointed: tuple[str, int] | None = None  # the series and the point whose value the window shows at first
+
+    def only(self, index: int) -> "Chart":
+        """One panel alone, with the entries of the legend that it draws."""
+        drawn = {mark.series for mark in self.panels[index].marks if not isinstance(mark, Label)}
+        return Chart([self.panels[index]], legend={name: each for name, each in self.legend.items() if name in drawn})
+
+    def line_ends(self) -> list[LineEnd]:
+        """The series that are named where their lines end, in place of a legend. That takes one wide panel."""
+        if len(self.panels) != 1 or self.panels[0].is_square or self.panels[0].counts_lines:
+            return []
+        ends: dict[str, LineEnd] = {}
+        for line in (mark for mark in self.panels[0].marks if isinstance(mark, Line)):
+            style, drawn = self.legend.get(line.series), np.flatnonzero(np.isfinite(line.x + line.y))
+            if style and style.width and len(drawn) and len(line.series) <= _LONGEST_AT_AN_END:
+                end = LineEnd(line.series, replace(style, dashes=()), line.x[drawn[-1]], line.y[drawn[-1]])
+                ends[end.name] = max(end, ends.get(end.name, end), key=lambda each: each.x)
+        return list(ends.values()) if len(ends) <= _MOST_ENDS else []
+
+
+def spread_out(places: np.ndarray, step: float, low: float, high: float) -> np.ndarray:
+    """Places for labels, in the same order and `step` apart, as near to these as they can be between the limits.
+
+    >>> spread_out(np.array([5.0, 4.0, 9.9]), 2, 0, 9).tolist()
+    [5.5, 3.5, 9.0]
+    """
+    order, step = np.argsort(places), min(step, (high - low) / max(len(places) - 1, 1))
+    offsets, runs = step * np.arange(len(places)), list[list[float]]()
+    for wanted in places[order] - offsets:  # labels that would touch move as one run, about its mean
+        runs.append([wanted])
+        while runs[1:] and np.mean(runs[-2]) > np.mean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    starts = np.array([np.mean(run) for run in runs for _ in run])
+    return (np.clip(starts, low, high - offsets.max(initial=0)) + offsets)[np.argsort(order)]

@@ -30,7 +30,7 @@ class Selection:
     design: str | None = None  # one of the study's `designs`, which every topic heeds; None suits the topic
     train_percent: float | None = None  # None is the largest
     learner: str | None = None  # None is the trained one with the best Brier score
-    hidden: frozenset[str] = frozenset()  # learners switched off in the legend
+    hidden: frozenset[str] = frozenset()  # learners that the user has switched off
     metric: str = "mse"
     binning: str = "count"
     bins: int = 10
@@ -128,6 +128,4 @@ class Topic:
     any_size: bool = False  # it can take the mean over all sizes
     learner_can: Ability = Ability.NONE  # what its `learner` must be able to do
     needs_training: bool = False  # it says nothing of outside scores
-    # In the window it is a tab of its step, or an item under "More", or only a part of other views.
-    place: Literal["tab", "more", "none"] = "more"
     for_each_dataset: bool = False  # an export of several data sets has it for each

@@ -1,10 +1,11 @@
 """A child process for work that holds the GIL, which would stall the window even from a thread."""
 
 import multiprocessing
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QThread, Signal
 
@@ -75,15 +76,22 @@ def await_children() -> None:
 class Child(QObject):
     """Runs one call at a time. The process stays, so what a function caches is there for the next call."""
 
+    idle = Signal()
+
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._thread: _PipeThread | None = None
         self._running: _Call | None = None
         self._waiting: dict[object, _Call] = {}
+        self._started, self._heeded = 0.0, True
 
     @property
     def busy(self) -> bool:
         return self._running is not None
+
+    @property
+    def seconds_at_work(self) -> float:
+        return time.perf_counter() - self._started if self._running else 0.0
 
     def call(
         self,
@@ -92,12 +100,14 @@ class Child(QObject):
         done: Callable[[Any], None],
         failed: Callable[[str], None],
         progress: Callable[[int, int], None] | None = None,
+        key: object = None,
     ) -> None:
         """`function` is module-level, and usually one of `calls`.
 
-        A call replaces a waiting one of the same function. With `progress`, the function gets a keyword of that name.
+        A call replaces a waiting one with the same `key`, which is its function unless it is given. With `progress`,
+        the function gets a keyword of that name.
         """
-        self._waiting[function] = _Call(function, arguments, done, failed, progress)
+        self._waiting[key or function] = _Call(function, arguments, done, failed, progress)
         self._start_next()
 
     def cancel(self) -> None:
@@ -105,6 +115,11 @@ class Child(QObject):
         self._waiting.clear()
         if self._running:
             self._retire()
+
+    def forget(self) -> None:
+        """Drop all calls, but keep the process."""
+        self._waiting.clear()
+        self._heeded = False
 
     def close(self) -> None:
         self._waiting.clear()
@@ -125,23 +140,44 @@ class Child(QObject):
             self._thread.replied.connect(self._on_reply)
             self._thread.start()
         self._running = self._waiting.pop(next(iter(self._waiting)))
+        self._started, self._heeded = time.perf_counter(), True
         self._thread.calls.put(self._running)
 
     def _on_reply(self, call: _Call, kind: str, content: Any) -> None:
         if call is not self._running:
             return
         if kind == "progress":
-            if call.progress:
+            if call.progress and self._heeded:
                 call.progress(*content)
             return
         if kind == "died":
             self._retire()
-        self._running = None
+        self._running, kind = None, kind if self._heeded else "unheeded"
         self._start_next()
         if kind == "done":
             call.done(content)
         elif kind == "bug":
             call.failed("Something unexpected went wrong.")
             raise RuntimeError(f"In a child process:\n{content}")
-        else:
+        elif kind != "unheeded":
             call.failed(content)
+        if not self.busy:
+            self.idle.emit()
+
+
+class Children(NamedTuple):
+    """One for each kind of work, so that none waits for another. Each process starts when it is first needed."""
+
+    viewer: Child  # the views of a study
+    modeller: Child  # trains a model, and keeps it
+    reader: Child  # keeps the user's table
+    writer: Child  # reports, which can be stopped by ending it
+
+    @classmethod
+    def make(cls) -> "Children":
+        return cls(*(Child() for _ in cls._fields))
+
+    def close(self) -> None:
+        for child in self:
+            child.close()
+        await_children()

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from petcore.report.chart import Box, Label, Line, Link
-from petgui.charts.pens import Pens
+from petgui.kit.painting import colour_of, fill, metrics, pen_of, stamp
+from petgui.kit.theme import colour, font
 
-_REACH = 7  # pixels within which the pointer is on a point
+_REACH = 12  # pixels within which the pointer is on a point
 _FADED = 0.2
 _ALIGNMENTS = {
     "left": (0.0, Qt.AlignmentFlag.AlignLeft),
@@ -26,15 +27,16 @@ class Spot(NamedTuple):
     position: QPointF  # in the scene
     tip: str
     link: Link | None
+    key: tuple[str, int]  # its series and its place there, which last while a study runs
 
 
 class Marks(pg.GraphicsObject):
     """Paints in its view box's pixels, so that lines and markers keep their size at any zoom."""
 
-    def __init__(self, box: pg.ViewBox, pens: Pens) -> None:
+    def __init__(self, box: pg.ViewBox) -> None:
         super().__init__(box)
         self.marks: list[Line | Box | Label] = []
-        self.pens, self.highlighted = pens, ""
+        self.highlighted = ""
         self._box, self._area = box, QRectF()
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         box.sigResized.connect(self._follow_box)
@@ -78,13 +80,23 @@ class Marks(pg.GraphicsObject):
                     nearest, least = self._point(mark, distances.argmin()), distances.min()
         return nearest
 
+    def spot_with(self, key: tuple[str, int]) -> Spot | None:
+        for mark in self.marks:
+            if not isinstance(mark, Line):
+                if mark.tip == key[0]:
+                    return self._patch(mark)
+            elif key[1] < len(mark.tips) and (mark.series or mark.tips[0]) == key[0] and np.isfinite(mark.y[key[1]]):
+                return self._point(mark, key[1])
+        return None
+
     def _point(self, line: Line, i: Any) -> Spot:
         x, y = self.pixels(line.x[i], line.y[i])
-        return Spot(self.mapToScene(float(x), float(y)), line.tips[i], line.links[i] if line.links else None)
+        link = line.links[i] if line.links else None
+        return Spot(self.mapToScene(float(x), float(y)), line.tips[i], link, (line.series or line.tips[0], int(i)))
 
     def _patch(self, mark: Box | Label) -> Spot:
         link = mark.link if isinstance(mark, Label) else None
-        return Spot(self.mapToScene(self._rectangle(mark).center()), mark.tip, link)
+        return Spot(self.mapToScene(self._rectangle(mark).center()), mark.tip, link, (mark.tip, 0))
 
     def _faded(self, mark: Line | Box) -> bool:
         return bool(self.highlighted and mark.series) and mark.series != self.highlighted
@@ -93,9 +105,12 @@ class Marks(pg.GraphicsObject):
         x, y = self.pixels(mark.x, mark.y)
         if isinstance(mark, Box):
             return QRectF(QPointF(x[0], y[0]), QPointF(x[1], y[1])).normalized()
-        size = QFontMetricsF(self._box.font()).size(0, mark.text)
-        width, height = size.width() + 10 * mark.framed, size.height() + 4 * mark.framed
+        size = metrics(self._type()).size(0, mark.text)
+        width, height = size.width() + 14 * mark.framed, size.height() + 6 * mark.framed
         return QRectF(float(x) - _ALIGNMENTS[mark.align][0] * width, float(y) - height / 2, width, height)
+
+    def _type(self) -> str:
+        return "note" if self._area.width() > 700 and self._area.height() > 520 else "tick"
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         lines = [mark for mark in self.marks if isinstance(mark, Line)]
@@ -104,15 +119,15 @@ class Marks(pg.GraphicsObject):
         for mark in self.marks:
             if isinstance(mark, Box):
                 opacity = mark.opacity * (_FADED if self._faded(mark) else 1)
-                painter.fillRect(self._rectangle(mark), self.pens.colour(mark.style, opacity))
-        for line in banded:
-            self._band(painter, line, 0.16 if len(banded) < 5 else 0.07)
+                painter.fillRect(self._rectangle(mark), colour_of(mark.style, opacity))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for line in banded:
+            self._band(painter, line, 0.13 if len(banded) < 5 else 0.07)
         for line in sorted(lines, key=lambda line: line.series == self.highlighted):
             painter.setOpacity(_FADED if self._faded(line) else 1)
             self._line(painter, line)
         painter.setOpacity(1)
-        painter.setFont(self._box.font())
+        painter.setFont(font(self._type()))
         taken: list[QRectF] = []
         for label in (mark for mark in self.marks if isinstance(mark, Label)):
             rectangle = self._rectangle(label)
@@ -123,7 +138,7 @@ class Marks(pg.GraphicsObject):
 
     def _band(self, painter: QPainter, line: Line, opacity: float) -> None:
         (x, low), (_, high) = self.pixels(line.x, line.low), self.pixels(line.x, line.high)
-        painter.setBrush(self.pens.colour(line.style, opacity))
+        painter.setBrush(colour_of(line.style, opacity))
         for run in _runs(np.isfinite(x + low + high)):
             outline = np.concatenate([x[run], x[run][::-1]]), np.concatenate([low[run], high[run][::-1]])
             painter.drawPolygon(_polygon(*outline))
@@ -134,26 +149,30 @@ class Marks(pg.GraphicsObject):
         if line.whiskers and line.low is not None:
             low, high = self.pixels(line.x, line.low)[1], self.pixels(line.x, line.high)[1]
             ends = np.column_stack([x, low, x, high])[np.isfinite(x + low + high)]
-            painter.setPen(QPen(self.pens.colour(style), 1))
+            painter.setPen(QPen(colour_of(style), 1))
             painter.drawLines([QLineF(*end) for end in ends.tolist()])
         if style.width:
-            painter.setPen(self.pens.line(style, 1.5 if line.series and line.series == self.highlighted else 1))
+            painter.setPen(pen_of(style, 1.5 if line.series and line.series == self.highlighted else 1))
             for run in _runs(finite):
                 painter.drawPolyline(_polygon(x[run], y[run]))
         if style.marker or line.sizes is not None:
-            usual = 0.85 if self._area.width() < 280 else 1.1
-            sizes = np.full(len(x), usual) if line.sizes is None else (usual * np.asarray(line.sizes)).round(1)
+            usual = 0.95 if self._area.width() < 280 else 1.25
+            sizes = np.full(len(x), usual) if line.sizes is None else np.asarray(line.sizes).round(1)
             for size in set(sizes[finite].tolist()):
                 same = finite & (sizes == size)
-                self.pens.stamp(painter, style, x[same].tolist(), y[same].tolist(), size, line.hollow)
+                stamp(painter, style, zip(x[same].tolist(), y[same].tolist(), strict=True), size, line.hollow)
 
     def _label(self, painter: QPainter, label: Label, rectangle: QRectF) -> None:
-        painter.setPen(QPen(self.pens.colour(label.style), 1.2))
+        if label.lit:
+            fill(painter, rectangle.adjusted(-4, -4, 4, 4), colour("accent", 0.25), 10)
+        painter.setPen(colour_of(label.style))
         if label.framed:
-            painter.setBrush(self.pens.palette.base())
-            painter.drawRoundedRect(rectangle, 4, 4)
-            painter.setPen(self.pens.palette.text().color())
-            rectangle = rectangle.adjusted(5, 2, -5, -2)
+            fill(painter, rectangle, colour("card"), 7)
+            painter.setPen(QPen(colour("accent") if label.lit else colour_of(label.style, 0.45), 1))
+            painter.setBrush(colour("accent") if label.lit else colour_of(label.style, 0.06))
+            painter.drawRoundedRect(rectangle, 7, 7)
+            painter.setPen(colour("on_accent" if label.lit else "text"))
+            rectangle = rectangle.adjusted(7, 3, -7, -3)
         painter.drawText(rectangle, _ALIGNMENTS[label.align][1] | Qt.TextFlag.TextDontClip, label.text)
 
 

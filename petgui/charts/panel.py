@@ -1,125 +1,161 @@
-"""One panel of a chart: a title, two axes and the marks between them."""
+"""One panel of a chart: a title, two axes, the marks between them, and names at the ends of its lines."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFont, QPainter, QPen
 
-from petcore.report.chart import Axis, Box, Panel
+from petcore.report.chart import Axis, Box, LineEnd, Panel, spread_out
 from petgui.charts.marks import Marks
-from petgui.charts.pens import Pens
+from petgui.kit.painting import CENTRE, LEFT, RIGHT, colour_of, stamp, width_of, write
+from petgui.kit.theme import colour, font
 
-_GAP = 6
-
-
-class _Ruler(pg.AxisItem):
-    """An axis with one level of ticks, on round numbers."""
-
-    def __init__(self, side: str, box: pg.ViewBox, parent: pg.GraphicsWidget) -> None:
-        super().__init__(side, linkView=box, parent=parent, maxTickLength=3)
-        self.setStyle(autoExpandTextSpace=False, hideOverlappingLabels=False, tickAlpha=255)
-
-    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        least = (high - low) / min(max(pixels / (22 if self.orientation == "left" else 55), 2.5), 8)
-        decade = 10 ** math.floor(math.log10(least))
-        return [(next(step * decade for step in (1, 2, 5, 10) if step * decade >= least), 0)]
+_GAP, _LINE = 7, 17  # pixels
 
 
-def left_margin(panel: Panel, font: QFont, most: float) -> float:
-    """The room that the y axis needs, with names no wider than `most`."""
-    low, high = sorted(panel.y.limits)
-    decimals = max(3, math.ceil(-math.log10((high - low) / 8 or 1)))  # as many as the closest ticks need
-    metrics, names = QFontMetricsF(font), [f"{low:.{decimals}f}"] if panel.y.ticks is None else panel.y.ticks.values()
-    widest = min(max(map(metrics.horizontalAdvance, names), default=0), most)
-    return widest + 2 * _GAP + (metrics.height() + 2) * bool(panel.y.label)
+def left_margin(panel: Panel, most: float) -> float:
+    """The room that the y axis needs. Names wider than `most` wrap."""
+    role = "note" if panel.counts_lines else "tick"
+    widest = max((width_of(text, role) for text in _ticks(panel.y, panel.y.limits, 8).values()), default=0)
+    return min(widest, most) + _GAP + 2 + (_LINE + 2) * bool(panel.y.label)
+
+
+def _ticks(axis: Axis, seen: Sequence[float], most: float) -> dict[float, str]:
+    """Those that are in sight: the axis's own, or else at most so many round numbers."""
+    low, high = sorted(seen)
+    if axis.ticks is not None:
+        ticks = {at: text for at, text in axis.ticks.items() if low <= at <= high}
+        if len(ticks) > most + 2 and all(text == f"{round(100 * at, 2):g}%" for at, text in ticks.items()):
+            return {at: f"{round(100 * at, 2):g}%" for at in np.linspace(min(ticks), max(ticks), 3)}
+        return ticks
+    least = (high - low or 1) / min(max(most, 3.5), 8)
+    decade = 10.0 ** math.floor(math.log10(least))
+    step = next(step * decade for step in (1, 2, 5, 10) if step * decade >= least)
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    return {n * step: f"{n * step:z,.{decimals}f}" for n in range(math.ceil(low / step), math.floor(high / step) + 1)}
+
+
+def _fitting(painter: QPainter, area: QRectF, text: str, role: str, tone: str, align: Qt.AlignmentFlag) -> None:
+    """A name is never cut: it wraps where there is the height, and else gets smaller."""
+    text, face, flags = " ".join(text.split()), QFont(font(role)), align | Qt.TextFlag.TextDontClip
+    if (excess := width_of(text, role) / max(area.width(), 1)) > 1.01:
+        lines = max(int(area.height() // 11), 1)
+        flags |= Qt.TextFlag.TextWordWrap if lines > 1 else Qt.TextFlag.TextSingleLine
+        fitting = face.pixelSize() / excess * (0.85 * lines if lines > 1 else 1)
+        face.setPixelSize(max(min(int(fitting), face.pixelSize() - (lines > 1)), 7))
+    painter.setFont(face)
+    painter.setPen(colour(tone))
+    painter.drawText(area, flags, text)
 
 
 class PanelItem(pg.GraphicsWidget):
-    """Titles and axis labels are painted here, as plain text: pyqtgraph's own would be read as HTML."""
+    """The axes are painted here, as plain text: pyqtgraph's own would read a title as HTML, and drop long names."""
 
-    def __init__(self, font: QFont, pens: Pens) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.panel: Panel | None = None
-        self.setFont(font)
         self.box = pg.ViewBox(self, enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.setZValue(1)
-        self.marks = Marks(self.box, pens)
-        self._bottom, self._left = _Ruler("bottom", self.box, self), _Ruler("left", self.box, self)
-        self._x_label = ""
-        self._plot = QRectF()
-        for ruler in (self._bottom, self._left):
-            ruler.setTickFont(font)
+        self.box.sigRangeChanged.connect(lambda: self.update())
+        self.marks = Marks(self.box)
+        self.names: dict[str, QRectF] = {}  # where the names of the lines stand
+        self._ends: Sequence[LineEnd] = ()
+        self._x_label, self._left, self._plot = "", 0.0, QRectF()
 
-    def draw(self, panel: Panel, area: QRectF, pens: Pens, *, left: float, x_label: bool, zoomable: bool) -> None:
+    def draw(
+        self, panel: Panel, area: QRectF, ends: Sequence[LineEnd], *, left: float, x_label: bool, zoomable: bool
+    ) -> None:
         """`left` is the room for the y axis; see `left_margin`."""
         # A zoom that the user made lasts while the study runs and the limits drift.
         keep_zoom = zoomable and self.panel and self.box.viewRange() != _ranges(self.panel)
-        self.panel, self._x_label, self.marks.marks, self.marks.pens = panel, panel.x.label * x_label, panel.marks, pens
-        self.show()  # a hidden axis takes no size
-        self._bottom.setVisible(panel.x.ticks != {})
-        self._left.setVisible(panel.y.ticks != {})
+        self.panel, self._x_label, self.marks.marks = panel, panel.x.label * x_label, panel.marks
+        self._ends, self._left = ends, left
+        self.show()
         self.setGeometry(area)
-        self._lay_out(panel, left, area.width(), area.height())
+        top, below = (
+            _LINE + 5 if panel.title else _GAP,
+            (_LINE + 3) * (panel.x.ticks != {}) + _LINE * bool(self._x_label),
+        )
+        right = max((width_of(end.name, "strong") + 36 for end in ends), default=14)
+        width, height = max(area.width() - left - right, 1), max(area.height() - top - below - 2, 1)
+        if panel.is_square and not panel.title:
+            side = min(width, height)
+            left, top, width, height = left + (width - side) / 2, top + (height - side) / 2, side, side
+        self._plot = QRectF(left, top, width, height).toRect().toRectF()
+        self.box.setGeometry(self._plot)
         self.box.setMouseEnabled(zoomable, zoomable)
         self.box.invertX(panel.x.limits[0] > panel.x.limits[1])
-        self.box.invertY(panel.y.limits[0] > panel.y.limits[1])
+        self.box.invertY(panel.counts_lines)
         if not keep_zoom:
             self.box.setRange(None, *_ranges(panel), padding=0)
-        for ruler, axis, room in ((self._bottom, panel.x, area.width()), (self._left, panel.y, self._plot.left() - 8)):
-            ruler.setPen(pens.palette.placeholderText().color())
-            ruler.setTextPen(pens.palette.text().color())
-            ticks = [(at, self._elided(text, room)) for at, text in (axis.ticks or {}).items()]
-            ruler.setTicks([ticks] if ticks else None)
         self.marks.update()
         self.update()
 
-    def _lay_out(self, panel: Panel, left: float, width: float, height: float) -> None:
-        metrics = QFontMetricsF(self.font())
-        line = metrics.height()
-        top = line + _GAP if panel.title else _GAP
-        below = (line + _GAP) * (panel.x.ticks != {}) + line * bool(self._x_label) + 2
-        self._plot = QRectF(left, top, max(width - left - 2 * _GAP, 1), max(height - top - below, 1)).toRect().toRectF()
-        self.box.setGeometry(self._plot)
-        self._left.setWidth(self._plot.left())
-        self._left.setGeometry(0, self._plot.top(), self._plot.left(), self._plot.height())
-        self._bottom.setHeight(line + _GAP)
-        self._bottom.setGeometry(self._plot.left(), self._plot.bottom(), self._plot.width(), line + _GAP)
-
-    def _elided(self, text: str, room: float, font: QFont | None = None) -> str:
-        return QFontMetricsF(font or self.font()).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, room)
-
     def paint(self, painter: QPainter, *_: Any) -> None:
-        if self.panel is None:
+        if (panel := self.panel) is None:
             return
-        panel, plot, palette = self.panel, self._plot, self.marks.pens.palette
-        painter.setPen(QPen(palette.midlight().color(), 1))
-        for y in self.marks.pixels(0, self._grid(panel.y))[1] + plot.top():
-            if plot.top() <= y <= plot.bottom():
-                painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
-
-        line, centred = QFontMetricsF(self.font()).height(), Qt.AlignmentFlag.AlignCenter
-        bold = self.font()
-        bold.setBold(True)
-        start = min(plot.left(), max(_GAP, self.width() - QFontMetricsF(bold).horizontalAdvance(panel.title) - _GAP))
-        painter.setPen(palette.text().color())
-        painter.setFont(bold)
-        painter.drawText(QRectF(start, 1, self.width(), line), self._elided(panel.title, self.width() - start, bold))
-        painter.setFont(self.font())
-        painter.setPen(palette.placeholderText().color())
-        under = QRectF(plot.left() - 2 * _GAP, self.height() - line - 2, plot.width() + 4 * _GAP, line)
-        painter.drawText(under, centred, self._elided(self._x_label, under.width()))
+        plot, edge = self._plot, self._plot.left() - self._left
+        self._paint_y(painter, panel, edge + (_LINE + 2) * bool(panel.y.label))
+        self._paint_x(painter, panel)
+        self._paint_ends(painter)
+        start = min(plot.left(), max(_GAP, self.width() - width_of(panel.title, "strong") - _GAP))
+        _fitting(painter, QRectF(start, 1, self.width() - start, _LINE), panel.title, "strong", "text", LEFT)
+        reach = min(plot.center().x(), self.width() - plot.center().x())
+        under = QRectF(plot.center().x() - reach, plot.bottom() + _LINE + 4, 2 * reach, _LINE)
+        _fitting(painter, under, self._x_label, "note", "muted", CENTRE)
         painter.rotate(-90)
-        painter.drawText(
-            QRectF(-self.height(), 2, self.height(), line), centred, self._elided(panel.y.label, self.height())
+        reach = min(plot.center().y(), self.height() - plot.center().y())
+        beside = QRectF(-plot.center().y() - reach, edge, 2 * reach, _LINE)
+        is_long = width_of(panel.y.label, "note") > beside.width()
+        _fitting(
+            painter, beside, panel.y.label.partition(" (")[0] if is_long else panel.y.label, "note", "muted", CENTRE
         )
 
-    def _grid(self, axis: Axis) -> list[float]:
-        if axis.ticks is not None:  # rows of bars or cells need no lines to guide the eye
-            barred = self.box.yInverted() and any(isinstance(mark, Box) and mark.tip for mark in self.marks.marks)
-            return [] if barred else list(axis.ticks)
-        return self._left.tickValues(*self.box.viewRange()[1], self._plot.height())[0][1]
+    def _paint_y(self, painter: QPainter, panel: Panel, start: float) -> None:
+        plot, ticks = self._plot, _ticks(panel.y, self.box.viewRange()[1], self._plot.height() / 26)
+        # Rows of bars or cells need no lines to guide the eye.
+        barred = panel.counts_lines and any(isinstance(mark, Box) and mark.tip for mark in panel.marks)
+        step, last = plot.height() / max(len(ticks), 1), math.inf
+        look = ("note", "soft") if panel.counts_lines else ("tick", "muted")
+        for y, text in zip(self.marks.pixels(0, list(ticks))[1] + plot.top(), ticks.values(), strict=True):
+            if not barred:
+                painter.fillRect(QRectF(plot.left(), round(y), plot.width(), 1), colour("line"))
+            if panel.counts_lines or abs(y - last) > 14:
+                _fitting(painter, QRectF(start, y - step / 2, plot.left() - start - _GAP, step), text, *look, RIGHT)
+                last = y
+
+    def _paint_x(self, painter: QPainter, panel: Panel) -> None:
+        plot, ticks = self._plot, _ticks(panel.x, self.box.viewRange()[0], self._plot.width() / 60)
+        if panel.x.ticks != {}:
+            painter.fillRect(QRectF(plot.left(), plot.bottom(), plot.width(), 1), colour("edge"))
+        taken = -math.inf
+        for x, text in sorted(zip(self.marks.pixels(list(ticks), 0)[0] + plot.left(), ticks.values(), strict=True)):
+            half = width_of(text, "tick") / 2
+            if panel.is_square:
+                painter.fillRect(QRectF(round(x), plot.top(), 1, plot.height()), colour("line"))
+            if (x := min(x, self.width() - half)) - half > taken + 3:
+                write(painter, QRectF(x - half, plot.bottom() + 3, 2 * half, _LINE), text, "tick", "muted", CENTRE)
+                taken = x + half
+
+    def _paint_ends(self, painter: QPainter) -> None:
+        plot, self.names = self._plot, {}
+        x, y = self.marks.pixels([end.x for end in self._ends], [end.y for end in self._ends])
+        x, y = np.clip(x, 0, plot.width()) + plot.left(), np.clip(y, 0, plot.height()) + plot.top()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for end, from_x, from_y, at in zip(self._ends, x, y, spread_out(y, _LINE, 8, self.height() - 8), strict=True):
+            painter.setOpacity(0.35 if self.marks.highlighted not in ("", end.name) else 1)
+            painter.setPen(QPen(colour_of(end.style, 0.5), 1, Qt.PenStyle.DotLine))
+            painter.drawLines([QLineF(from_x, from_y, plot.right(), from_y)])
+            painter.setPen(QPen(colour_of(end.style, 0.6), 1))
+            painter.drawLine(QLineF(plot.right(), from_y, plot.right() + 11, at))
+            stamp(painter, end.style, [(plot.right() + 17, at)])
+            area = self.names[end.name] = QRectF(plot.right() + 27, at - 8, self.width() - plot.right() - 27, 16)
+            write(painter, area, end.name, *(("strong", "text") if end.style.width > 1 else ("note", "soft")))
+        painter.setOpacity(1)
 
 
 def _ranges(panel: Panel) -> list[list[float]]:

@@ -1,241 +1,128 @@
-"""Exporting the view on the screen, with a preview, or the report, or the whole study."""
+"""The one export dialog: what a card shows, with a preview; or the report; or the whole study."""
 
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QFontDatabase, QImage, QPainter
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QStackedWidget, QWidget
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QHBoxLayout,
-    QListWidget,
-    QPlainTextEdit,
-    QProgressBar,
-    QSpinBox,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
-
-from petcore.report.exhibit import Selection
 from petgui.background import calls
 from petgui.background.child import Child
-from petgui.background.messages import StudyHandle, ViewData
-from petgui.common.widgets import plain_label
-from petgui.dialogs.common import choose_folder, choose_name, tell
-from petgui.state.preferences import Preferences
+from petgui.content.messages import Option, Order, Query, View
+from petgui.kit.controls import Button, Chips, Picker, field, one_shot_timer, text, toggle
+from petgui.kit.layouts import column, frame, row
+from petgui.kit.parts import Message, Picture
 
-_FIGURES = {"pdf": "Figure as PDF", "svg": "Figure as SVG", "png": "Figure as PNG"}
-_TABLES = {"csv": "Numbers as CSV", "tex": "Table as LaTeX"}
-_WIDTHS = {"two-column": "Two columns (7 in)", "one-column": "One column (3.4 in)"}
 EVERYTHING = ""  # in the place of a file's ending
-_WHOLE = {"docx": "Report as Word", "html": "Report as HTML", EVERYTHING: "Everything, in a new folder"}
-_CHOSEN = "The model, training size and threshold are those that you have chosen in the window."
+FIGURES = {"pdf": "PDF", "svg": "SVG", "png": "PNG"}
+WHOLE = {"docx": "Word report", "html": "HTML report", EVERYTHING: "Everything"}
+_WIDTHS = [Option("two-column", "Two columns (7 in)"), Option("one-column", "One column (3.4 in)")]
+_FONTS = [Option("sans", "Sans serif, as Arial"), Option("serif", "Serif, as Times")]
+_CHOSEN = "\n\nThe data set, model, training size and threshold are those that you have chosen in the window."
 _REPORT = (
-    "One file, fit to submit: the answer, the rows' characteristics and their flow, the methods, the reviewer's "
-    "table, the four figures, subgroups, the model, and what is left for the authors to write.\n\n" + _CHOSEN
+    "One file, fit to submit: the answer, the rows and their flow, the methods, the measures, the four figures, "
+    "subgroups, the model, and what is left for the authors to write."
 )
 _FOLDER = (
-    "Makes a new folder in the place that you choose, with:\n\n"
-    "the report, as Word and as HTML\n"
-    "all the numbers, as CSV\n"
-    "every figure, as PDF, SVG and PNG\n"
-    "every table, as CSV and LaTeX\n\n" + _CHOSEN
+    "A new folder in the place that you choose. It has the report, all the scores as CSV, every figure as PDF, SVG "
+    "and PNG, and every table as CSV and LaTeX."
 )
-_PREVIEW_DPI = 130
-
-
-class _Picture(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-
-    def paintEvent(self, _: QPaintEvent) -> None:
-        size = self.image.size().scaled(self.size().boundedTo(self.image.size()), Qt.AspectRatioMode.KeepAspectRatio)
-        scaled = self.image.scaled(size * self.devicePixelRatioF(), mode=Qt.TransformationMode.SmoothTransformation)
-        scaled.setDevicePixelRatio(self.devicePixelRatioF())
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), self.palette().mid())
-            painter.drawImage((self.width() - size.width()) // 2, (self.height() - size.height()) // 2, scaled)
 
 
 class ExportDialog(QDialog):
-    exported = Signal(str, Path)  # what was written, and what to open to see it
+    ordered = Signal(object, bool)  # an Order, and whether the numbers go with a figure
 
     def __init__(
-        self,
-        parent: QWidget,
-        preferences: Preferences,
-        viewer: Child,
-        handle: StudyHandle,
-        shown: ViewData,
-        chosen: Selection,
+        self, parent: QWidget, child: Child, query: Query, view: View | None, panel: int | None, suffix: str | None
     ) -> None:
-        """`chosen` holds what the user has set in any view."""
+        """Without a `view` it offers only the whole study."""
         super().__init__(parent, windowTitle="Export")  # type: ignore[call-arg]
-        self._preferences, self._viewer, self._handle, self._shown = preferences, viewer, handle, shown
-        self._chosen = chosen
-        self._writer = Child(self)  # of its own, so that Cancel can end it
-        self._open = True
-        kinds = (_FIGURES if shown.chart else {}) | (_TABLES if shown.table else {})
-        kinds |= {"txt": "Plain text"} if shown.has_text else {}
-        self._suffixes = [*kinds, *_WHOLE]
-        self.kinds, self.widths = QListWidget(spacing=2, accessibleName="What to export"), QComboBox()  # type: ignore[call-arg]
-        self.kinds.addItems([*kinds.values(), *_WHOLE.values()])
-        self.kinds.setCurrentRow(0)
-        self.widths.addItems(list(_WIDTHS.values()))
-        self.dpi = QSpinBox(minimum=50, maximum=1200, value=300, singleStep=50, suffix=" dpi")
-        self.datasets = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.datasets.addItem("The whole study")
-        for option in shown.options["dataset"]:
-            if option.value is not None:
-                self.datasets.addItem(option.label, option.value)
-        self.datasets.setCurrentIndex(max(self.datasets.findData(chosen.dataset), 0))
-        self.picture, self.note, self.text = (
-            _Picture(),
-            plain_label(muted=True),
-            QPlainTextEdit(readOnly=True),
-        )
-        self.note.setMargin(40)
+        self.finished.connect(self.deleteLater)
+        self._child, self._query, self._panel, self._image = child, query, panel, QImage()
+        numbers = {"csv": "CSV", "tex": "LaTeX"} if view and view.table else {}
+        groups = {
+            "The enlarged panel" if panel is not None else "This figure": FIGURES if view and view.chart else {},
+            "Its numbers": numbers | ({"txt": "Plain text"} if view and view.has_text else {}),
+            "The whole study": {} if query.trains else WHOLE,
+        }
+        self._groups = {Chips(): [Option(*kind) for kind in kinds.items()] for kinds in groups.values() if kinds}
+        self.title = field("Title", view.title if view else "", "No title")
+        self.width_, self.font_ = Picker("Size", _WIDTHS, prefix=True), Picker("Font", _FONTS, prefix=True)
+        self.dpi = Picker("Resolution", [Option(dpi, f"{dpi:,} dpi") for dpi in (300, 600, 1200, 150, 72)], prefix=True)
+        self.numbers, self._has_numbers = toggle("Save its numbers too, as CSV"), bool(numbers)
+        self.save = Button("Save…", self._order, "primary")
+        self.save.setDefault(True)
+        self.note, self.picture, self.text = Message(), Picture(self._paint), QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName("Preview")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.preview, self._progress = QStackedWidget(), QProgressBar(maximum=0, visible=False)  # type: ignore[call-arg]
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, rejected=self.reject, accepted=self._choose)  # type: ignore[call-overload]
-        self.save = buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.save.setProperty("primary", True)
-        self.save.setDefault(True)
-        self._lay_out(buttons)
-        self.kinds.currentRowChanged.connect(self._ask_for_preview)
-        self.widths.currentIndexChanged.connect(self._ask_for_preview)
-        self._ask_for_preview()
-
-    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        self.preview, side = QStackedWidget(), column(text("Export", "section"))
         for page in (self.note, self.picture, self.text):
             self.preview.addWidget(page)
-        self._side = QWidget(maximumWidth=250)
-        self._form = QFormLayout(self._side)
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.addRow(self.kinds)
-        self._form.addRow("Width", self.widths)
-        self._form.addRow("PNG", self.dpi)
-        self._form.addRow("Data", self.datasets)
-        middle, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        middle.addWidget(self._side)
-        middle.addWidget(self.preview, 1)
-        bottom.addWidget(self._progress, 1)
-        bottom.addWidget(buttons)
-        column.addLayout(middle)
-        column.addLayout(bottom)
-        self.resize(940, 590)
+        for heading, chips in zip((heading for heading, kinds in groups.items() if kinds), self._groups, strict=True):
+            side.addLayout(column(text(heading, "label", "muted"), chips, gap=5, margins=(0, 4, 0, 0)))
+            chips.chosen.connect(self.choose)
+        self._titling = frame(column(text("Title", "label", "muted"), self.title, gap=5, margins=(0, 8, 0, 0)))
+        buttons = row((Button("Cancel", self.reject).wide(), 1), (self.save.wide(), 1))
+        side.addLayout(column(self._titling, self.width_, self.font_, self.dpi, self.numbers, ..., buttons), 1)
+        (panel_of_choices := frame(side)).setFixedWidth(270)
+        shown = frame(column(self.preview, margins=(12, 12, 12, 12)), "card")
+        self.setLayout(row(panel_of_choices, (shown, 1), gap=20, margins=(20, 18, 20, 18)))
+        self.resize(1020, 600)
+        self._pause = one_shot_timer(self, self._ask_for_preview, 400)
+        self.title.textEdited.connect(lambda: self._pause.start())
+        for picker in (self.width_, self.font_):
+            picker.chosen.connect(self._ask_for_preview)
+        self.choose(next(iter(self._groups.values()))[0].value if suffix is None else suffix)
+        self.kinds = {suffix: chip for chips in self._groups for suffix, chip in chips.buttons.items()}
+        self.save.setFocus()
 
     def choose(self, suffix: str) -> None:
-        self.kinds.setCurrentRow(self._suffixes.index(suffix))
-
-    def done(self, result: int) -> None:
-        self._open = False
-        self._writer.close()
-        super().done(result)
-        self.deleteLater()
-
-    @property
-    def _suffix(self) -> str:
-        return self._suffixes[self.kinds.currentRow()]
+        self.suffix, is_figure = suffix, suffix in FIGURES
+        for chips, options in self._groups.items():
+            chips.display(options, [suffix])
+        self._titling.setVisible(is_figure)
+        self.font_.setVisible(is_figure)
+        self.width_.setVisible(is_figure or suffix == EVERYTHING)
+        self.dpi.setVisible(suffix in ("png", EVERYTHING))
+        self.numbers.setVisible(is_figure and self._has_numbers)
+        self._ask_for_preview()
 
     @property
-    def _width(self) -> str:
-        return list(_WIDTHS)[self.widths.currentIndex()]
-
-    def _order(self) -> tuple:
-        return self._handle, self._shown.topic, self._shown.selection, self._suffix, self._width
+    def order(self) -> Order:
+        looks = self.width_.value, self.dpi.value, self.font_.value
+        return Order(self._query, self._panel, self.title.text().strip(), self.suffix, *looks)
 
     def _ask_for_preview(self) -> None:
-        self._form.setRowVisible(self.widths, self._suffix in (*_FIGURES, EVERYTHING))
-        self._form.setRowVisible(self.dpi, self._suffix in ("png", EVERYTHING))
-        self._form.setRowVisible(self.datasets, self._suffix in _WHOLE and self.datasets.count() > 2)
-        if self._suffix in _WHOLE:
-            self._say(_FOLDER if self._suffix == EVERYTHING else _REPORT)
-            self._writer.call(calls.GET_READY_TO_EXPORT, done=lambda _: None, failed=lambda _: None)
+        order, is_open = self.order, [True]
+        self.finished.connect(lambda: is_open.clear())
+
+        def show(content: bytes | str) -> None:
+            if is_open and order == self.order:
+                self._show_preview(content)
+
+        if self.suffix in WHOLE:
+            self.note.say((_FOLDER if self.suffix == EVERYTHING else _REPORT) + _CHOSEN, "file-text")
         else:
-            self._say("Drawing the preview…")
-            order = self._order()
-
-            def show(content: bytes | str) -> None:
-                if self._open and order == self._order():
-                    self._show_preview(content)
-
-            self._viewer.call(calls.PREVIEW, *order, _PREVIEW_DPI, done=show, failed=show)
-
-    def _say(self, note: str) -> None:
-        self.note.setText(note)
+            self.note.say("Drawing the preview…", "hourglass")
+            self._child.call(calls.PREVIEW, order, done=show, failed=show)
         self.preview.setCurrentWidget(self.note)
 
     def _show_preview(self, content: bytes | str) -> None:
         if isinstance(content, str):
             self.text.setPlainText(content)
         else:
-            self.picture.image = QImage.fromData(content)
+            self._image = QImage.fromData(content)
         self.preview.setCurrentWidget(self.text if isinstance(content, str) else self.picture)
 
-    def _choose(self) -> None:
-        if self._suffix == EVERYTHING:
-            choose_folder(self, self._preferences, self._save_all)
-            return
-        if self._suffix in _WHOLE:
-            about = self.datasets.itemData(1) if self.datasets.count() == 2 else self.datasets.currentData()
-            choose_name(self, self._preferences, f"{about or 'overall'} report", self._suffix, self._save_report)
-            return
-        dataset = self._shown.selection.dataset if "dataset" in self._shown.controls else None
-        about = self.datasets.itemData(1) if self.datasets.count() == 2 else dataset or "overall"
-        choose_name(self, self._preferences, f"{about} {self._shown.topic}", self._suffix, self._save_file)
-
-    def _save_file(self, path: Path) -> None:
-        self._set_busy(True)
-        self._viewer.call(
-            calls.SAVE,
-            *(*self._order(), self.dpi.value(), path),
-            done=lambda _: self._succeed(f"Saved {path}", path),
-            failed=self._fail,
+    def _paint(self, painter: QPainter, area: QRectF) -> None:
+        room = area.size().toSize().boundedTo(self._image.size() * 0.7) * self.devicePixelRatioF()
+        scaled = self._image.scaled(
+            room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
+        place = QRectF(scaled.rect().topLeft(), scaled.size() / self.devicePixelRatioF())
+        place.moveCenter(area.center())
+        painter.drawImage(place.toRect(), scaled)
 
-    def _save_report(self, path: Path) -> None:
-        self._set_busy(True)
-        selection = replace(self._chosen, dataset=self.datasets.currentData())
-        done = partial(self._succeed, f"Saved {path}", path)
-        self._writer.call(calls.SAVE_REPORT, self._handle, selection, path, done=lambda _: done(), failed=self._fail)
-
-    def _save_all(self, place: Path) -> None:
-        self._set_busy(True)
-        selection = replace(self._chosen, dataset=self.datasets.currentData())
-        self._writer.call(
-            calls.EXPORT_ALL,
-            *(self._handle, place, selection, self._width, self.dpi.value()),
-            done=lambda folder: self._succeed(f"Exported everything to {folder}", folder),
-            failed=self._fail,
-            progress=self._advance,
-        )
-
-    def _advance(self, done: int, total: int) -> None:
-        self._progress.setMaximum(total)
-        self._progress.setValue(done)
-
-    def _set_busy(self, busy: bool) -> None:
-        self._advance(0, 0)
-        self._progress.setVisible(busy)
-        self._side.setEnabled(not busy)
-        self.save.setEnabled(not busy)
-
-    def _succeed(self, message: str, path: Path) -> None:
-        if self._open:
-            self.exported.emit(message, path)
-            self.accept()
-
-    def _fail(self, message: str) -> None:
-        if self._open:
-            self._set_busy(False)
-            tell(self, message)
+    def _order(self) -> None:
+        order, with_numbers = self.order, self.numbers.isVisible() and self.numbers.isChecked()
+        self.accept()
+        self.ordered.emit(order, with_numbers)

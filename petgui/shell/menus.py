@@ -1,121 +1,98 @@
-"""The menus and their shortcuts."""
+"""The three menus, and every shortcut."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
-from petcore.study.presets import PRESETS
 from petcore.version import VERSION
-from petgui.common.theme import THEMES
-from petgui.common.widgets import plain_caption
-from petgui.dialogs.common import message_box
-from petgui.dialogs.export import EVERYTHING
-from petgui.shell.steps import ASIDES, STEPS
-from petgui.shell.welcome import labelled
-from petgui.state.recovery import recent_studies
-
-if TYPE_CHECKING:
-    from petgui.shell.window import Window
+from petgui.kit.controls import Button, text
+from petgui.kit.glossary import GLOSSARY
+from petgui.kit.layouts import column, row, scrolling
+from petgui.kit.theme import THEMES
+from petgui.lab import Lab
+from petgui.shell.rail import STOPS
 
 _Keys = QKeySequence.StandardKey
-_TIPS = """Steps
-Ctrl+1 to Ctrl+4 go to a step, and Ctrl+R runs. Tab moves on, and ← and → change the view.
-
-Charts
-Point at a mark for its numbers, and click it to go deeper. Click a panel to enlarge it.
-By keyboard: Tab to the chart; 1 to 9 enlarge a panel and Esc goes back; ← and → step through the marks, and Enter \
-opens one.
-
-Legend
-Point at a learner to highlight it, and untick it to hide it. Right-click to show it alone.
-By keyboard: ↑ and ↓ highlight, and Space hides.
-
-Tables
-Click a heading to sort, or point at it to see what it means. Ctrl+C copies for a spreadsheet."""
-_ABOUT = f"""PET Lab {VERSION}
-
-Learning curves and reliability diagrams for probability estimation trees. Free software under the MIT licence.
-
-Built on Qt for Python (LGPL 3), pyqtgraph, numba, NumPy, pandas, SciPy, scikit-learn and matplotlib. The bundled \
-data sets come from the UCI Machine Learning Repository (CC BY 4.0); point at one to see who made it."""
+_TIPS = {
+    "Pages": "Ctrl+0 to Ctrl+4 go home or to a step. Ctrl+R runs, and Ctrl+E exports. Tab moves on, and Enter "
+    "or Space presses. A term explains itself when it has the focus.",
+    "Charts": "Point at a mark for its value, which stays, and click it to go deeper. Click a panel to enlarge it, "
+    "then scroll to zoom and drag to move. By keyboard, 1 to 9 enlarge a panel and Esc goes back, ← and → step "
+    "through the marks, ↑ and ↓ pick out a line, and Enter opens a mark.",
+    "Tables": "Click a heading to sort. Ctrl+C copies for a spreadsheet.",
+    "Columns": "Select several with Shift or Ctrl, and the role or kind that you choose holds for all of them.",
+}
+_ABOUT = {
+    f"PET Lab {VERSION}": "Learning curves and reliability diagrams for probability estimation trees. Free software "
+    "under the MIT licence.",
+    "Built on": "Qt for Python (LGPL 3), pyqtgraph, numba, NumPy, pandas, SciPy, scikit-learn and matplotlib. The type "
+    "is Inter (SIL Open Font License), and the icons are Phosphor's (MIT).",
+    "Data": "The bundled data sets come from the UCI Machine Learning Repository (CC BY 4.0). Point at one to see who "
+    "made it.",
+}
 
 
-def _add(menu: QMenu, text: str, keys: _Keys | str, act: Callable[[], object]) -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: act())
-    return action
+def _read(window: QWidget, title: str, entries: dict[str, str]) -> None:
+    dialog = QDialog(window, windowTitle=title)  # type: ignore[call-arg]
+    lines = (
+        column(text(name, "strong"), text(words, tone="soft", wraps=True), gap=1) for name, words in entries.items()
+    )
+    page, close = scrolling(column(*lines, ..., gap=12)), row(..., Button("Close", dialog.accept))
+    dialog.setLayout(column(text(title, "section"), (page, 1), close, gap=12, margins=(22, 18, 22, 18)))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.resize(600, min(200 + 70 * len(entries), 620))
+    dialog.open()
 
 
-def add_menus(window: "Window") -> None:
-    session, views = window.session, window.views
-    file, study, view, help_menu = map(window.menuBar().addMenu, ("&File", "&Study", "&View", "&Help"))
-    _add(file, "&New Study", _Keys.New, session.new)
-    _add(file, "Open My &Data…", "Ctrl+I", window.choose_data)
-    _add(file, "&Check My Predictions…", "", partial(window.choose_data, trains=False))
-    _add(file, "&Open Study or Model…", _Keys.Open, window.choose_study)
-    recent = file.addMenu("Open &Recent")
-    recent.aboutToShow.connect(partial(_list_recent, window, recent))
-    file.addSeparator()
-    save = _add(file, "Save &As…", _Keys.Save, window.save_as)
-    discard = _add(file, "Discard Unsaved Study…", "", window.discard)
-    file.addSeparator()
-    exports = [
-        _add(file, "Save a Re&port…", "Ctrl+Shift+R", partial(window.export, "docx")),
-        _add(file, "&Export This View…", "Ctrl+E", window.export),
-        _add(file, "Export E&verything…", "Ctrl+Shift+E", partial(window.export, EVERYTHING)),
-    ]
-    file.addSeparator()
-    _add(file, "&Quit", "Ctrl+Q", window.close)
+class Menus:
+    def __init__(self, lab: Lab, export: Callable[[], object], set_theme: Callable[[str], object]) -> None:
+        window, session = lab.window, lab.session
+        self.study, self.help, self.settings = QMenu(window), QMenu(window), QMenu(window)
 
-    _add(study, "&Run", "Ctrl+R", window.setup.start)
-    stop = _add(study, "&Stop", "Ctrl+.", session.stop)
-    presets = study.addMenu("Run a &Preset")
-    presets.setToolTipsVisible(True)
-    for name, preset in PRESETS.items():
-        if preset.plan.datasets:
-            _add(presets, preset.label, "", partial(window.run_preset, name)).setToolTip(preset.description)
-    study.addSeparator()
-    score = _add(study, "Score &New Rows…", "Ctrl+P", window.score_rows)
+        def add(menu: QMenu | None, label: str, keys: _Keys | str, act: Callable[[], object]) -> QAction:
+            action = QAction(label, window, shortcut=QKeySequence(keys))
+            action.triggered.connect(lambda: act())
+            for place in filter(None, (window, menu)):  # the window's own, so that the shortcut works
+                place.addAction(action)
+            return action
 
-    steps = {
-        step: _add(view, step, f"Ctrl+{number}", partial(window.go_to_step, step))
-        for number, step in enumerate(STEPS | ASIDES, 1)
-    }
-    view.addSeparator()
-    numbers = _add(view, "&Numbers or Chart", "Ctrl+T", views.numbers.click)
-    themes, group = view.addMenu("&Theme"), QActionGroup(window)
-    for theme in THEMES:
-        action = group.addAction(_add(themes, f"&{theme.title()}", "", partial(window.set_theme, theme)))
-        action.setCheckable(True)
-        action.setChecked(theme == window.preferences.theme)
+        add(self.study, "New study", _Keys.New, session.new)
+        add(self.study, "Open your table…", "Ctrl+I", lab.choose_table)
+        add(self.study, "Open a study or model…", _Keys.Open, lab.choose_study)
+        self.study.addSeparator()
+        of_a_study = [
+            add(self.study, "Save as…", _Keys.Save, lab.save_as),
+            add(self.study, "Export…", "Ctrl+E", export),
+            add(self.study, "Write the report…", "Ctrl+Shift+R", lab.write_report),
+        ]
+        discard = add(self.study, "Discard this study…", "", lab.discard)
+        self.study.addSeparator()
+        add(self.study, "Run", "Ctrl+R", lab.setup.start)
+        stop = add(self.study, "Stop", "Ctrl+.", session.stop)
+        add(self.study, "Quit", "Ctrl+Q", window.close)
+        add(None, "Undo", _Keys.Undo, lab.table.undo)
+        for number, name in enumerate(STOPS):
+            add(None, name, f"Ctrl+{number}", partial(lab.go, "Step 1" if name == "Data" else name))
+        themes = QActionGroup(window)
+        for theme in THEMES:
+            action = themes.addAction(add(self.settings, f"{theme.title()} theme", "", partial(set_theme, theme)))
+            action.setCheckable(True)
+            action.setChecked(theme == lab.preferences.theme)
+        for label, keys, entries in (
+            ("Glossary", "", GLOSSARY),
+            ("Mouse and keyboard", "F1", _TIPS),
+            ("About PET Lab", "", _ABOUT),
+        ):
+            add(self.help, label, keys, partial(_read, window, label, entries))
+        add(self.help, "Take the lesson", "", partial(lab.run_preset, "lesson"))
 
-    _add(help_menu, "Take the &Lesson", "", partial(window.run_preset, "lesson"))
-    for label, keys, text in (("&Mouse and Keyboard", "F1", _TIPS), ("&About PET Lab", "", _ABOUT)):
-        _add(help_menu, label, keys, lambda text=text: message_box(window, QMessageBox.Icon.NoIcon, text).open())  # type: ignore[misc]
+        def enable() -> None:
+            for action in of_a_study:
+                action.setEnabled(session.study is not None)
+            discard.setEnabled(session.unsaved)
+            stop.setEnabled(session.running)
 
-    def enable() -> None:
-        for step, action in steps.items():
-            action.setEnabled(window.steps.allows(step))
-        for action in (save, numbers):
-            action.setEnabled(session.study is not None)
-        for action in exports:
-            action.setEnabled(views.shown is not None)
-        score.setEnabled(window.steps.allows("Use"))
-        discard.setEnabled(session.unsaved)
-        stop.setEnabled(session.running)
-
-    for signal in (session.replaced, session.updated, session.running_changed, views.displayed, window.use.changed):
-        signal.connect(enable)
-    enable()
-
-
-def _list_recent(window: "Window", menu: QMenu) -> None:
-    menu.clear()
-    for path, label in labelled(recent_studies(window.preferences)).items():
-        _add(menu, plain_caption(label), "", partial(window.open_file, path))
-    if menu.isEmpty():
-        menu.addAction("None yet").setEnabled(False)
+        lab.results.changed.connect(enable)
+        enable()

@@ -1,305 +1,264 @@
-"""The main window, which joins the setup, the session and the views."""
+"""The main window: the frame round the pages, and which page is shown."""
 
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSize, QTimer, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QToolTip, QWidget
 
-from petcore.data.dataset import Dataset
 from petcore.study.plan import Plan
 from petcore.study.presets import PRESETS
 from petgui.background import calls
-from petgui.background.child import Child, await_children
-from petgui.background.kernel_loader import KernelLoader
-from petgui.background.threads import Jobs
-from petgui.common.theme import apply_theme
-from petgui.common.widgets import vertical
-from petgui.dialogs.common import STUDIES, ask, choose_data, choose_file, choose_name, tell
-from petgui.dialogs.export import ExportDialog
-from petgui.importing.dialog import ImportDialog
-from petgui.setup.panel import SetupPanel
-from petgui.setup.step import DataStep
-from petgui.setup.tables import Tables
-from petgui.shell.menus import add_menus
-from petgui.shell.status import Banner, Status
-from petgui.shell.steps import StepBar
-from petgui.shell.welcome import Welcome
+from petgui.background.child import Children
+from petgui.charts.view import ChartView
+from petgui.kit.controls import one_shot_timer
+from petgui.kit.layouts import column, frame, row
+from petgui.kit.parts import Banner
+from petgui.kit.theme import apply_theme
+from petgui.lab import Lab
+from petgui.pages.compare import ComparePage
+from petgui.pages.data import DataPage
+from petgui.pages.home import HomePage
+from petgui.pages.lesson import LessonPage
+from petgui.pages.page import Action, Page
+from petgui.pages.paper import PaperPage
+from petgui.pages.setup import SetupPage
+from petgui.pages.use import UsePage
+from petgui.pages.validate import ValidatePage
+from petgui.shell.menus import Menus
+from petgui.shell.rail import Rail
+from petgui.shell.top_bar import TopBar
 from petgui.state.preferences import Preferences
-from petgui.state.recovery import interrupted_studies, recent_studies
-from petgui.state.session import Session
-from petgui.use.page import UsePage
-from petgui.views.tabs import Views
+from petgui.state.recovery import interrupted_studies
+from petgui.state.results import Feed, ignore
 
-_OF_THE_PAPER = {*PRESETS["paper"].datasets, *PRESETS["noise"].datasets}
-_WAITING = "The study starts as soon as the engine is ready."
+_PAGES: dict[str, type[Page]] = {
+    "Home": HomePage,
+    "Setup": SetupPage,
+    "Data": DataPage,
+    "Compare": ComparePage,
+    "Validate": ValidatePage,
+    "Use": UsePage,
+    "Paper": PaperPage,
+    "Lesson": LessonPage,
+}
+_NEWS_SECONDS = 12
 
 
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, children: Children) -> None:
         super().__init__(acceptDrops=True)  # type: ignore[call-arg]
-        self.preferences, trouble = Preferences.load()
-        self.set_theme(self.preferences.theme)
-        self.jobs, self.viewer = Jobs(self), Child(self)
-        self.kernels = KernelLoader(self.jobs)
-        self.session = Session(self.jobs, self.kernels)
-        self.setup = SetupPanel(self.session, self.kernels, self.jobs, Tables(self.jobs, self.viewer), self.preferences)
-        self.use = UsePage(self.preferences)
-        self.welcome, self.data, self.views = Welcome(), DataStep(self.setup), Views(self.viewer, self.use)
-        self.steps = StepBar(self.views.shared)
-        self.banner, self.status, self.centre = Banner(), Status(self.session), QStackedWidget()
-        self._closing = self._viewer_is_warm = False
-        self._lay_out()
+        preferences, trouble = Preferences.load()
+        apply_theme(preferences.theme)
+        self.lab = lab = Lab(self, preferences, children)
+        self.pages: dict[str, Any] = {}  # each is made when it is first shown
+        self.place, self._closing, self._engine_news = "Home", False, ""
+        menus, self._stack = Menus(lab, self._export, self.set_theme), QStackedWidget()
+        self.rail, self.top = Rail(menus.help, menus.settings), TopBar(lab, menus.study)
+        self.setCentralWidget(frame(row(self.rail, (column(self.top, (self._stack, 1), gap=0), 1), gap=0)))
+        self.news = Banner("toast")
+        self.news.setParent(self)
+        self._old_news = one_shot_timer(self, self.news.hide, 1000 * _NEWS_SECONDS)
+        self.feed = Feed(
+            self.top, lab.results, lambda: lab.results.overview_query(self.page.step, self.page.one_dataset), live=True
+        )
         self._connect()
-        add_menus(self)
+        if not self.restoreGeometry(QByteArray.fromHex(preferences.geometry.encode())):
+            self.resize((self.screen().availableSize() - QSize(4, 32)).boundedTo(QSize(1440, 900)))
         self._on_replaced()
-        if trouble:
-            self.banner.announce(trouble)
+        lab.say(trouble)
         for path in interrupted_studies():
-            text = f"PET Lab ended unexpectedly while {path.stem} was open. Its finished fits are safe."
-            self.banner.announce(text, {"Reopen It": partial(self.session.open, path)})
+            words = f"PET Lab ended unexpectedly while {path.stem} was open. Its finished fits are safe."
+            lab.say(words, {"Reopen it": partial(lab.session.open, path)})
         QTimer.singleShot(50, self, self._get_ready)  # once the window has been painted
 
-    def _lay_out(self) -> None:
-        for page in (self.welcome, self.data, self.views):
-            self.centre.addWidget(page)
-        self.setCentralWidget(QWidget())
-        column = vertical(self.centralWidget(), spacing=0)
-        column.addWidget(self.steps)
-        column.addWidget(self.centre, 1)
-        column.addWidget(self.banner)  # below, so that no button moves when it appears
-        self.setStatusBar(self.status)
-        if not self.restoreGeometry(QByteArray.fromHex(self.preferences.geometry.encode())):
-            self.resize((self.screen().availableSize() - QSize(4, 32)).boundedTo(QSize(1500, 920)))
-
     def _connect(self) -> None:
-        self.session.replaced.connect(self._on_replaced)
-        self.session.updated.connect(self._on_updated)
-        self.session.running_changed.connect(self._on_running_changed)
-        self.session.progressed.connect(self.views.refresh)
-        self.session.ran.connect(self._on_ran)
-        self.session.noted.connect(self.banner.announce)
-        self.session.refused.connect(partial(tell, self))
-        self.kernels.said.connect(self.status.show_activity)
-        self.kernels.loaded.connect(self._on_kernels_loaded)
-        self.setup.datasets.busy_with.connect(self.status.show_activity)
-        self.setup.file_wanted.connect(partial(self.choose_data, alone=False))
-        self.setup.tables.refused.connect(partial(tell, self))
-        self.welcome.data.clicked.connect(lambda: self.choose_data())
-        self.welcome.check.clicked.connect(lambda: self.choose_data(trains=False))
-        self.welcome.open.clicked.connect(self.choose_study)
-        self.welcome.lesson.clicked.connect(lambda: self.run_preset("lesson"))
-        self.welcome.paper.clicked.connect(lambda: self.run_preset("paper"))
-        self.welcome.built_in.clicked.connect(lambda: self.go_to_step("Data"))
-        self.steps.chosen.connect(self.go_to_step)
-        self.steps.report.clicked.connect(lambda: self.export("docx"))
-        self.views.moved.connect(self._show_views)
-        self.views.displayed.connect(lambda: self.steps.report.setEnabled(True))
-        self.welcome.study_wanted.connect(self.open_file)
-        self.views.displayed.connect(self._warm_viewer)
-        self.views.export.clicked.connect(lambda: self.export())
-        self.views.elsewhere.clicked.connect(self._choose_design)
-        self.use.saved.connect(self._announce_file)
-        self.use.changed.connect(self._on_model_changed)
-        self.jobs.idle.connect(lambda: self._closing and self.close())
+        lab, session, app = self.lab, self.lab.session, QApplication.instance()
+        self.rail.chosen.connect(lambda name: self.go("Step 1" if name == "Data" else name))
+        self.feed.arrived.connect(lab.results.show_overview)
+        lab.went.connect(self.go)
+        lab.said.connect(self._show_news)
+        lab.case_wanted.connect(self._try_case)
+        lab.kernels.said.connect(self._on_engine_news)
+        session.replaced.connect(self._on_replaced)
+        session.updated.connect(self._on_updated)
+        session.ran.connect(self._on_ran)
+        for signal in (lab.results.changed, lab.setup.changed):
+            signal.connect(self._show_frame)
+        lab.jobs.idle.connect(lambda: self._closing and self.close())
+        app.focusChanged.connect(self._explain_focus)  # type: ignore[union-attr]
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+
+    @property
+    def page(self) -> Any:
+        return self.pages[self.place]
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether all work has ended, and the screen shows what was last asked for."""
+        lab = self.lab
+        at_work = lab.session.running or lab.jobs.busy or lab.setup.busy or any(child.busy for child in lab.workers)
+        return not (at_work or any(part.busy for kind in (Feed, ChartView) for part in self.findChildren(kind)))
 
     def _get_ready(self) -> None:
         if not self._closing:
-            self.kernels.load()
-            self.viewer.call(calls.GET_READY, done=lambda _: None, failed=lambda _: None)
+            self.lab.kernels.load()
+            self.lab.workers.viewer.call(calls.GET_READY, done=ignore, failed=ignore)
 
-    def _on_kernels_loaded(self) -> None:
-        if self.banner.label.text() == _WAITING:
-            self.banner.hide()
-
-    def _warm_viewer(self) -> None:
-        """Load the kernels that the tree and held-out views need, at a moment when nothing waits for the child."""
-        if not (self._viewer_is_warm or self.session.running) and self.kernels.ready.is_set():
-            self._viewer_is_warm = True
-            self.viewer.call(calls.WARM_UP, done=lambda _: None, failed=lambda _: None)
+    def _on_engine_news(self, words: str) -> None:
+        if words or self.news.label.text() == self._engine_news:
+            self.lab.say(words)
+        self._engine_news = words
 
     def set_theme(self, theme: str) -> None:
-        self.preferences.theme = theme
-        app: Any = QApplication.instance()
-        apply_theme(app, theme)
+        self.lab.preferences.theme = theme
+        apply_theme(theme)
+        self.lab.setup.changed.emit()  # its chips hold pictures of the markers
 
     def _follow_system_theme(self) -> None:
-        self.set_theme(self.preferences.theme)
+        self.set_theme(self.lab.preferences.theme)
 
-    def open_file(self, path: Path) -> None:
-        if path.suffix.lower() == ".petlab":
-            self.session.open(path)
-        elif path.suffix.lower() == ".petmodel":
-            self.use.open_model(path)
-            self.go_to_step("Use")
-        elif self.use.takes_rows:
-            self.use.score_file(path)
-        else:
-            self.import_data(path)
+    def allowed(self) -> list[str]:
+        study, places = self.lab.session.study, ["Home", "Setup", "Data"]
+        if study:
+            plan = study.file.plan
+            places += ["Compare", "Validate", *["Use"] * plan.design.trains, *["Lesson"] * _is_lesson(plan)]
+            places += ["Paper"] * (_is_the_papers(plan) and not _is_lesson(plan))
+        return places + ["Use"] * bool(self.lab.results.model_file)
 
-    def choose_study(self) -> None:
-        choose_file(self, self.preferences, "Open a Study or a Model", STUDIES, self.open_file)
+    def go(self, place: str, tab: str = "") -> None:
+        """Beside the pages' names, "Step 1" is whichever of its two pages suits, and "Results" the study's first."""
+        if place == "Step 1":
+            place = "Data" if self.lab.setup.reads_table and self.place != "Data" else "Setup"
+        elif place == "Results" and self.lab.session.study:
+            place, tab = _first_place(self.lab.session.study.file.plan)
+        if place not in self.allowed():
+            return
+        if place not in self.pages:
+            self.pages[place] = _PAGES[place](self.lab)
+            self.pages[place].changed.connect(self._show_frame)
+            self._stack.addWidget(self.pages[place])
+        self.place = place
+        self.page.show_tab(tab)
+        self._stack.setCurrentWidget(self.page)
+        self._show_frame()
 
-    def choose_data(self, *, alone: bool = True, trains: bool = True) -> None:
-        choose_data(self, self.preferences, partial(self.import_data, alone=alone, trains=trains))
-
-    def import_data(self, path: Path, *, alone: bool = True, trains: bool = True) -> None:
-        """The table joins the ticked data sets, or `alone` takes their place."""
-        dialog = ImportDialog(path, self, trains=trains)
-        dialog.imported.connect(partial(self._add_data, alone=alone, trains=trains))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
-
-    def _add_data(self, data: Dataset, run: bool, *, alone: bool, trains: bool) -> None:
-        self.setup.lists.setCurrentIndex(0)
-        if alone or not self.setup.datasets.ticked():
-            self.setup.take_own(data, trains=trains, run=run)
-        else:
-            self.setup.datasets.add(data, alone=False)
-            if run:
-                self.setup.start()
-        self.go_to_step("Data")
-        self.setup.run.setFocus()
-
-    def go_to_step(self, step: str) -> None:
-        if step == "Data":
-            self.views.user_chose_view = True
-            self._show(self.data, step)
-        elif self.steps.allows(step):
-            self.views.go_to_step(step)
-
-    def _choose_design(self) -> None:
-        self.go_to_step("Data")
-        self.setup.design.kinds.setFocus()
-        self.setup.design.kinds.showPopup()
-
-    def _show_views(self) -> None:
-        self._show(self.views, self.views.topic.step)
-
-    def _show(self, page: QWidget, step: str) -> None:
-        self.steps.show_step(step, with_tools=step != "Data" and not (step == "Use" and self.use.file))
-        self.steps.setVisible(page is not self.welcome)
-        self.centre.setCurrentWidget(page)
-
-    def run_preset(self, name: str, out: Path | None = None) -> None:
-        self.setup.show_plan(PRESETS[name].plan)
-        self.session.run(self.setup.draft(), out)
-        if absent := [name for name in PRESETS[name].plan.datasets if name not in self.setup.datasets.ticked()]:
-            offers = {f"Add {name}…": partial(self.setup.datasets.offer, name) for name in absent}
-            self.banner.announce(f"Going on without {' and '.join(absent)}, which PET Lab cannot include.", offers)
-
-    def save_as(self) -> None:
-        if self.session.study:
-            choose_name(self, self.preferences, self.session.study.path.stem, "petlab", self.session.save_as)
-
-    def discard(self) -> None:
-        ask(self, "Discard this study?", "Its results will be deleted.", {"Discard": self.session.discard})
-
-    def export(self, kind: str | None = None) -> None:
-        """`kind` is a file's ending, or EVERYTHING; by default it is the view's figure or table."""
-        if self.session.handle and self.views.shown:
-            dialog = ExportDialog(
-                self, self.preferences, self.viewer, self.session.handle, self.views.shown, self.views.selection
+    def _show_frame(self) -> None:
+        if self.place not in self.pages:
+            return
+        lab, sets_up = self.lab, self.place in ("Setup", "Data")
+        self.rail.display("Data" if sets_up else self.place, self.allowed())
+        action, outlook = self.page.action, lab.setup.outlook
+        if lab.session.study and (
+            self.place == "Home"
+            or (
+                sets_up
+                and not outlook.action
+                and not outlook.is_problem
+                and not lab.setup.busy
+                and lab.setup.form.datasets
             )
-            if kind is not None:
-                dialog.choose(kind)
-            dialog.exported.connect(self._announce_file)
-            dialog.open()
+        ):
+            action = Action(
+                "Watch the run" if lab.session.running else "See the results",
+                "arrow-right-bold",
+                partial(self.go, "Results"),
+            )
+        elif sets_up or (outlook.action == "Continue" and self.place == "Compare"):
+            action = Action(
+                outlook.action or "Run",
+                "play-fill" if outlook.action else "lock-simple",
+                lab.setup.start if outlook.action else None,
+            )
+        self.top.display(action, sets_up=sets_up, choices=self.page.choices)
+        self.feed.refresh()
 
-    def score_rows(self) -> None:
-        self.go_to_step("Use")
-        self.use.choose_rows()
+    def _export(self) -> None:
+        self.page.export()
 
-    def _announce_file(self, text: str, path: Path) -> None:
-        is_model = path.suffix.lower() == ".petmodel"
-        if is_model:
-            self.preferences.remember(path.absolute())
-        opening = (
-            partial(self.open_file, path) if is_model else partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
-        )
-        self.banner.announce(text, {"Open It": opening})
-
-    def _on_model_changed(self) -> None:
-        """A saved model needs no study, and takes no notice of the choices above the page."""
-        self._allow_steps()
-        if self.use.file:
-            self.preferences.remember(self.use.file.absolute())
-        if self.use.isVisible():
-            self._show_views()
-
-    def _allow_steps(self) -> None:
-        steps = _steps_for(self.session.study.plan) if self.session.study else ["Data"]
-        self.steps.allow([*steps, "Use"] if self.use.file else steps)
+    def _try_case(self, case: object) -> None:
+        self.lab.results.show_model(None)
+        self.go("Use")
+        self.page.try_case(case)
 
     def _on_replaced(self) -> None:
-        self.views.reset()
-        self.steps.report.setEnabled(False)
         self._on_updated()
-        if self.session.running:
-            return
-        self.banner.hide()
-        if self.session.study:
-            self.views.go_to(_first_view(self.session.study.plan, live=False))
-        else:
-            self._show(self.welcome, "Data")
-            self.welcome.show_recent(recent_studies(self.preferences))
-            self.welcome.data.setFocus()
+        if not self.lab.session.running:
+            self.news.hide()
+        self.go("Results" if self.lab.session.study else "Home")
 
     def _on_updated(self) -> None:
-        study = self.session.study
-        name = f"{study.path.stem}{' (not saved)' if self.session.unsaved else ''} – " if study else ""
+        session, study = self.lab.session, self.lab.session.study
+        name = f"{study.path.stem}{' (not saved)' if session.unsaved else ''} – " if study else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}PET Lab")
-        self.views.show_study(self.session.handle, study.plan if study else Plan())
-        self._allow_steps()
         if study:
-            self.preferences.remember(study.path)
-        if study and self.session.running and not (self.views.user_chose_view and self.views.shown):
-            self.views.go_to(_first_view(study.plan, live=True))
-            self.steps.tabs.setFocus()
-
-    def _on_running_changed(self) -> None:
-        if not self.session.running:
-            self.views.catch_up()
-        elif not self.session.stopping:
-            self.views.user_chose_view = False
-            self.banner.hide()
-            if not self.kernels.ready.is_set():
-                self.banner.announce(_WAITING)
+            self.lab.preferences.remember(study.path)
+        if session.running and self.place in ("Home", "Setup", "Data"):
+            self.go("Results")
 
     def _on_ran(self, failures: list[str]) -> None:
-        if self.session.study and not self.views.user_chose_view:
-            self.views.go_to(_first_view(self.session.study.plan, live=False))
         if failures:
-            self.banner.announce(f"{len(failures):,} fits failed, and the others are saved. The first: {failures[0]}")
+            self.lab.say(f"{len(failures):,} fits failed, and the others are saved. The first: {failures[0]}")
+
+    def _show_news(self, words: str, offers: dict | None) -> None:
+        """News that offers nothing but to open a file goes by itself."""
+        self.news.announce(words, (offers or {}) | {"Dismiss": self.news.hide})
+        if offers and "Open it" in offers:
+            self._old_news.start()
+        else:
+            self._old_news.stop()
+        self._place_news()
+
+    def _place_news(self) -> None:
+        buttons = sum(button.sizeHint().width() + 8 for button in self.news.buttons)
+        width = min(self.news.label.fontMetrics().horizontalAdvance(self.news.label.text()) + buttons + 90, 860)
+        height = max(self.news.heightForWidth(width), 50)
+        self.news.setGeometry(
+            (self.width() + self.rail.width() - width) // 2, self.height() - height - 24, width, height
+        )
+        self.news.raise_()
+
+    def _explain_focus(self, _: QWidget | None, now: QWidget | None) -> None:
+        """What the pointer would be told, the keyboard is told too."""
+        by_tab = (
+            now
+            and now.focusPolicy() == Qt.FocusPolicy.TabFocus
+            and self.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        )
+        if now and by_tab and now.window() is self:
+            QToolTip.showText(now.mapToGlobal(now.rect().bottomLeft()), now.toolTip(), now)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_news()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
         event.setAccepted(len(urls) == 1 and urls[0].isLocalFile())
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_file(Path(event.mimeData().urls()[0].toLocalFile()))
+        """A table that is dropped on a model is meant to be scored."""
+        path = Path(event.mimeData().urls()[0].toLocalFile())
+        is_rows = self.place == "Use" and path.suffix.lower() not in (".petlab", ".petmodel")
+        (self.page.score_file if is_rows else self.lab.open_file)(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """While a run saves its last fits the window stays; it closes itself once every thread has ended."""
-        self._closing = True
+        self._closing, lab = True, self.lab
         for dialog in self.findChildren(QDialog):
             dialog.reject()
-        self.session.close()
-        self.kernels.close()
-        self.setup.abandon_estimate()
-        if self.jobs.busy:
+        lab.session.close()
+        lab.kernels.close()
+        lab.setup.abandon_estimate()
+        if lab.jobs.busy:
             self.setEnabled(False)
             event.ignore()
             return
-        self.views.show_study(None, Plan())
-        self.viewer.close()
-        self.use.shut_down()
-        await_children()
-        self.preferences.geometry = bytes(self.saveGeometry().data()).hex()
-        self.preferences.save()
+        for child in lab.workers:
+            child.forget()
+        lab.preferences.geometry = bytes(self.saveGeometry().data()).hex()
+        lab.preferences.save()
 
 
 def _is_lesson(plan: Plan) -> bool:
@@ -307,16 +266,16 @@ def _is_lesson(plan: Plan) -> bool:
     return plan.datasets == lesson.datasets and set(plan.learners) == set(lesson.learners)
 
 
-def _steps_for(plan: Plan) -> list[str]:
-    steps = ["Data", "Compare", "Validate", *(["Use"] if plan.design.trains else [])]
-    if _is_lesson(plan):
-        return [*steps, "Lesson"]
-    return steps if _OF_THE_PAPER.isdisjoint(plan.datasets) else [*steps, "Paper"]
+def _is_the_papers(plan: Plan) -> bool:
+    """Whether it has all of the paper's learners on some of its data sets, or is the study of label noise."""
+    paper = PRESETS["paper"].plan
+    has_learners = set(paper.learners) <= set(plan.learners) and not set(paper.datasets).isdisjoint(plan.datasets)
+    return has_learners or not set(PRESETS["noise"].datasets).isdisjoint(plan.datasets)
 
 
-def _first_view(plan: Plan, *, live: bool) -> str:
+def _first_place(plan: Plan) -> tuple[str, str]:
     if _is_lesson(plan):
-        return "lesson-pruned"
-    if not plan.design.trains:
-        return "validation"
-    return "summary" if not live else "curves" if plan.datasets[1:] else "forecast"
+        return "Lesson", ""
+    if _is_the_papers(plan) and len(plan.datasets) > len(PRESETS["quick"].datasets):
+        return "Paper", "panels"
+    return ("Compare", "answer") if plan.design.trains else ("Validate", "overview")

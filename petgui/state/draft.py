@@ -1,4 +1,4 @@
-"""A plan as the setup panel holds it: with tables that are not loaded yet, and with where to run it."""
+"""A plan as Set-up holds it: with tables that are not loaded yet, and with where to run it."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
@@ -26,7 +26,7 @@ class Source:
     """A data set that can be ticked. Its rows are loaded only when needed, and never by the GUI thread."""
 
     name: str
-    line: str
+    size: tuple[int, int, int] | None  # rows, features and positives; not known of a synthetic set
     hint: str
     load: Callable[[], Dataset] | None  # None until it has been downloaded or located
     fingerprint: str = ""  # known for one that a study holds
@@ -34,16 +34,12 @@ class Source:
     origin: Origin | None = field(default=None, compare=False)
 
 
-def _line(n_rows: int, n_features: int, positive: str, n_positive: int) -> str:
-    return f"{n_rows:,} rows × {n_features:,}, {n_positive / max(n_rows, 1):.0%} ‘{positive}’"
-
-
 def described(about: Description, load: Callable[[], Dataset]) -> Source:
     outcome = f"Outcome: {about.schema.event}."
     hint = "\n".join(filter(None, (outcome, *about.origin.notes[:8], about.origin.credit)))
     return Source(
         about.name,
-        _line(about.n_rows, len(about.schema.features), about.schema.positive_name, about.n_positive),
+        (about.n_rows, len(about.schema.features), about.n_positive),
         hint,
         load,
         origin=about.origin,
@@ -81,13 +77,11 @@ def named_source(name: str, located: str = "") -> Source:
     """A set of the catalogue, perhaps the user's own copy of it, or a synthetic one."""
     load = cache(partial(load_dataset, located or name, name=name))
     if name not in CATALOGUE:
-        return Source(name, "Synthetic, with noisy labels", "The number is the percentage of labels flipped.", load)
+        return Source(name, None, "Synthetic. The number is the percentage of labels flipped.", load)
     entry = CATALOGUE[name]
-    hint = "\n".join(filter(None, (entry.caveat, entry.credit)))
-    if located or is_available(name):
-        return Source(name, _line(entry.n_rows, entry.n_features, entry.positive, entry.n_positive), hint, load)
-    how = "download it" if entry.access == "download" else "locate a copy"
-    return Source(name, f"Not included. Tick to {how}.", hint, None)
+    hint = "\n".join(filter(None, (f"Outcome: {entry.positive}.", entry.caveat, entry.credit)))
+    size = entry.n_rows, entry.n_features, entry.n_positive
+    return Source(name, size, hint, load if located or is_available(name) else None)
 
 
 @dataclass(frozen=True)

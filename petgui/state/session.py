@@ -15,8 +15,8 @@ from petcore.errors import PetError
 from petcore.learners.training import new_cancel_flag
 from petcore.study.storage.reader import Study, open_study
 from petgui.background.kernel_loader import KernelLoader
-from petgui.background.messages import StudyHandle
 from petgui.background.threads import Jobs, QThreadExecutor
+from petgui.content.messages import StudyHandle
 from petgui.state.draft import Draft
 from petgui.state.recovery import OpenStudyMarker, new_unsaved_path, unsaved_studies
 

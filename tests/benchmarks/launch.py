@@ -11,10 +11,10 @@ def first_curve():
     from tests.benchmarks.window import Watch
 
     watch = Watch()
-    views, session = watch.window.views, watch.window.session
+    session = watch.window.lab.session
     watch.gaps.clear()
-    watch.window.run_preset("quick", None)
-    watch.until(lambda: views.shown and views.shown.chart and not views.page.chart.drawing)
+    watch.window.lab.run_preset("quick", None)
+    watch.until(watch.has_curves)
     print(json.dumps([time.time(), watch.stalls()]))
     session.stop()
     watch.until(lambda: not session.running)

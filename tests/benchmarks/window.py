@@ -7,6 +7,7 @@ import json
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 
@@ -41,6 +42,13 @@ class Watch:
         poll.stop()
         return time.perf_counter() - start
 
+    def settle(self):
+        return self.until(lambda: self.window.is_settled)
+
+    def has_curves(self):
+        cards = self.window.page.cards() if self.window.place in ("Compare", "Paper") else []
+        return any(card.view.chart and not card.chart.busy for card in cards)
+
     def stalls(self):
         gaps, self.gaps = self.gaps, []
         return f"{1000 * max(gaps):.0f} ms ({sum(gap > 0.033 for gap in gaps)} over 33 ms)"
@@ -49,89 +57,89 @@ class Watch:
         self.window.close()
         while self.window.isVisible():
             self.app.processEvents()
+        self.window.lab.workers.close()
+
+
+def visit_all(watch, steps):
+    """The slowest of these pages' tabs, on its first visit."""
+    window, times = watch.window, []
+    for place in steps:
+        window.go(place)
+        times.append((watch.settle(), place))
+        for tab in [*window.page.tabs.buttons, *(action.data() for action in window.page.more.menu().actions())]:
+            window.go(place, tab)
+            times.append((watch.settle(), tab))
+    return "{:.2f} s ({})".format(*max(times))
 
 
 def paper(watch, folder):
-    window, views = watch.window, watch.window.views
+    window, lab = watch.window, watch.window.lab
     watch.gaps.clear()
-    yield "The engine is loaded, after a further", f"{watch.until(window.kernels.ready.is_set):.1f} s"
+    yield "The engine is loaded, after a further", f"{watch.until(lab.kernels.ready.is_set):.1f} s"
     yield "Longest stall meanwhile", watch.stalls()
+
     start = time.perf_counter()
-    window.run_preset("paper", folder / "window.petlab")
-    watch.until(lambda: views.shown and views.shown.chart and not views.page.chart.drawing)
+    lab.run_preset("paper", folder / "window.petlab")
+    watch.until(watch.has_curves)
     yield "First curves, after Run", f"{time.perf_counter() - start:.1f} s"
-    watch.until(lambda: not window.session.running)
-    yield f"{window.session.study.n_finished:,} fits, after Run", f"{time.perf_counter() - start:.0f} s"
+    watch.until(lambda: not lab.session.running)
+    yield f"{lab.session.study.n_finished:,} fits, after Run", f"{time.perf_counter() - start:.0f} s"
     yield "Longest stall meanwhile", watch.stalls()
 
-    from petcore.report.topics.registry import TOPICS
-
-    watch.until(lambda: views.settled)
-    slowest = max(
-        (views.go_to(topic) or watch.until(lambda: views.settled), topic)
-        for topic in TOPICS
-        if TOPICS[topic].step != "Lesson"
-    )
-    yield "The slowest view, on its first visit", f"{slowest[0]:.2f} s ({slowest[1]})"
+    yield "The slowest view, on its first visit", visit_all(watch, ("Paper", "Compare", "Validate"))
     yield "Longest stall over all views", watch.stalls()
 
-    window.setup.training.repeats.setValue(40)
-    window.setup.start()
-    watch.until(lambda: window.status.bar.value() > 21_600 + 1000)  # by then it is at work on the largest set
-    window.session.stop()
-    yield "Stop", f"{watch.until(lambda: not window.session.running):.2f} s"
+    n_done = lab.session.study.n_finished
+    lab.setup.change(repeats=40)
+    lab.setup.start()
+    watch.until(lambda: window.top.bar.value() > n_done + 1000)  # by then it is at work on the largest set
+    lab.session.stop()
+    yield "Stop", f"{watch.until(lambda: not lab.session.running):.2f} s"
 
 
 def own_table(watch, folder):
     """With the defaults throughout."""
-    from petgui.dialogs.export import ExportDialog
-    from petgui.importing.dialog import ImportDialog
+    from petgui.background import calls
 
-    window, views = watch.window, watch.window.views
-    watch.until(window.kernels.ready.is_set)
+    window, lab = watch.window, watch.window.lab
+    watch.until(lab.kernels.ready.is_set)
     watch.gaps.clear()
-    window.open_file(folder / "own.csv")
-    watch.until(window.findChild(ImportDialog).accept_button.isEnabled)
-    window.findChild(ImportDialog).accept_button.click()
-    watch.until(lambda: window.setup.run.isEnabled() and window.data.page.chart.isVisible())
+    lab.open_file(folder / "own.csv")
+    watch.settle()
     start = time.perf_counter()
-    window.setup.run.click()
-    watch.until(lambda: views.shown and views.shown.chart and not views.page.chart.drawing)
+    window.top.button.click()
+    watch.until(watch.has_curves)
     yield "A table of 10,000 rows by 20: first curves, after Run", f"{time.perf_counter() - start:.1f} s"
-    watch.until(lambda: not window.session.running and views.settled)
+    watch.until(lambda: not lab.session.running and window.page.tiles[0].figure.badge)
     yield "The answer, after Run", f"{time.perf_counter() - start:.0f} s"
-    topics = [topic.name for step in ("Compare", "Validate") for topic in views.topics_of(step)]
-    slowest = max((views.go_to(topic) or watch.until(lambda: views.settled), topic) for topic in topics)
-    yield "The slowest view, on its first visit", f"{slowest[0]:.2f} s ({slowest[1]})"
-    window.export("docx")
-    naming = time.perf_counter()
-    watch.until(lambda: time.perf_counter() - naming > 3)  # as a user names the file
-    window.findChild(ExportDialog)._save_report(folder / "report.docx")
-    yield (
-        "The report as Word, after Save",
-        f"{watch.until(lambda: window.banner.label.text().startswith('Saved')):.1f} s",
-    )
-    window.go_to_step("Use")
-    watch.until(lambda: views.settled)
-    yield "Longest stall, from opening the file to the Use step", watch.stalls()
+    yield "The slowest view, on its first visit", visit_all(watch, ("Compare", "Validate", "Use"))
+
+    arguments = lab.session.handle, lab.results.selection, folder / "report.docx"
+    lab.workers.writer.call(calls.SAVE_REPORT, *arguments, done=len, failed=print)
+    yield "The report as Word", f"{watch.settle():.1f} s"
+    yield "Longest stall, from opening the file to the report", watch.stalls()
 
 
-def large_file(watch, folder):
-    from petgui.importing.dialog import ImportDialog
-
-    watch.until(watch.window.kernels.ready.is_set)
+def large_files(watch, folder):
+    window, lab = watch.window, watch.window.lab
+    watch.until(lab.kernels.ready.is_set)
     watch.gaps.clear()
-    watch.window.open_file(folder / "large.csv")
-    dialog = watch.window.findChild(ImportDialog)
-    yield "Reading a million rows by 20 columns", f"{watch.until(dialog.accept_button.isEnabled):.1f} s"
-    dialog.accept_button.click()
-    watch.until(watch.window.setup.run.isEnabled)
+    lab.open_file(folder / "large.csv")
+    yield "Reading a million rows by 20 columns", f"{watch.until(window.top.button.isEnabled):.1f} s"
     yield "Longest stall until they are ready to run", watch.stalls()
-    watch.window.open_file(folder / "large.csv")
-    start = time.perf_counter()
-    watch.until(lambda: time.perf_counter() - start > 2)
-    watch.window.findChildren(ImportDialog)[-1].reject()
-    yield "Cancelling that", f"{time.perf_counter() - start - 2:.2f} s"
+
+    lab.open_file(folder / "wide.csv")
+    yield "Reading 500 rows by 5,000 columns", f"{watch.until(window.top.button.isEnabled):.1f} s"
+    columns = window.page.columns
+    for act in (
+        *[partial(columns.board.verticalScrollBar().setValue, at) for at in range(0, 5000, 250)],
+        *[partial(columns.search.setText, words) for words in ("x", "x4", "x49", "")],
+        columns.side.buttons["rows"].click,
+        partial(window.go, "Setup"),
+    ):
+        act()
+        watch.until(lambda: True)
+    yield "Longest stall in reading, scrolling and searching them", watch.stalls()
 
 
 def play(scene, folder):
@@ -164,7 +172,10 @@ def main():
         pyarrow.csv.write_csv(pyarrow.table(own), Path(folder, "own.csv"))
         play("own_table", folder)
         pyarrow.csv.write_csv(next(tables())[1], Path(folder, "large.csv"))
-        play("large_file", folder)
+        values, labels = make_classification(500, 5000, random_state=0)
+        wide = {f"x{i}": column.round(3) for i, column in enumerate(values.T)} | {"outcome": labels}
+        pyarrow.csv.write_csv(pyarrow.table(wide), Path(folder, "wide.csv"))
+        play("large_files", folder)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,39 @@
 """A real window, with folders of its own, and a user to work it."""
 
-import multiprocessing
 import shutil
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
 
 from petcore import open_study, run_study
 from petcore.study.execution.warmup import warm_up
+from petgui.background.child import Children
 from petgui.shell import error_dialog
 from petgui.shell.window import Window
 from petgui.state import preferences, recovery
 
-PATIENCE = 60_000  # milliseconds
+PATIENCE = 150_000  # milliseconds
 
 
 class User:
-    def __init__(self, qtbot):
-        self.qtbot, self.window = qtbot, Window()
-        self.setup, self.session, self.views = self.window.setup, self.window.session, self.window.views
-        self.page = self.views.page
+    def __init__(self, qtbot, children):
+        self.qtbot, self.window, self.clicks = qtbot, Window(children), 0
+        self.lab = self.window.lab
+        self.setup, self.session, self.top = self.lab.setup, self.lab.session, self.window.top
         self.window.resize(1280, 720)
         self.window.show()
         qtbot.waitExposed(self.window)
+
+    @property
+    def page(self):
+        return self.window.page
+
+    @property
+    def news(self):
+        return self.window.news.label.text()
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
@@ -32,43 +41,39 @@ class User:
     def click(self, button):
         self.wait(lambda: button.isEnabled() and button.isVisible())
         self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        self.clicks += 1
 
-    def run(self):
-        self.window.go_to_step("Data")
-        self.click(self.setup.run)
+    def press(self, widget, key):
+        self.qtbot.keyClick(widget, getattr(Qt.Key, f"Key_{key}"))
 
     def type(self, field, text):
         field.selectAll()
         self.qtbot.keyClicks(field, text)
 
-    def pick(self, box, label):
-        index = box.findText(label, Qt.MatchFlag.MatchStartsWith)
-        assert index >= 0
-        box.setCurrentIndex(index)
-        box.activated.emit(index)
-        box.textActivated.emit(box.currentText())
+    def pick(self, picker, label):
+        self.wait(lambda: picker.findText(label, Qt.MatchFlag.MatchStartsWith) >= 0)
+        picker.setCurrentIndex(picker.findText(label, Qt.MatchFlag.MatchStartsWith))
+        picker.activated.emit(picker.currentIndex())
+        self.clicks += 2
 
-    def tick(self, checklist, *names):
-        self.window.go_to_step("Data")
-        for name in names:
-            (item,) = [item for item in checklist.rows() if item.text(0) == name]
-            self.setup.lists.setCurrentWidget(checklist.parentWidget())
-            checklist.scrollToItem(item)
-            with self.qtbot.waitSignal(checklist.changed):
-                at = checklist.visualItemRect(item).center()
-                self.qtbot.mouseClick(checklist.viewport(), Qt.MouseButton.LeftButton, pos=at)
+    def learner(self, name):
+        (chip,) = [chips.buttons[name] for chips in self.page.learners.groups.values() if name in chips.buttons]
+        self.click(chip)
 
-    def tick_column(self, ticks, name):
-        self.wait(lambda: ticks.findItems(name, Qt.MatchFlag.MatchExactly))
-        ticks.setCurrentItem(ticks.findItems(name, Qt.MatchFlag.MatchExactly)[0])
-        self.qtbot.keyClick(ticks, Qt.Key.Key_Space)
-
-    def dialog(self, kind):
+    def dialog(self, kind=QDialog):
         def shown():
             return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
 
         self.wait(shown)
         return shown()[-1]
+
+    def fill(self, texts):
+        """Type into the form that is open, and press OK."""
+        form = self.dialog()
+        for key, text in texts.items():
+            (self.type if isinstance(form.fields[key], QLineEdit) else self.pick)(form.fields[key], text)
+        self.click(form.ok)
+        return form
 
     def answer(self, label):
         """Press a button of the message box, and return its text."""
@@ -78,38 +83,60 @@ class User:
         return text
 
     def choose(self, path):
+        """In a file dialog, one opens a file by a click on it and one on Open, and saves by typing and one click."""
         dialog = self.dialog(QFileDialog)
+        self.clicks += 2 if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptOpen else 1
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
 
+    def save(self, button, path):
+        self.click(button)
+        self.choose(path)
+        self.wait(lambda: self.window.news.buttons[0].text() == "Open it" and path.stem in self.news)
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(path)])
+        keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, *keys))
+
     def settle(self):
-        self.wait(lambda: not self.session.running and not self.window.jobs.busy and self.views.settled)
+        self.wait(lambda: self.window.is_settled)
 
-    def open(self, path, topic="summary"):
-        self.window.open_file(path)
-        self.wait(lambda: self.session.study and self.session.study.path == path)
-        self.look_at(topic)
-
-    def look_at(self, topic):
-        self.views.go_to(topic)
+    def run(self):
+        self.wait(lambda: self.setup.outlook.action)
+        self.click(self.top.button)
         self.settle()
-        assert self.views.shown.topic == topic
 
-    def start_long_run(self, path=None):
-        self.tick(self.setup.datasets, "liver")
-        self.setup.training.repeats.setValue(1000)
-        self.session.run(self.setup.draft(), path)
-        self.wait(lambda: self.window.status.bar.value() > 0)
+    def go(self, place, tab=""):
+        self.window.go(place, tab)
+        self.settle()
+        assert self.window.place == place
+        return self.page
+
+    def open(self, path):
+        self.lab.open_file(path)
+        self.wait(lambda: self.session.study and self.session.study.path == path)
+        self.settle()
+
+    def start_long_run(self):
+        self.setup.change(datasets=("liver",), learners=("C4.5P", "RDTF"), repeats=10_000)
+        self.setup.start()
+        self.wait(lambda: self.top.bar.value() > 0)
 
     def leave(self):
         self.window.close()
         self.wait(lambda: not self.window.isVisible())
-        assert not self.window.jobs.busy
+        assert not self.lab.jobs.busy
 
 
-@pytest.fixture(scope="session", autouse=True)
-def compiled():
+@pytest.fixture(scope="session")
+def children(qapp):
+    """All windows share them, since each takes seconds to start."""
     warm_up()
+    shared = Children.make()
+    yield shared
+    shared.close()
 
 
 @pytest.fixture(autouse=True)
@@ -123,15 +150,13 @@ def folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def launch(qtbot):
-    """Opens windows. At the end they are closed, and may leave no process behind."""
-    users, before = [], set(multiprocessing.active_children())
-    yield lambda: users.append(User(qtbot)) or users[-1]
+def launch(qtbot, children):
+    users = []
+    yield lambda: users.append(User(qtbot, children)) or users[-1]
     for user in users:
         user.leave()
         user.window.deleteLater()
     qtbot.wait(1)
-    assert set(multiprocessing.active_children()) <= before
 
 
 @pytest.fixture

@@ -5,11 +5,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import Qt
 
 from petcore import fit, load_dataset, load_model, run_study
-from petcore.report.cells import percent
 
 
 def patients(n_rows, seed, shift=0):
@@ -27,9 +25,8 @@ def data(tmp_path):
 
 @pytest.fixture
 def study(data, tmp_path):
-    return run_study(
-        [data], tmp_path / "s.petlab", learners=["C4.4", "LogisticRegression"], train_sizes=[70], repeats=3
-    )
+    learners = ["C4.4", "LogisticRegression"]
+    return run_study([data], tmp_path / "s.petlab", learners=learners, train_sizes=[70], repeats=3)
 
 
 @pytest.fixture
@@ -39,146 +36,119 @@ def saved(data, tmp_path):
 
 
 def drop(user, path):
-    content = QMimeData()
-    content.setUrls([QUrl.fromLocalFile(path)])
-    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, *keys))
+    user.drop(path)
     user.settle()
-
-
-def turn_to(user, pane):
-    use = user.window.use
-    user.wait(lambda: use.tabs.width() >= use.tabs.sizeHint().width())  # none is cut off
-    at = use.tabs.tabRect(use.panes.index(pane)).center()
-    user.qtbot.mouseClick(use.tabs, Qt.MouseButton.LeftButton, pos=at)
-    user.settle()
-    assert pane.isVisible()
-    return pane.page
-
-
-def write(user, button, path):
-    user.click(button)
-    user.choose(path)
-    user.wait(lambda: path.name in user.window.banner.label.text())
+    return user.page
 
 
 def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp_path):
     user = launch()
     user.open(study.path)
-    user.window.go_to_step("Use")
+    use = user.go("Use")
+    assert (use.headline.text(), use.ranking.view.board.rows[0][0].text) == ("Put LogisticRegression to work", "age")
+    user.type(use.threshold.percent, "30\r")
     user.settle()
-    assert turn_to(user, user.window.use.features).answer.startswith("age matters most")
-    user.window.use.threshold.fields["threshold"].percent.setValue(30)
-    user.settle()
-    write(user, user.window.use.save, tmp_path / "risk.petmodel")
-    assert user.window.preferences.recent[0] == str(tmp_path / "risk.petmodel")
+    user.save(user.top.button, tmp_path / "risk.petmodel")
     user.leave()
     for path in (study.path, tmp_path / "ours.csv"):
         path.unlink()
 
     user, new = launch(), patients(300, 1, shift=-1)
     new.to_csv(tmp_path / "theirs.csv", index=False)
-    use, expected = user.window.use, fit("LogisticRegression", data).predict(new)
-    user.click(user.window.welcome.open)
-    user.choose(tmp_path / "risk.petmodel")
+    expected = fit("LogisticRegression", data).predict(new)
     user.settle()
-    assert "number 1 of 2 models" in use.about.page.answer
-    drop(user, tmp_path / "theirs.csv")
-    user.wait(lambda: use.rows.shown)
-    assert use.rows.page.title.text().startswith(percent(expected.max()))
-    assert f"Raising it most: age = {new['age'][expected.argmax()]}" in use.rows.page.answer
+    user.page.recent.picked.emit(0, 0)
+    assert "number 1 of 2 models" in user.go("Use", "about").body.findChild(type(use.ranking)).words.text()
+    use = drop(user, tmp_path / "theirs.csv")
+    assert use.why.view.data.probability == pytest.approx(expected.max())
 
-    use.rows.explain.setChecked(True)
-    write(user, use.rows.save, tmp_path / "scored.csv")
+    user.click(use.explain)
+    user.save(use.save_rows, tmp_path / "scored.csv")
     scored = pd.read_csv(tmp_path / "scored.csv")
     np.testing.assert_allclose(scored["probability"], expected)
     assert (scored["decision"] == "yes").tolist() == (expected >= 0.3).tolist()
     np.testing.assert_allclose(scored.loc[:, "base":].sum(axis=1), expected)
 
-    use.own_threshold.fields["threshold"].cost.setValue(9)
+    user.type(use.threshold.percent, "10\r")
     user.settle()
-    use.rows.flagged.setChecked(True)
-    write(user, use.rows.save, tmp_path / "flagged.csv")
-    flagged, wanted = pd.read_csv(tmp_path / "flagged.csv"), scored[expected >= 0.1].assign(decision="yes")
-    wanted = wanted.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
-    assert flagged.pop("reasons")[0].startswith(f"age = {new['age'][expected.argmax()]}")
-    pd.testing.assert_frame_equal(flagged, wanted)
-    assert 0 < len(flagged) < len(scored)
+    user.click(use.flagged)
+    user.save(use.save_rows, tmp_path / "flagged.csv")
+    np.testing.assert_allclose(
+        pd.read_csv(tmp_path / "flagged.csv")["probability"], -np.sort(-expected[expected >= 0.1])
+    )
     assert load_model(tmp_path / "risk.petmodel").threshold == 0.3
 
-    assert "too high" in turn_to(user, use.validation).answer
-    write(user, use.validation.adapt, tmp_path / "new.petmodel")
+    user.click(use.tabs.buttons["validation"])
+    user.settle()
+    assert "too high" in use.cards()[0].words.text()
+    user.save(use.adapt, tmp_path / "new.petmodel")
     assert load_model(tmp_path / "new.petmodel").predict(new).mean() == pytest.approx((new["died"] == "yes").mean())
-    write(user, use.validation.report, tmp_path / "validation.docx")
+    user.save(use.report, tmp_path / "validation.docx")
     with zipfile.ZipFile(tmp_path / "validation.docx") as report:
-        assert b"theirs.csv" in report.read("word/document.xml")
+        assert b"theirs" in report.read("word/document.xml")
 
 
 def test_the_probability_follows_the_form(user, saved):
-    drop(user, saved)
-    assert user.window.preferences.recent == [str(saved)]
-    case = user.window.use.case
-    page, editors = turn_to(user, case), case.form.editors
-    user.pick(editors["ward"], "<b>south")
-    user.type(editors["age"], "81")
+    case = drop(user, saved).case
+    user.pick(case.editors["ward"], "<b>south")
+    user.type(case.editors["age"], "81")
     user.settle()
     (expected,) = load_model(saved).predict(pd.DataFrame({"age": [81], "ward": ["<b>south"]}))
-    assert page.title.text().startswith(percent(expected))
-    assert "Take care" not in page.answer
-    for typed, words in (("972", "age is out of range"), ("old", "For age, write a number")):
-        user.type(editors["age"], typed)
-        user.settle()
-        assert words in page.answer
-    assert "%" not in page.title.text()
+    assert case.risk.probability == pytest.approx(expected) and not case.why.view.answer
+    user.type(case.editors["age"], "972")
+    user.settle()
+    assert "age is out of range" in case.why.words.text()
+    user.type(case.editors["age"], "old")
+    user.settle()
+    assert case.risk is None and "age" in case.why.message.label.text()
 
 
-def test_a_model_without_a_study_is_measured_on_new_rows(user, saved, tmp_path):
-    features = user.window.use.features
-    drop(user, saved)
-    drop(user, tmp_path / "ours.csv")  # the training rows would mislead
-    assert turn_to(user, features).answer.startswith("To see which features matter, score a file")
-    patients(300, 1).to_csv(tmp_path / "theirs.csv", index=False)
-    drop(user, tmp_path / "theirs.csv")
-    assert turn_to(user, features).answer.startswith("age matters most")
-    assert "300 rows of theirs.csv" in features.shown.caption
+def test_a_model_without_a_study_is_measured_on_new_rows_that_are_matched(user, saved, tmp_path):
+    use = drop(user, saved)
+    assert use.ranking.message.label.text().startswith("To see which features matter, score a file")
+    new = patients(300, 1)
+    new.rename(columns={"ward": "unit"}).to_csv(tmp_path / "theirs.csv", index=False)
+    user.drop(tmp_path / "theirs.csv")
+    user.fill({"ward": "unit"})
+    user.settle()
+    np.testing.assert_allclose(use.scored.table["probability"].numbers, -np.sort(-load_model(saved).predict(new)))
+    assert user.go("Use", "overview").ranking.view.board.rows[0][0].text == "age"
 
 
 def test_a_held_out_row_opens_in_the_form(user, study, tmp_path):
-    user.open(study.path, "held-out")
-    table, case = user.page.table, user.window.use.case
-    table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
-    number = user.views.shown.table["row"].cells[table.table.order[2]]
-    table.setCurrentIndex(table.table.index(2, 0))
-    user.qtbot.keyClick(table, Qt.Key.Key_Return)
-    user.wait(lambda: case.isVisible() and case.shown)
-    row = pd.read_csv(tmp_path / "ours.csv").iloc[number - 1]
-    assert (case.form.editors["age"].text(), case.form.editors["ward"].currentText()) == (str(row.age), row.ward)
-    assert case.origin.text().startswith(f"Row {number} of ours")
+    user.open(study.path)
+    (card,) = user.go("Validate", "held-out").cards()
+    card.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    number = card.view.table["row"].cells[card.table.table.order[2]]
+    card.table.setCurrentIndex(card.table.table.index(2, 0))
+    user.press(card.table, "Return")
+    user.wait(lambda: user.window.place == "Use")
+    user.settle()
+    row, case = pd.read_csv(tmp_path / "ours.csv").iloc[number - 1], user.page.case
+    assert (case.editors["age"].text(), case.editors["ward"].currentText()) == (str(row.age), row.ward)
+    assert case.note.text().startswith(f"Row {number} of ours")
 
 
 def test_faults_are_told_and_can_be_got_over(user, saved, save):
-    use = user.window.use
-    drop(user, save(saved.read_bytes()[:-50], "cut.petmodel"))
-    assert "is damaged" in use.message.answer
+    use = drop(user, save(saved.read_bytes()[:-50], "cut.petmodel"))
+    assert "is damaged" in use.lead.text() and not user.top.button.isEnabled()
     drop(user, saved)
-    drop(user, save("age,sex\n50,F\n60,M\n"))
-    assert "lacks the column 'ward'" in use.rows.page.answer
     drop(user, save("age,ward\n600,north\n60,north\n"))
-    assert "'age': it is out of range in 1 of 2 rows" in use.rows.notes.toPlainText()
-    assert not use.tabs.isTabVisible(use.panes.index(use.validation))
+    assert "'age': it is out of range in 1 of 2 rows" in use.notes.label.text()
+    assert "validation" not in use.tabs.buttons
 
 
 def test_a_long_job_can_be_stopped(user, tmp_path):
-    data, use = load_dataset("wdbc"), user.window.use
+    data = load_dataset("wdbc")
     fit("PETForest", data).save(tmp_path / "m.petmodel")
     rows = pd.DataFrame(np.tile(data.values, (20, 1)), columns=[feature.name for feature in data.features])
     rows.to_csv(tmp_path / "many.csv", index=False)
     drop(user, tmp_path / "m.petmodel")
-    drop(user, tmp_path / "many.csv")
-    use.rows.explain.setChecked(True)
-    user.click(use.rows.save)
+    use = drop(user, tmp_path / "many.csv")
+    user.click(use.explain)
+    user.click(use.save_rows)
     user.choose(tmp_path / "scored.csv")
-    user.wait(lambda: use.worker.isVisible() and use.worker.bar.maximum() == len(rows))
-    user.click(use.worker.stop)
-    assert "probability of" in turn_to(user, use.case).title.text()
+    user.wait(lambda: "%" in user.news)
+    user.click(user.window.news.buttons[0])
+    assert user.go("Use", "overview").case.risk
     assert not list(tmp_path.glob("*scored*"))

@@ -8,7 +8,7 @@ from petcore.analysis.inference import ALPHA, Z
 from petcore.analysis.verdicts.verdict import Verdict
 from petcore.evaluation.ranking import AUC
 
-_WELL = 0.75  # an AUC
+WELL = 0.75  # an AUC
 _FEW = 10  # rows of a class, below which DeLong's variance is unreliable
 
 
@@ -22,7 +22,7 @@ def judge_ranking(evidence: Evidence, model: str, n_models: int = 1) -> Verdict:
     if min(n_positive, n_negative) < _FEW or np.isnan(error):  # Mann and Whitney's, for a ranking by chance
         error = np.fmax(error, np.sqrt((n_positive + n_negative + 1) / max(12 * n_positive * n_negative, 1)))
     if auc.value - 0.5 > error * stats.norm.isf(ALPHA / 2 / n_models):
-        return Verdict("good", f"Ranks the rows {'well' if auc.value >= _WELL else 'better than chance'}", figures)
+        return Verdict("good", f"Ranks the rows {'well' if auc.value >= WELL else 'better than chance'}", figures)
     # Where the rows take turns in training, a learner that finds nothing tends to fall below 0.5.
     if 0.5 - auc.value > error * Z and isinstance(evidence, FixedRows) and evidence.sites is None:
         return Verdict("poor", "Ranks the rows backwards", figures)

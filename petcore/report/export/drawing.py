@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from petcore.report.chart import Axis, Box, Label, Line, Panel, Style
+from petcore.report.chart import ACCENT, Axis, Box, Label, Line, LineEnd, Panel, Style, spread_out
 from petcore.report.words import printable, wrapped
 
 TEXT = 7.5
@@ -41,6 +42,18 @@ def draw_panel(axes: Axes, panel: Panel, room: float, sharing: int) -> None:
     _axis(axes, "y", panel.y, room * sharing)
     if not isinstance(panel.y.ticks, dict) or panel.y.limits[0] < panel.y.limits[1]:
         axes.grid(axis="y", color="#e9ebee", linewidth=0.4)
+
+
+def name_lines(axes: Axes, ends: list[LineEnd], height: float) -> None:
+    """Beside a panel of about that height, each name near the end of its line."""
+    (bottom, top), beside = axes.get_ylim(), axes.get_yaxis_transform()
+    places = spread_out(np.array([end.y for end in ends]), (top - bottom) * 9.5 / height, bottom, top)
+    for end, y in zip(ends, places, strict=True):
+        look = line_options(end.style) | {"linewidth": 0.4, "markevery": [1], "clip_on": False}
+        axes.plot([1, 1.025], [np.clip(end.y, bottom, top), y], transform=beside, **look)
+        axes.add_artist(
+            Text(1.04, y, printable(end.name), size=SMALL_TEXT, va="center", transform=beside, clip_on=False)
+        )
 
 
 def line_options(style: Style, *, hollow: bool = False) -> dict[str, Any]:
@@ -84,13 +97,14 @@ def _letter_width(letter: str, families: tuple[str, ...]) -> float:
 def shrink_labels(axes: Axes) -> None:
     """Once the panel's size is known, make its labels smaller until none leaves it or covers another."""
     size = SMALL_TEXT
-    while axes.texts and size > _SMALLEST_TEXT:
-        boxes = [text.get_window_extent().padded(2 if text.get_bbox_patch() else -1) for text in axes.texts]
+    labels = [text for text in axes.texts if not text.get_in_layout()]  # the names of lines stand outside
+    while labels and size > _SMALLEST_TEXT:
+        boxes = [text.get_window_extent().padded(2 if text.get_bbox_patch() else -1) for text in labels]
         inside = all(axes.bbox.x0 - 3 <= box.x0 and box.x1 <= axes.bbox.x1 + 3 for box in boxes)
         if inside and all(box.count_overlaps(boxes) <= 1 for box in boxes):
             return
         size -= 0.5
-        for text in axes.texts:
+        for text in labels:
             text.set_fontsize(size)
 
 
@@ -112,6 +126,8 @@ def _line(axes: Axes, line: Line) -> None:
 
 def _label(axes: Axes, label: Label) -> None:
     frame = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": label.style.colour, "linewidth": 0.7}
+    if label.lit:
+        frame |= {"facecolor": "#eceffd", "edgecolor": ACCENT.colour, "linewidth": 1.5}
     axes.text(
         label.x,
         label.y,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 from typing import Any, Literal
 
@@ -19,7 +20,7 @@ from petcore.report.chart import Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit
 from petcore.report.export import drawing
 from petcore.report.export.drawing import SMALL_TEXT, TEXT
-from petcore.report.export.fonts import families_for
+from petcore.report.export.fonts import Font, families_for
 
 Width = Literal["one-column", "two-column"]
 WIDTHS = {"one-column": 3.4 * 72, "two-column": 7.0 * 72}  # in points, as are all sizes here
@@ -39,6 +40,7 @@ _SETTINGS = {
     "axes.formatter.useoffset": False,
     "axes.labelpad": 3,
     "axes.linewidth": 0.5,
+    "axes.edgecolor": "#646b7e",
     "axes.spines.right": False,
     "axes.spines.top": False,
     **{f"{axis}tick.labelsize": SMALL_TEXT for axis in "xy"},
@@ -46,11 +48,11 @@ _SETTINGS = {
 }
 
 
-def render(exhibit: Exhibit, kinds: Sequence[str], *, width: Width, dpi: int) -> dict[str, bytes]:
+def render(exhibit: Exhibit, kinds: Sequence[str], *, width: Width, dpi: int, font: Font = "sans") -> dict[str, bytes]:
     """The figure in each of these formats, laid out once."""
     check_size(width, dpi)
     files = {}
-    with laid_out(exhibit, width) as figure:
+    with laid_out(exhibit, width, font) as figure:
         for kind in kinds:
             buffer = BytesIO()
             figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA[kind])
@@ -66,13 +68,13 @@ def check_size(width: str, dpi: int) -> None:
 
 
 @contextmanager
-def laid_out(exhibit: Exhibit, width: Width) -> Iterator[Figure]:
+def laid_out(exhibit: Exhibit, width: Width, font: Font = "sans") -> Iterator[Figure]:
     """The finished figure, to be saved within the block, where our settings hold in place of the user's."""
     chart = exhibit.chart
     if chart is None:
         raise PetError(f"'{exhibit.title}' has no figure to save.")
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    settings: Any = defaults | _SETTINGS | {"font.family": families_for(exhibit.title + _all_text(chart))}
+    settings: Any = defaults | _SETTINGS | {"font.family": families_for(exhibit.title + _all_text(chart), font)}
     with matplotlib.rc_context(settings):
         page = WIDTHS[width]
         rows, shares = _arrange(chart, width)
@@ -84,7 +86,9 @@ def laid_out(exhibit: Exhibit, width: Width) -> Iterator[Figure]:
 
         figure = Figure(dpi=72)
         FigureCanvasAgg(figure)
-        margins = 6 + _add_legend(figure, chart, page)
+        ends = chart.line_ends() if width == "two-column" else []
+        unnamed = {name: style for name, style in chart.legend.items() if all(name != end.name for end in ends)}
+        margins = 6 + _add_legend(figure, replace(chart, legend=unnamed), page)
         if title := drawing.fitted(exhibit.title, page - 10, TEXT + 1):
             figure.suptitle(title, x=3 / page, ha="left", size=TEXT + 1)
             margins += 12 * (title.count("\n") + 1)
@@ -95,6 +99,7 @@ def laid_out(exhibit: Exhibit, width: Width) -> Iterator[Figure]:
             for c, panel in enumerate(row):
                 axes = figure.add_subplot(cells[r, c])
                 drawing.draw_panel(axes, panel, page * widths[c] / sum(widths), _sharing(row))
+                drawing.name_lines(axes, ends, heights[r])
                 _drop_repeats(axes, rows, r, c)
         ConstrainedLayoutEngine(w_pad=0.05, h_pad=0.04, wspace=0.03, hspace=0.02).execute(figure)
         for axes in figure.axes:
@@ -122,11 +127,11 @@ def _sharing(row: list[Panel]) -> int:
 
 def _height(panel: Panel, room: float) -> float:
     bottom, top = panel.y.limits
-    if bottom > top:  # an axis that runs down the page counts lines of text
+    if panel.counts_lines:
         names = [drawing.tick_text(text, room) for text in (panel.y.ticks or {}).values()]
         lines = max((name.count("\n") + 1 for name in names), default=1)
         return (bottom - top) * (_TEXT_LINE + 8.5 * (lines - 1)) * (1.25 if names else 1)
-    return min(room - 40, 240) if panel.x.limits == panel.y.limits else min(room * 0.62, 210)
+    return min(room - 40, 240) if panel.is_square else min(room * 0.62, 210)
 
 
 def _drop_repeats(axes: Axes, rows: list[list[Panel]], r: int, c: int) -> None:

@@ -2,17 +2,21 @@
 
 from contextlib import suppress
 from functools import cache
+from typing import Literal
 
 from matplotlib import font_manager
 
-_PREFERRED = ("Arial", "Liberation Sans", "Helvetica")  # what journals ask for
-_SHIPPED = "DejaVu Sans"  # comes with matplotlib
+Font = Literal["sans", "serif"]
+_PREFERRED = {  # what journals ask for, and last what comes with matplotlib
+    "sans": ("Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"),
+    "serif": ("Times New Roman", "Liberation Serif", "Times", "STIXGeneral"),
+}
 
 
-def families_for(text: str) -> list[str]:
+def families_for(text: str, font: Font = "sans") -> list[str]:
     """The usual face, then installed fonts for any characters that it lacks."""
     installed = _installed()
-    families = [next(filter(installed.__contains__, _PREFERRED), _SHIPPED), _SHIPPED]
+    families = [next(filter(installed.__contains__, _PREFERRED[font])), _PREFERRED["sans"][-1]]
     missing = {ord(character) for character in text if character.isprintable()}
     for name in (*families, *installed):
         if not missing:
@@ -20,7 +24,10 @@ def families_for(text: str) -> list[str]:
         if found := missing & _characters(installed[name]):
             missing -= found
             families.append(name)
-    return [*dict.fromkeys(families), "sans-serif"]  # the last is for a viewer of SVG who has none of them
+    return [
+        *dict.fromkeys(families),
+        font.replace("sans", "sans-serif"),
+    ]  # the last is for a viewer of SVG who has none of them
 
 
 @cache

@@ -13,7 +13,7 @@ from petcore.report.cells import percent, with_interval
 from petcore.report.chart import INK, NEGATIVE, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.topics.axes import dot, guide, name_axis, risk_axis, round_top, span, stroke
-from petcore.report.words import listing, wrapped
+from petcore.report.words import listing
 from petcore.study.final_model import MOST_FEATURES
 
 _MOST_DRAWN = 15
@@ -57,7 +57,7 @@ def what_matters(schema: Schema, importance: Importance | None) -> Exhibit:
     )
     if len(table) > len(shown):
         caption += f" The first {len(shown)} are drawn."
-    chart = Chart([Panel("", x, name_axis([wrapped(name, 40, 1) for name in shown["feature"]]), marks)])
+    chart = Chart([Panel("", x, name_axis(list(shown["feature"])), marks)])
     return Exhibit(title, (answer,), caption, chart, Table(table))
 
 
@@ -103,7 +103,7 @@ def feature_effect(model: Model, column: int) -> Exhibit:
             Box((0, p), (place - 0.3, place + 0.3), _STYLE, opacity=0.8, tip=tip)
             for place, (p, tip) in enumerate(zip(probabilities, tips, strict=True))
         ]
-        panel = Panel("", risk, name_axis([wrapped(text, 24, 1) for text in texts]), bars)
+        panel = Panel("", risk, name_axis(texts), bars)
         if np.count_nonzero(model.profile.counts.get(column, ())) > len(known):
             caption += f" The {len(known)} commonest categories are drawn."
     else:

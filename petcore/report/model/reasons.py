@@ -10,12 +10,13 @@ from petcore.models.drift import find_drift
 from petcore.models.explain import MOST_EXACT
 from petcore.models.model import Model
 from petcore.report.cells import percent
-from petcore.report.chart import GUIDE, INK, NEGATIVE, POSITIVE, Box, Chart, Label, Line, Panel
+from petcore.report.chart import ACCENT, GREY, GUIDE, INK, POSITIVE, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit
 from petcore.report.topics.axes import name_axis, risk_axis, round_top, stroke
-from petcore.report.words import counted, listing, wrapped
+from petcore.report.words import counted, listing
 
 _MOST_DRAWN = 10
+_LOWERING = Style("#0a9b6a", "#35c48d")
 _LEAST_NAMED = 0.1  # of the largest contribution
 
 
@@ -26,10 +27,7 @@ def reasons(model: Model, values: np.ndarray) -> Exhibit:
     contributions = model.explainer.contributions(rows)[0]
     order = np.argsort(-np.abs(contributions), kind="stable")[: np.count_nonzero(np.abs(contributions) > 1e-12)]
     n_drawn = len(order) if len(order) <= _MOST_DRAWN else _MOST_DRAWN - 1
-    steps = [
-        (wrapped(schema.features[at].title, 24, 1), wrapped(cell_text(schema.features[at], rows[0, at]), 20, 1), at)
-        for at in order[:n_drawn]
-    ]
+    steps = [(schema.features[at].title, cell_text(schema.features[at], rows[0, at]), at) for at in order[:n_drawn]]
     named = [(f"{name} = {value}", float(contributions[at])) for name, value, at in steps]
     rest = [(counted(len(order) - n_drawn, "other feature"), float(contributions[order[n_drawn:]].sum()))]
 
@@ -64,8 +62,8 @@ def _waterfall(base: float, steps: list[tuple[str, float]]) -> Panel:
     marks: list[Line | Box | Label] = []
 
     def bar(place: int, start: float, end: float, name: str, text: str, *, is_total: bool = False) -> None:
-        style = INK if is_total else POSITIVE if end > start else NEGATIVE
-        opacity = 0.3 if is_total else 0.9
+        style = (ACCENT if place else GREY) if is_total else POSITIVE if end > start else _LOWERING
+        opacity = 1 if place else 0.5
         marks.append(Box((start, end), (place - 0.33, place + 0.33), style, opacity=opacity, tip=f"{name}: {text}"))
         marks.append(Label(max(start, end) + 0.012 * top, place, text, INK, "left"))
 

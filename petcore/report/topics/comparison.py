@@ -27,7 +27,7 @@ _HINTS = {
 def comparison(study: Study, selection: Selection) -> Exhibit:
     part = scope(study, selection)
     if len(part.grid.learners) < 2:
-        raise NothingToShow("A comparison needs two learners. Add one to the study, or switch one on in the legend.")
+        raise NothingToShow("A comparison needs two learners. Add one to the study, or show one that is hidden.")
     metric = part.grid.finite(selection.metric)
     if metric != selection.metric:
         part = replace(part, notes=("Cross entropy is infinite for some fits, so it is clipped for all.", *part.notes))
@@ -72,9 +72,7 @@ def _ranks(part: Scope, ranking: Ranking, title: str) -> Exhibit:
         answer += f"Friedman's test finds no difference among the learners (p = {ranking.friedman_p:.2g})."
     else:
         answer += (
-            f"Against {listing(level, 5)} these data sets cannot settle it."
-            if level
-            else "It differs from every other learner."
+            f"Its lead over {listing(level, 5)} could be chance." if level else "It differs from every other learner."
         )
         answer += f" Friedman's test gives p = {ranking.friedman_p:.2g}." if len(table) > 2 else ""
     if ranking.n_datasets < len(part.grid.datasets):

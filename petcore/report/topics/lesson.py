@@ -7,7 +7,7 @@ import pandas as pd
 
 from petcore.analysis.reliability import reliability_bins
 from petcore.report.cells import format_cell, percent
-from petcore.report.chart import Axis, Box, Chart, Label, Line, Panel
+from petcore.report.chart import ACCENT, GREY, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import guide, metric_label, name_axis, risk_axis
 from petcore.report.topics.scope import Scope, scope
@@ -36,12 +36,12 @@ def pruned(study: Study, selection: Selection) -> Exhibit:
     answer |= {
         "The idea": "A tree sorts rows into leaves, and each leaf claims the share of positives among its training "
         "rows. Pruning removes every test that does not improve a yes/no answer.",
-        "The cost": "A split into leaves of, say, 5% and 40% would go too, since both mean no. So this tree puts "
-        f"{percent(share, 0)} of the held-out rows in one leaf, and tells them all {percent(largest.estimate, 0)}. "
-        "Even if that is right on average, some of them are far likelier than others. "
-        f"{_worst_claim(tree)} {_scores(part, _PRUNED)}",
+        "The cost": "A split into leaves of, say, 5% and 40% would go too, since both mean no. "
+        f"Yet those are very different probabilities. {_scores(part, _PRUNED)}",
+        "The lit leaf": f"This tree puts {percent(share, 0)} of the held-out rows in one leaf, and tells them all "
+        f"{percent(largest.estimate, 0)}. Even if that is right on average, some are far likelier than others.",
     }
-    return _tree_exhibit("A pruned tree cannot tell rows apart", part, _PRUNED, tree, selection, answer)
+    return _tree_exhibit("A pruned tree cannot tell rows apart", part, _PRUNED, tree, selection, answer, largest)
 
 
 def unpruned(study: Study, selection: Selection) -> Exhibit:
@@ -52,12 +52,12 @@ def unpruned(study: Study, selection: Selection) -> Exhibit:
     wrong = (sure["held_out_rows"] * (sure["held_out_share"] - sure["estimate"]).abs()).sum()
     answer = {
         "The idea": f"Do not prune. The same rows now fill {len(leaves):,} leaves, which could tell more "
-        "rows apart. Each is a dot on the right; the drawing shows only the top of the tree.",
+        "rows apart. Each is a dot on the right; the drawing shows only a part of the tree.",
         "The cost": f"The leaves are small, and {len(sure):,} of them claim to be certain: 0% or 100%. They are wrong "
         f"about {wrong:,.0f} of their {counted(round(sure['held_out_rows'].sum()), 'held-out row')}. "
-        f"{_worst_claim(tree)} {_scores(part, _FULL, _PRUNED)}",
+        f"{_scores(part, _FULL, _PRUNED)}",
     }
-    return _tree_exhibit("An unpruned tree is too sure", part, _FULL, tree, selection, answer)
+    return _tree_exhibit("An unpruned tree is too sure", part, _FULL, tree, selection, answer, _worst_leaf(tree))
 
 
 def smoothed(study: Study, selection: Selection) -> Exhibit:
@@ -69,7 +69,9 @@ def smoothed(study: Study, selection: Selection) -> Exhibit:
         "What it does": f"No leaf is certain any more, and large pure leaves rank ahead of small ones. "
         f"{_scores(part, _SMOOTHED, _FULL)}",
     }
-    return _tree_exhibit("Smoothing tempers the small leaves", part, _SMOOTHED, tree, selection, answer)
+    return _tree_exhibit(
+        "Smoothing tempers the small leaves", part, _SMOOTHED, tree, selection, answer, _worst_leaf(tree)
+    )
 
 
 def bagged(study: Study, selection: Selection) -> Exhibit:
@@ -86,7 +88,7 @@ def bagged(study: Study, selection: Selection) -> Exhibit:
         "change. Bagging grows many smoothed trees, each on a resample of the rows, and averages their probabilities.",
         "What it does": f"The luck averages out, and every row gets a probability of its own. "
         f"{_scores(part, _BAGGED, _SMOOTHED)}",
-        "Next": "PETBlend carries this further. To try it on a table of your own, choose File ▸ Open My Data.",
+        "Next": "PETBlend carries this further. To try it on a table of your own, open it from the Home page.",
     }
     return Exhibit(
         f"Bagging averages the luck away: {part.where}",
@@ -113,7 +115,7 @@ def _scope(study: Study, selection: Selection) -> Scope:
         raise NothingToShow("The lesson needs a study of its own four learners. The preset 'lesson' gives one.")
     part = scope(study, selection)
     if not _NAMES.keys() <= set(part.grid.learners):
-        raise NothingToShow("The trees are still growing. If the run has stopped, continue it in the Data step.")
+        raise NothingToShow("The trees are still growing. If the run has stopped, continue it.")
     return part
 
 
@@ -130,20 +132,39 @@ def _scores(part: Scope, learner: str, before: str = "") -> str:
     )
 
 
-def _worst_claim(tree: CheckedTree) -> str:
+def _worst_leaf(tree: CheckedTree) -> pd.Series | None:
+    """The one whose claim costs most on the held-out rows."""
     leaves = tree.leaves.query(f"held_out_rows >= {_FEWEST} and positives + negatives >= 2")
     if leaves.empty:
-        return ""
-    leaf = leaves.loc[((leaves["estimate"] - leaves["held_out_share"]) ** 2 * leaves["held_out_rows"]).idxmax()]
-    rows = f"{amount(leaf.positives + leaf.negatives)} rows"
-    return f"One leaf claims {percent(leaf.estimate, 0)} from {rows}, and {percent(leaf.held_out_share, 0)} come true."
+        return None
+    return leaves.loc[((leaves["estimate"] - leaves["held_out_share"]) ** 2 * leaves["held_out_rows"]).idxmax()]
+
+
+def _claim(leaf: pd.Series) -> str:
+    return (
+        f"It claims {percent(leaf.estimate, 0)} on the strength of {amount(leaf.positives + leaf.negatives)} training "
+        f"rows. Of the {leaf.held_out_rows:,} held-out rows that reach it, {percent(leaf.held_out_share, 0)} have the "
+        "outcome."
+    )
 
 
 def _tree_exhibit(
-    title: str, part: Scope, learner: str, tree: CheckedTree, selection: Selection, answer: dict[str, str]
+    title: str,
+    part: Scope,
+    learner: str,
+    tree: CheckedTree,
+    selection: Selection,
+    answer: dict[str, str],
+    lit: pd.Series | None,
 ) -> Exhibit:
-    top, way = tree.top(selection.node)
-    drawing = TreeDrawing(tree.nodes, tree.facts(), top, levels=3, most_tips=6).panel()
+    """The drawing starts from the root, or else just above the `lit` leaf, if that would be out of sight."""
+    node, marked = selection.node, None if lit is None else int(lit["node"])
+    drawing = TreeDrawing(tree.nodes, tree.facts(), tree.top(node)[0], 3, 6, marked)
+    if lit is not None:
+        answer.setdefault("The lit leaf", _claim(lit))
+        if not node and marked not in drawing.shown.get(lit["parent"], [marked] * (marked == 0)):
+            node = int(lit["parent"])
+            drawing = TreeDrawing(tree.nodes, tree.facts(), node, 3, 6, marked)
     leaves = tree.leaves[tree.leaves["held_out_rows"] >= _FEWEST]
     x, y, rows = (leaves[column].to_numpy() for column in ("estimate", "held_out_share", "held_out_rows"))
     tips = tuple(
@@ -152,14 +173,17 @@ def _tree_exhibit(
         for leaf in leaves.itertuples()
     )
     links = tuple({"node": max(int(parent), 0)} for parent in leaves["parent"])
-    style, sizes = replace(part.styles[learner], marker="o", width=0), 0.6 + 2.4 * np.sqrt(rows / rows.max(initial=1))
+    style, sizes = replace(GREY, marker="o", width=0), 0.6 + 2.4 * np.sqrt(rows / rows.max(initial=1))
     diagram = _diagram(Line(x, y, style, sizes=sizes, tips=tips, links=links))
+    if (own := (leaves["node"] == marked).to_numpy()).any():
+        diagram.marks.append(Line(x[own], y[own], replace(ACCENT, marker="o", width=0), sizes=sizes[own] + 0.4))
     return Exhibit(
         f"{title}: {part.where}",
         tuple(answer.values()),
-        f"{boxes_caption(part.schema.event)}{way} In the reliability diagram each dot is a leaf, sized by its held-out "
-        f"rows; a true claim lies on the diagonal. {_SCORES} This learner is called {learner}.",
-        Chart([drawing, diagram], 2, column_widths=(2, 1)),
+        f"{boxes_caption(part.schema.event)}{tree.top(node)[1]} In the reliability diagram each dot is a leaf, sized "
+        f"by its held-out rows; a true claim lies on the diagonal. {_SCORES} "
+        f"This learner is called {learner}.",
+        Chart([drawing.panel(), diagram], 2, column_widths=(2, 1)),
         Table(tree.table, HEADERS),
         leads=tuple(answer),
     )

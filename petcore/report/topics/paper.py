@@ -30,9 +30,13 @@ _NOT_THE_PAPER = f"This study has none of the data sets and learners of {PAPER}.
 
 
 def scoreboard(study: Study, selection: Selection) -> Exhibit:
-    grid = _papers_part(study).only(train_percents=_PAPER.train_percents).complete_datasets()
-    if not grid:
+    if not (grid := _papers_part(study)):
         raise NothingToShow(_NOT_THE_PAPER)
+    if not (grid := grid.only(train_percents=_PAPER.train_percents)):
+        sizes = listing([f"{size:g}%" for size in _PAPER.train_percents], 5)
+        raise NothingToShow(f"The paper's claims are about training on {sizes}, and this study has other sizes.")
+    if not (grid := grid.complete_datasets()):
+        raise NothingToShow("None of the paper's data sets has results for every learner and size yet.")
     lacking = _lacking(study, grid)
     figures, verdicts = published_figures(grid, judge=not lacking), claims(grid)
 
@@ -110,7 +114,7 @@ def noise(study: Study, selection: Selection) -> Exhibit:
     if learner is None or learner not in grid.learners or min(len(grid.datasets), len(grid.train_percents)) < 2:
         raise NothingToShow(
             "This needs results for a CFT on two or more of the data sets noise-0 to noise-40, at two sizes or more. "
-            "The preset 'noise' gives them (Study ▸ Run a Preset ▸ Label noise)."
+            "The preset 'noise' gives them."
         )
     table, sizes = noise_effect(grid, learner), grid.train_percents
     own, percents = grid.only(learners=[learner]), table["noise_percent"].to_numpy()

@@ -21,7 +21,6 @@ _TOPICS = (
         question="Which model should I use, how good is it, and would more rows help?",
         build=LazyFunction("petcore.report.topics.summary", "summary"),
         reads=("dataset", "train_percent", "learner"),
-        place="tab",
         for_each_dataset=True,
     ),
     Topic(
@@ -33,7 +32,6 @@ _TOPICS = (
         reads=("dataset", "learner", "hidden", "metric", "target_score"),
         one_dataset=True,
         needs_training=True,
-        place="tab",
         for_each_dataset=True,
     ),
     Topic(
@@ -44,7 +42,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.reliability", "diagram"),
         reads=(*_ONE_SIZE, "binning", "bins"),
         one_dataset=True,
-        place="tab",
         for_each_dataset=True,
     ),
     Topic(
@@ -55,7 +52,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.results", "results"),
         reads=("dataset", "train_percent", "hidden"),
         any_size=True,
-        place="tab",
         for_each_dataset=True,
     ),
     Topic(
@@ -153,7 +149,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.validation", "reviewers_table"),
         reads=_ONE_SIZE,
         one_dataset=True,
-        place="tab",
         for_each_dataset=True,
     ),
     Topic(
@@ -164,7 +159,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.essentials", "four_figures"),
         reads=(*_ONE_SIZE, "threshold"),
         one_dataset=True,
-        place="tab",
     ),
     Topic(
         name="threshold",
@@ -174,7 +168,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.threshold", "threshold"),
         reads=(*_ONE_SIZE, "threshold", "false_positive_cost", "false_negative_cost"),
         one_dataset=True,
-        place="tab",
     ),
     Topic(
         name="subgroups",
@@ -184,7 +177,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.subgroups", "subgroups"),
         reads=("dataset", "train_percent", "learner"),
         one_dataset=True,
-        place="tab",
     ),
     Topic(
         name="held-out",
@@ -221,7 +213,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.essentials", "calibration_curve"),
         reads=_ONE_SIZE,
         one_dataset=True,
-        place="none",
     ),
     Topic(
         name="roc",
@@ -231,7 +222,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.decisions", "roc"),
         reads=_ONE_SIZE,
         one_dataset=True,
-        place="none",
     ),
     Topic(
         name="decision-curve",
@@ -241,7 +231,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.essentials", "decision_curve"),
         reads=(*_ONE_SIZE, "threshold"),
         one_dataset=True,
-        place="none",
     ),
     Topic(
         name="risk-distribution",
@@ -251,7 +240,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.essentials", "risk_distribution"),
         reads=(*_ONE_SIZE, "threshold"),
         one_dataset=True,
-        place="none",
     ),
     Topic(
         name="scoreboard",
@@ -259,7 +247,6 @@ _TOPICS = (
         label="Does the paper hold?",
         question="Do the figures and claims of Zhang, Xu, Peng and Buckles hold?",
         build=LazyFunction("petcore.report.topics.paper", "scoreboard"),
-        place="tab",
     ),
     Topic(
         name="noise",
@@ -269,7 +256,6 @@ _TOPICS = (
         build=LazyFunction("petcore.report.topics.paper", "noise"),
         reads=("learner",),
         learner_can=Ability.ALL_LEAVES,
-        place="tab",
     ),
     Topic(
         name="paper-accuracy",
@@ -305,7 +291,6 @@ _TOPICS = (
             reads=("dataset", "train_percent", "repeat", "node"),
             one_dataset=True,
             needs_training=True,
-            place="tab",
         )
         for name, label, question in (
             ("pruned", "A pruned tree", "Why does a pruned tree give poor probabilities?"),

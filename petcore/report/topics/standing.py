@@ -22,7 +22,10 @@ def untestable(part: Scope, metric: str = "mse") -> str:
     n_learners = len(part.grid.learners)
     needed = datasets_needed(n_learners * (n_learners - 1) // 2)
     if part.dataset is None and len(part.grid.datasets) < needed:
-        return f"there are too few data sets to tell whether it is really better ({n_learners} learners need {needed})"
+        return (
+            "there are too few data sets to tell whether it is really better: "
+            f"comparing {n_learners} learners takes at least {needed} data sets"
+        )
     if part.fixed_rows is not None:
         return "" if METRICS[metric].with_error else "this metric cannot be compared row by row, as the design requires"
     if part.dataset is not None and part.grid.repeats.max() < 2:

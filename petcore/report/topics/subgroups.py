@@ -48,7 +48,7 @@ def subgroups(source: Source, selection: Selection) -> Exhibit:
     learner, data = part.focus(selection), part.table()
     sites = data.with_role("site") if part.kind == "sites" else {}
     if not (columns := data.with_role("subgroup") | sites):
-        raise NothingToShow("No subgroups were named. Choose some in the Data step, or with --subgroups, and run.")
+        raise NothingToShow("No subgroups were named. Add a column to break the results down by (--subgroups).")
     found = {name: by_subgroup(part.evidence, learner, data.labels, column) for name, column in columns.items()}
     titles = {name: column.feature.title for name, column in columns.items()}
     p, tested, style = differences(found), data.labels[part.evidence.tested(learner)], part.styles[learner]

@@ -11,12 +11,17 @@ from petcore.report.words import wrapped
 class TreeDrawing:
     """A few levels under `top`, from left to right. x counts levels, and y lines of text."""
 
-    def __init__(self, nodes: list[OutlineNode], facts: list[str], top: int, levels: int, most_tips: int) -> None:
-        """`facts` go under each node's test. `most_tips` is the number of boxes that may stand one above another."""
+    def __init__(
+        self, nodes: list[OutlineNode], facts: list[str], top: int, levels: int, most_tips: int, lit: int | None = None
+    ) -> None:
+        """`facts` go under each node's test. `most_tips` is the number of boxes that may stand one above another.
+
+        The node `lit` stands out.
+        """
         children: list[list[int]] = [[] for _ in nodes]
         for i, node in enumerate(nodes[1:], 1):
             children[node.parent].append(i)
-        self.nodes, self.facts, self.children, self.top = nodes, facts, children, top
+        self.nodes, self.facts, self.children, self.top, self.lit = nodes, facts, children, top, lit
         self.shown = {top: self._heaviest(children[top], most_tips - 1)}
         self.lines: list[Line] = []
         self.labels: list[Label] = []
@@ -40,14 +45,14 @@ class TreeDrawing:
         return self.nodes[i].positives + self.nodes[i].negatives
 
     def _heaviest(self, among: list[int], most: int) -> list[int]:
-        return sorted(sorted(among, key=self._rows, reverse=True)[:most])
+        return sorted(sorted(among, key=lambda i: (i == self.lit, self._rows(i)), reverse=True)[:most])
 
     def _place(self, i: int, level: int) -> float:
         """Draw a node and what is shown below it, and return its y."""
         node, below, start = self.nodes[i], self.shown.get(i, []), self.y
         arrow = "◂ " if i == self.top and i else ""
         more = " ▸" if self.children[i] and not below else ""
-        text = f"{wrapped(arrow + (node.test or 'All rows'), 26, 2)}\n{self.facts[i]}{more}"
+        text = f"{wrapped(arrow + (node.test or 'All rows'), 26, 4)}\n{self.facts[i]}{more}"
         ends = [self._place(child, level + 1) for child in below]
         if n_more := len(self.children[i]) - len(below) if below else 0:
             self.labels.append(Label(level + 1, self.y + 0.6, f"and {n_more:,} more, in the table", GUIDE, "left"))
@@ -59,6 +64,7 @@ class TreeDrawing:
             self.lines.append(stroke((level + 0.05, fork, fork, level + 1.05), (y, y, end, end), GUIDE, 0.7))
         style = INK if self.children[i] else POSITIVE if node.estimate > 0.5 else NEGATIVE
         label = Label(level, y, text, style, "left", framed=True, tip=f"{node.test or 'All rows'}\n{self.facts[i]}")
+        label = replace(label, lit=i == self.lit)
         goes_to = node.parent if arrow else i if self.children[i] and i != self.top else None
         self.labels.append(label if goes_to is None else replace(label, link={"node": goes_to}))
         return y

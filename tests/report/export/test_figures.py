@@ -12,7 +12,6 @@ from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.export.figures import laid_out, render
 from petcore.report.style import learner_style
 from petcore.report.topics.registry import show
-from petcore.study.records import StoredLearner
 
 NAMES = ["=1+1", "50% & $x_{", "<b>", "$a$ _b", "Ελληνικά"]
 
@@ -52,8 +51,7 @@ def test_a_resolution_that_would_fill_the_memory_is_refused():
 
 def test_learners_differ_without_colour_and_keep_their_looks():
     names = [*BUILT_IN, "LightGBM", "XGBoost", "CatBoost", *(f"RDTF[trees={n}]" for n in range(1, 9)), "mine", "yours"]
-    stored = {name: StoredLearner(name, name, "1") for name in names}
-    styles = {name: learner_style(name, stored) for name in names}
+    styles = {name: learner_style(name, names) for name in names}
     assert len({(style.marker, style.dashes) for style in styles.values()}) == len(names)
-    assert all(learner_style(name, {name: stored[name]}) == styles[name] for name in BUILT_IN)
-    assert styles["RDTF[trees=3]"].colour == styles["RDTF"].colour
+    assert len({styles[name].colour for name in names[5:17]}) == 12
+    assert all(learner_style(name, BUILT_IN) == styles[name] for name in BUILT_IN)  # whatever is added after them

@@ -1,0 +1,1 @@
+"""Cards that ask for what they show, and keep it fresh."""

@@ -1,0 +1,135 @@
+"""Try a case: a form of the model's features, whose probability and reasons follow as one types."""
+
+import math
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from petcore.models.cell_text import cell_text
+from petcore.report.cells import percent
+from petgui.background import calls
+from petgui.cards.view_card import ViewCard
+from petgui.content.messages import Case, Field, OpenModel, Option, Query, Risk, View
+from petgui.kit.controls import Button, Line, Picker, field, text
+from petgui.kit.layouts import clear, column, row, scrolling
+from petgui.kit.painting import draw_badge, fill, write
+from petgui.kit.parts import Card, Picture
+from petgui.kit.theme import colour
+from petgui.lab import Lab
+
+_MOST_FIELDS = 16  # at a time; a search finds the others
+
+
+class CaseCard(Card):
+    def __init__(self, lab: Lab) -> None:
+        self.reset = Button("Reset", lambda: self.show_case(self._case), "link", "arrow-counter-clockwise-bold")
+        super().__init__("Try a case", tools=(self.reset,))
+        self._lab, self._case, self._fields = lab, Case(b"", ""), list[Field]()
+        self._typed: dict[str, str] = {}  # by the feature's name
+        self.editors: dict[str, Any] = {}
+        self.risk: Risk | None = None
+        self.search, self._form = (
+            field("Find a feature", picture="magnifying-glass"),
+            column(gap=3, margins=(0, 0, 6, 0)),
+        )
+        self.search.textEdited.connect(self._fill)
+        self._answer = Picture(self._paint, height=118)
+        self.why = ViewCard(lab, "Why?", self._query, note="Each bar adds or removes percentage points")
+        self.why.setProperty("kind", "")
+        self.why.body.setContentsMargins(0, 0, 0, 0)
+        self.why.displayed.connect(self._on_answer)
+        for signal in (self.why.feed.failed, self.why.feed.emptied):
+            signal.connect(lambda: self._on_answer(None))
+        form = scrolling(self._form)
+        for part in (form, self.search):
+            part.setFixedWidth(220)
+        self.body.addLayout(row(column(self.search, form), (column(self._answer, (self.why, 1), gap=4), 1), gap=18), 1)
+        self.search.hide()
+
+    def _query(self) -> Query | None:
+        return (
+            self._lab.results.model_query(calls.WHY, self._case.values, tuple(self._typed.items()))
+            if self._fields
+            else None
+        )
+
+    def show_model(self, model: OpenModel | None) -> None:
+        """A case stays in the form for another model of the same features, so that the two can be compared."""
+        before, self._fields = sorted(self._fields), model.fields if model else []
+        self.search.setVisible(len(self._fields) > _MOST_FIELDS)
+        self.search.setPlaceholderText(f"Find among {len(self._fields):,}")
+        if before != sorted(self._fields):
+            typical = model.typical.astype(np.float32).tobytes() if model else b""
+            self.show_case(Case(typical, "A typical row. Change a value, and the probability follows"))
+
+    def show_case(self, case: Case) -> None:
+        self._case, self._typed = case, {}
+        self.note.setText(case.origin)
+        self._fill()
+        self.why.feed.refresh()
+
+    def _fill(self) -> None:
+        clear(self._form)
+        wanted, values = self.search.text().casefold(), np.frombuffer(self._case.values, np.float32)
+        found = [each for each in self._fields if wanted in f"{each.feature.name} {each.feature.label}".casefold()]
+        self.editors = {}
+        for at, feature, hint in found[:_MOST_FIELDS]:
+            words = self._typed.get(feature.name, "" if math.isnan(values[at]) else cell_text(feature, values[at]))
+            editor: Any = field(feature.name, words, "missing") if feature.kind != "nominal" else None
+            if editor:
+                editor.textEdited.connect(partial(self._on_edit, feature.name))
+            else:
+                others = [Option("(another)", "another category"), Option("", "missing")]
+                editor = Picker(
+                    feature.name,
+                    [
+                        *(Option(each, each) for each in np.array(feature.categories, object)[feature.shown_order]),
+                        *others,
+                    ],
+                )
+                editor.display(words if words in (*feature.categories, "") else "(another)")
+                editor.chosen.connect(partial(self._on_edit, feature.name))
+            name = Line(feature.title, "label", "soft")
+            self._form.addLayout(row((name, 1), text(hint, "tick", "muted")))
+            self._form.addWidget(editor)
+            self._form.addSpacing(6)
+            self.editors[feature.name] = editor
+        self._form.addStretch()
+        for before, after in pairwise([self.reset, self.search, *self.editors.values()]):
+            QWidget.setTabOrder(before, after)
+
+    def _on_edit(self, name: str, words: str) -> None:
+        self._typed[name] = words
+        self.note.setText("Your own case")
+        self.why.feed.refresh()
+
+    def _on_answer(self, view: View | None) -> None:
+        self.risk = view.data if view else None
+        self._answer.setAccessibleName(view.title if view else "")
+        self._answer.update()
+
+    def _paint(self, painter: QPainter, area: QRectF) -> None:
+        fill(painter, area, colour("page"), 8)
+        if self.risk is None:
+            return
+        (event, probability, badge), step = self.risk, min(12, (area.width() - 260) / 20)
+        left, n_lit = area.right() - 16 - 20 * step, round(100 * probability)
+        write(painter, QRectF(18, 8, area.width() - 36, 20), f"Probability of {event}", "medium", "soft")
+        write(painter, QRectF(18, 26, 240, 60), percent(probability, 0), "hero")
+        if badge:
+            draw_badge(painter, 18, 98, badge)
+        for dot in range(100):
+            place = QRectF(left + dot // 5 * step, 30 + dot % 5 * step, 0.78 * step, 0.78 * step)
+            fill(painter, place, colour("accent", 1 if dot < n_lit else 0.16), 6)
+        write(
+            painter,
+            QRectF(left, 34 + 5 * step, 20 * step + 12, 18),
+            f"About {n_lit} in 100 like this one",
+            "note",
+            "soft",
+        )

@@ -1,0 +1,1 @@
+"""What the cards show, worked out in child processes. Only `messages` is light enough for the window to import."""

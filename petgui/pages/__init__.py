@@ -1,0 +1,1 @@
+"""The pages. Each is a headline above some cards."""

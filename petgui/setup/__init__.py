@@ -1,1 +1,0 @@
-"""The Data step, where a study is put together."""

@@ -1,0 +1,215 @@
+"""From a table of one's own to the answer, a test table and the report."""
+
+import docx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import brier_score_loss, roc_auc_score
+
+from petcore import load_dataset, open_study, run_study
+from petcore.data.schema import OutcomeNames
+from petcore.study.presets import PRESETS
+from tests.clinic import clinic, unscored
+from tests.importing.sample import CLEAN
+
+
+@pytest.fixture
+def table(save):
+    return save(unscored(300).to_csv(index=False), "clinic.csv")
+
+
+def bring(user, path, button=None):
+    user.click(button or user.page.choose)
+    user.choose(path)
+    user.settle()
+    return user.page
+
+
+def run_quickly(user):
+    user.setup.change(learners=("LogisticRegression", "ShrunkTree"), sizes=(50.0, 100.0), repeats=1)
+    user.run()
+
+
+def cells(board, column):
+    return {row[0].text: row[column] for row in board.rows}
+
+
+def give(user, name, part, choice):
+    columns = user.page.columns
+    columns.board.setCurrentIndex(columns.board.model().index(list(cells(columns.board.board, 0)).index(name), part))
+    user.press(columns.board, "Return")
+    if choice:
+        next(action for action in columns.menu.actions() if action.text() == choice).trigger()
+        columns.menu.close()
+        user.settle()
+
+
+def test_a_table_gets_its_answer_in_4_clicks(user, save):
+    data = bring(user, save(unscored(150).to_csv(index=False)))
+    assert (data.target.currentText(), data.positive.currentText()) == ("died", "yes")
+    user.run()
+    assert user.clicks <= 4
+    study, page = user.session.study, user.page
+    assert (set(study.plan.learners), study.plan.design.n_folds) == (set(PRESETS["best"].plan.learners), 5)
+    errors = study.scores().query("train_percent == 100").groupby("learner")["mse"].mean()
+    assert page.headline.text().startswith(f"Use {errors.idxmin()}")
+    assert page.tiles[0].figure[1::3] == (f"{errors.min():.3f}", ("best", f"Best of {len(errors)}"))
+    assert page.reliance.view.board.rows[0][0].text == "marker"
+    assert set(page.curves.view.table["learner"].cells) == set(page.curves.chart.panels[0].names) == set(errors.index)
+
+
+def test_a_question_locks_run_until_it_is_answered(user, save):
+    data = bring(user, save(clinic(200).to_csv(index=False)))
+    assert (user.top.status.text(), user.top.button.isEnabled()) == ("1 question before Run", False)
+    assert cells(data.columns.board.board, 4)["p_old"].text == "Probabilities?"
+    user.click(data.answers[0])
+    user.settle()
+    run_quickly(user)
+    assert user.session.study.learners["p_old"].is_score
+    assert "p_old" not in [feature.name for feature in user.session.study.dataset("table").features]
+
+
+def test_roles_filters_and_labels_can_be_changed_and_undone_and_are_stored(user, table):
+    data = bring(user, table)
+    give(user, "hospital", 4, "Set aside")
+    give(user, "age", 4, "Set aside")
+    user.click(data.columns.undo)
+    user.settle()
+    roles = {name: cell.text for name, cell in cells(data.columns.board.board, 4).items()}
+    assert (roles["died"], roles["hospital"], roles["age"]) == ("Outcome", "Set aside", "Feature")
+    user.click(data.columns.filter)
+    user.fill({"where": "agee >= 40"})
+    assert "agee" in user.answer("OK")
+    for button, typed in (
+        (data.columns.filter, {"where": "age >= 40"}),
+        (data.columns.derive, {"derive": "decades = age / 10"}),
+        (data.rename, {"event": "death <b>in</b> hospital"}),
+    ):
+        user.settle()
+        user.click(button)
+        user.fill(typed)
+    user.settle()
+    give(user, "age", 0, "")
+    user.fill({"label": "Age at entry", "unit": "years"})
+    user.settle()
+    assert data.columns.kept.text() == f"{(unscored(300)['age'] >= 40).sum()} of 300 rows kept"
+    assert cells(data.columns.board.board, 0)["age"].note == "Age at entry (years)"
+    assert max(cells(data.columns.board.board, 1)["decades"].heights) == 1
+    user.click(data.columns.side.buttons["rows"])
+    assert data.columns.rows.model().index(0, 2).data() == str(unscored(300)["age"][0])
+
+    run_quickly(user)
+    stored = open_study(user.session.study.path).dataset("clinic")
+    assert [feature.title for feature in stored.features] == [
+        "marker",
+        "Age at entry (years)",
+        "sex",
+        "admitted",
+        "decades",
+    ]
+    assert stored.schema.names == OutcomeNames("death <b>in</b> hospital")
+    assert stored.fingerprint == load_dataset(table, **stored.origin.choices).fingerprint
+
+
+def test_a_bad_table_is_explained_and_the_open_study_stays(user, finished, save):
+    user.open(finished.path)
+    user.drop(save(CLEAN + "1,2,3,4,5,6,7\n"))
+    user.settle()
+    assert "line 62" in user.page.columns.message.label.text().lower() and not user.top.button.isEnabled()
+    assert user.go("Compare").board.view
+
+
+@pytest.mark.parametrize(
+    ("label", "design"),
+    [("The latest rows by admitted", {"split_by_time": "admitted"}), ("Each hospital", {"split_by_site": "hospital"})],
+)
+def test_each_design_gives_the_command_lines_numbers(user, table, tmp_path, label, design):
+    user.click(bring(user, table).change)
+    user.pick(user.page.splits.design, label)
+    run_quickly(user)
+    options = {"learners": ["LogisticRegression", "ShrunkTree"], "train_sizes": [50, 100], "repeats": 1}
+    assert user.session.study.scores().equals(run_study(table, tmp_path / "line.petlab", **design, **options).scores())
+
+    user.pick(user.go("Validate", "subgroups").subgroup, "age")
+    user.settle()
+    assert any(name.startswith("age: up to") for name in user.page.cards()[0].view.table["subgroup"].cells)
+
+
+def test_a_test_table_is_matched_and_stands_beside_the_internal_results(launch, table, save, tmp_path):
+    user, elsewhere = launch(), clinic(200, seed=1).assign(admitted=unscored(200)["admitted"])
+    bring(user, table)
+    run_quickly(user)
+    user.click(user.go("Validate").add_test)
+    user.choose(
+        save(
+            elsewhere.assign(age=elsewhere["age"] * 12).rename(columns={"age": "months"}).to_csv(index=False),
+            "elsewhere.csv",
+        )
+    )
+    user.fill({"=age": "months / 12"})
+    user.wait(lambda: len(user.session.study.designs) == 2)
+    user.settle()
+    assert user.setup.form.subgroups == ("sex",)
+    assert (
+        user.session.study.under("test: elsewhere.csv").tested("clinic").values[:, 1].tolist()
+        == elsewhere["age"].tolist()
+    )
+    assert [column.heading.split()[1] for column in user.page.measures.view.board.columns[1:3]] == [
+        "Internal",
+        "External",
+    ]
+
+    user.pick(user.top.pickers["learner"], "p_old")
+    user.type(user.page.threshold.slider.percent, "30\r")
+    user.settle()
+    died, flagged = elsewhere["died"] == "yes", elsewhere["p_old"] >= 0.3
+    auc, measures = f"{roc_auc_score(died, elsewhere['p_old']):.3f}", cells(user.page.measures.view.board, 1)
+    assert (measures["AUC"].text, measures["Brier score"].text) == (
+        auc,
+        f"{brier_score_loss(died, elsewhere['p_old']):.4f}",
+    )
+    assert user.page.threshold.shown.counts == tuple(
+        str((a & b).sum()) for a in (died, ~died) for b in (flagged, ~flagged)
+    )
+    user.click(user.top.button)
+    user.save(user.dialog().save, tmp_path / "report")
+    assert f"The AUC was {auc}" in " ".join(
+        paragraph.text for paragraph in docx.Document(tmp_path / "report.docx").paragraphs
+    )
+
+    user.leave()
+    again = launch()
+    again.open(user.session.study.path)
+    assert (again.lab.results.shown.threshold, again.setup.sources["clinic"].size[0]) == (0.3, 300)
+    assert again.setup.outlook.action == "" and again.setup.form.test.name == "elsewhere.csv"
+
+
+def test_checking_predictions_trains_nothing_and_offers_no_mere_share(user, save):
+    rows = clinic(200)
+    bring(user, save(rows.assign(humidity=(rows.index % 97) / 100).to_csv(index=False)), user.page.check)
+    user.run()
+    assert (user.session.study.plan.learners, user.window.place) == (("p_old",), "Validate")
+    assert user.page.headline.text().startswith("p_old ranks the rows")
+    assert not user.window.rail.stops["Use"].isEnabled()
+
+
+def test_a_horizon_is_chosen_on_the_curve_of_risk_over_time(user, save):
+    random = np.random.default_rng(0)
+    age = random.integers(40, 90, 300)
+    event, lost = random.exponential(2500 * np.exp((65 - age) / 15)).round() + 1, random.integers(200, 4000, 300)
+    rows = pd.DataFrame({"age": age, "time": np.minimum(event, lost), "status": (event <= lost) * 1})
+    data = bring(user, save(rows.to_csv(index=False)))
+    for button in (lambda: data.answers[0], lambda: data.horizon.unit.buttons["days"]):
+        user.click(button())
+        user.settle()
+    assert not user.top.button.isEnabled()
+    user.click(data.horizon.usual.buttons[1826])
+    user.settle()
+    survival = stats.ecdf(stats.CensoredData.right_censored(rows["time"], rows["status"] == 0)).sf
+    curve = data.horizon.chart.chart.panels[0].marks[-1]
+    np.testing.assert_allclose(curve.y, 1 - survival.evaluate(curve.x), atol=1e-9)
+    assert (data.within.currentText(), data.outcome.note.text()) == ("5 years", "status within 5 years")
+    run_quickly(user)
+    observed = float(user.go("Validate").lead.text().split(", and ")[1].split("%")[0])
+    assert observed == pytest.approx(100 * (1 - survival.evaluate(1826)), abs=1)
