@@ -55,7 +55,7 @@ def by_subgroup(
             found.append(Subgroup(name, n_rows, np.nan, False, dict.fromkeys(measures, withheld)))
             continue
         rows = sum(each.positives.sum() + each.negatives.sum() for each in sets)
-        expected = n_rows * sum(each.probabilities @ (each.positives + each.negatives) for each in sets) / rows
+        expected = n_rows * sum(each.probabilities @ (each.positives + each.negatives) for each in sets) / (rows or 1)
         # By the expected number too, since to pick on outcomes alone would drop the places where risks are too high.
         fewest = min(max(n_positive, expected), n_rows - min(n_positive, expected))
         estimates = {measure: part.estimate(measure, model) for measure in measures}

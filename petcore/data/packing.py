@@ -41,6 +41,10 @@ class Description:
     def with_role(self, role: Role) -> tuple[str, ...]:
         return tuple(feature.name for feature, its_role in self.extras if its_role == role)
 
+    @property
+    def is_weighted(self) -> bool:
+        return bool(self.with_role("weight") or self.with_role("follow-up"))
+
     def to_json(self) -> str:
         sizes = {"n_rows": self.n_rows, "n_positive": self.n_positive, "grouped": self.grouped}
         extras = [

@@ -18,7 +18,7 @@ def judge_ranking(evidence: Evidence, model: str, n_models: int = 1) -> Verdict:
     figures = {AUC.name: auc}
     if np.isnan(auc.value):
         return Verdict("undefined", "The ranking cannot be judged", figures)
-    error, (n_positive, n_negative) = auc.error, evidence.repeats(model)[0].sizes()
+    error, (n_positive, n_negative) = auc.error, evidence.repeats(model)[0].least_rows()
     if min(n_positive, n_negative) < _FEW or np.isnan(error):  # Mann and Whitney's, for a ranking by chance
         error = np.fmax(error, np.sqrt((n_positive + n_negative + 1) / max(12 * n_positive * n_negative, 1)))
     if auc.value - 0.5 > error * stats.norm.isf(ALPHA / 2 / n_models):

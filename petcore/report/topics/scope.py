@@ -8,6 +8,7 @@ from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.study_evidence import evidence_of, whole
 from petcore.data.schema import Schema
+from petcore.data.weights import base_rate
 from petcore.evaluation.binning import BINNINGS
 from petcore.evaluation.registry import METRICS
 from petcore.learners.spec import Ability
@@ -61,7 +62,7 @@ class Scope:
         learners = {name: study.learners[name] for name in ranked}
         rate = None
         if design.evidence == "rows" and trains(study):
-            rate = float(study.dataset(dataset).labels[study.split(dataset, 100.0).train].mean())
+            rate = base_rate(study.dataset(dataset), study.split(dataset, 100.0).train)
         return Assessment(
             evidence=self.evidence,
             models=tuple(learners),
@@ -235,7 +236,8 @@ def _ranked_internally(study: Study, dataset: str | None, size: float) -> list[s
 
 def _base_rate(study: Study, dataset: str) -> float:
     """A test table has no say in the threshold that it tests."""
-    return study.descriptions[dataset].n_positive / study.descriptions[dataset].n_rows
+    about = study.descriptions[dataset]
+    return base_rate(study.dataset(dataset)) if about.is_weighted else about.n_positive / about.n_rows
 
 
 def _is_superseded(learner: StoredLearner) -> bool:

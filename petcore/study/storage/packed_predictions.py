@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from petcore.data.dataset import Dataset
 from petcore.data.packing import inflate
 from petcore.study.storage.packed_counts import deflate
 
@@ -20,10 +21,11 @@ def pack_predictions(predictions: "Predictions", counts: "Counts", n_rows: int) 
     return deflate(np.packbits(tested).tobytes() + places.view(np.uint8).reshape(-1, 4).T.tobytes())
 
 
-def unpack_predictions(blob: bytes, counts: "Counts", labels: np.ndarray) -> "Predictions":
-    """`labels` are the data set's. Raises ValueError unless the rows add up to the counts."""
+def unpack_predictions(blob: bytes, counts: "Counts", data: Dataset) -> "Predictions":
+    """`data` is the table that was tested on. Raises ValueError unless the rows add up to the counts."""
     from petcore.evaluation.predictions import Predictions
 
+    labels = data.labels
     n_test, n_bytes = int(counts.positives.sum() + counts.negatives.sum()), (len(labels) + 7) // 8
     raw = np.frombuffer(inflate(blob, n_bytes + 4 * n_test), np.uint8)
     rows = np.flatnonzero(np.unpackbits(raw[:n_bytes], count=len(labels)))
@@ -32,4 +34,4 @@ def unpack_predictions(blob: bytes, counts: "Counts", labels: np.ndarray) -> "Pr
     for label, expected in ((1, counts.positives), (0, counts.negatives)):
         if not np.array_equal(np.bincount(places[tested == label], minlength=len(expected)), expected):
             raise ValueError("a fit's predictions do not add up")
-    return Predictions(rows, tested, probabilities)
+    return Predictions.of(data, rows, probabilities)

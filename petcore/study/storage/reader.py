@@ -174,7 +174,7 @@ class Study:
             if not self.file.learners[learner].is_score:
                 return self.refit(dataset, learner, train_percent, key.repeat, key.fold)[1]
             tested, rows = self.tested(dataset), self.split(dataset, train_percent, key.repeat, key.fold).test
-            return Predictions(rows, tested.labels[rows], tested.with_role("score")[learner].values[rows])
+            return Predictions.of(tested, rows, tested.with_role("score")[learner].values[rows])
 
         return {key: kept.get(key) or made_again(key) for key in keys}
 

@@ -182,20 +182,35 @@ class StudyFile:
         return list(self._read_counts(self._lines(arm, learner)))
 
     def _read_counts(self, lines: np.ndarray) -> "Iterator[Counts]":
+        """The file counts every row once. Weights follow from which rows were tested, so those are kept too."""
+        arms = list(self.plan.arms)
+        of_lines = [arms[number] for number in self._fits[lines, 0].astype(int).tolist()]
+        weighted = {arm: self._tested(arm) for arm in set(of_lines) if self.descriptions[arm.tested].is_weighted}
         with self._reading() as connection:
-            for line in lines.tolist():
-                (blob,) = connection.execute("SELECT packed FROM counts WHERE fit = ?", (line + 1,)).fetchone()
-                yield unpack_counts(blob, int(self._fits[line, _N_TEST]))
+            for line, arm in zip(lines.tolist(), of_lines, strict=True):
+                if arm not in weighted:
+                    yield self._stored_counts(connection, line)
+                elif found := self._stored_predictions(connection, line, weighted[arm]):
+                    yield found.counts()
+                else:
+                    raise Damage("a fit's predictions are missing")
+
+    def _stored_counts(self, connection: sqlite3.Connection, line: int) -> "Counts":
+        (blob,) = connection.execute("SELECT packed FROM counts WHERE fit = ?", (line + 1,)).fetchone()
+        return unpack_counts(blob, int(self._fits[line, _N_TEST]))
+
+    def _stored_predictions(self, connection: sqlite3.Connection, line: int, tested: Dataset) -> "Predictions | None":
+        row = connection.execute("SELECT packed FROM predictions WHERE fit = ?", (line + 1,)).fetchone()
+        return row and unpack_predictions(row[0], self._stored_counts(connection, line), tested)
+
+    def _tested(self, arm: Arm) -> Dataset:
+        return self.tables(arm.dataset, arm.design).tested
 
     def predictions(self, arm: Arm, learner: str) -> "list[Predictions | None]":
         """One for each of `keys`; None where they were not kept."""
-        lines, labels, counts = self._lines(arm, learner), self.dataset(arm.tested).labels, self.counts(arm, learner)
-        found: list[Predictions | None] = []
+        lines, tested = self._lines(arm, learner), self._tested(arm)
         with self._reading() as connection:
-            for line, its_counts in zip(lines.tolist(), counts, strict=True):
-                row = connection.execute("SELECT packed FROM predictions WHERE fit = ?", (line + 1,)).fetchone()
-                found.append(row and unpack_predictions(row[0], its_counts, labels))
-        return found
+            return [self._stored_predictions(connection, line, tested) for line in lines.tolist()]
 
     def dataset(self, name: str) -> Dataset:
         """A data set or a test table as it is stored, with the columns of every design."""
