@@ -34,7 +34,7 @@ class FollowUp:
     horizon: float
     sampling: np.ndarray  # weights above 0
     strata: np.ndarray  # whole numbers from 0; censoring is estimated within each
-    depends_on: str = ""  # the feature whose bands the strata are, if any
+    depends_on: tuple[str, ...] = ()  # the features that the strata were made from
 
     @classmethod
     def of(
@@ -47,11 +47,11 @@ class FollowUp:
         arrays = {name: getattr(self, name)[rows] for name in ("times", "status", "sampling", "strata")}
         return replace(self, **arrays)
 
-    def within(self, codes: np.ndarray, feature: str = "") -> "FollowUp":
+    def within(self, codes: np.ndarray) -> "FollowUp":
         """With each stratum parted further by these codes."""
         codes = np.unique(codes, return_inverse=True)[1]
         strata = np.unique(self.strata * len(codes) + codes, return_inverse=True)[1]
-        return replace(self, strata=strata, depends_on=feature)
+        return replace(self, strata=strata)
 
     @property
     def events(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Role, SideColumn
+from petcore.data.dataset import OUTCOME_ROLES, Dataset, Role, SideColumn
 from petcore.data.schema import UNSEEN, Feature
 from petcore.errors import PetError, unknown
 
@@ -17,7 +17,8 @@ _MOST_NUMBERS = 12  # a subgroup column with more distinct numbers is cut into q
 
 def _columns(data: Dataset) -> list[SideColumn | Feature]:
     """Every column but the outcome, with the most exact form of each first."""
-    return [*data.set_aside, *data.with_role("exact").values(), *data.features, *data.extras]
+    extras = (column for column in data.extras if column.role not in ("status", "class"))
+    return [*data.set_aside, *data.with_role("exact").values(), *data.features, *extras]
 
 
 def names_in(data: Dataset) -> list[str]:
@@ -182,4 +183,5 @@ def without_roles(data: Dataset) -> Dataset:
     features = {feature.name for feature in data.features}
     columns = [column for column in data.extras if column.role != "subgroup" or column.name not in features]
     columns.sort(key=lambda column: column.role == "subgroup")  # whose numbers may have been cut into quarters
-    return replace(data, set_aside=data.set_aside + tuple(replace(c, role=None) for c in columns), extras=())
+    aside = tuple(replace(column, role=None) for column in columns if column.role not in OUTCOME_ROLES)
+    return replace(data, set_aside=data.set_aside + aside, extras=tuple(c for c in columns if c.role in OUTCOME_ROLES))

@@ -1,5 +1,6 @@
 """How much each row of a data set counts: its sampling weight, times what makes up for censoring."""
 
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ from petcore.errors import PetError
 
 _CHANCE = 0.001  # of taking censoring to depend on some column, when it depends on none
 _FEWEST_IN_A_BAND = 20
+_MOST_FEATURES, _SWEEPS = 8, 10  # of the model of censoring
 _follow_ups: WeakKeyDictionary[Dataset, FollowUp] = WeakKeyDictionary()
 
 
@@ -29,16 +31,31 @@ def is_weighted(data: Dataset) -> bool:
 
 
 def follow_up_of(data: Dataset) -> FollowUp | None:
-    """With a stratum for each site, and for each band of the feature on which censoring clearly depends, if any."""
+    """With a stratum for each site, and strata for the features on which censoring clearly depends, if any."""
     if (by_horizon := data.schema.outcome.by_horizon) is None or data.follow_up is None or data.status is None:
         return None
     if data not in _follow_ups:
         follow_up = FollowUp.of(data.follow_up, data.status, by_horizon.horizon, data.weights)
         for site in data.with_role("site").values():
             follow_up = follow_up.within(site.values)
-        found = _dependence(follow_up, data, _TO_ALLOW_FOR)
-        _follow_ups[data] = follow_up.within(found[1], found[0]) if found else follow_up
+        _follow_ups[data] = _stratified(follow_up, data)
     return _follow_ups[data]
+
+
+def _stratified(whole: FollowUp, data: Dataset) -> FollowUp:
+    """Rows that are about as prone to censoring share a stratum. Features are added while they clearly matter."""
+    follow_up, chosen = whole, dict[str, np.ndarray]()
+    while len(chosen) < _MOST_FEATURES and (found := _dependence(follow_up, data, _TO_ALLOW_FOR)):
+        if found[0] in chosen:
+            break
+        chosen[found[0]] = found[1]
+        proneness, expected = np.ones(len(data)), whole.surprises()[1]
+        for bands in [*chosen.values()] * _SWEEPS:  # a proportional hazards model, one feature at a time
+            seen, foreseen = (np.bincount(bands, each) + 0.5 for each in (whole.censored, expected * proneness))
+            proneness *= (seen / foreseen)[bands]
+        strata = _bands(proneness, _TO_ALLOW_FOR.n_bands, is_nominal=False) if len(chosen) > 1 else found[1]
+        follow_up = replace(whole.within(strata), depends_on=tuple(chosen))
+    return follow_up
 
 
 def weights_of(data: Dataset, rows: np.ndarray | None = None) -> np.ndarray | None:
@@ -94,8 +111,8 @@ def check_censoring(data: Dataset) -> None:
     name = found[0]
     way_out = "leave those rows out (--where)" if name in data.with_role("site") else f"leave it out (--ignore {name})"
     raise PetError(
-        f"{data.name}: how long a row was followed depends on '{name}'. At some of its values too few rows were "
-        f"followed as far as the horizon, so their risk would come out too high. Choose a shorter horizon (--horizon), "
+        f"{data.name}: how long a row was followed depends on '{name}', more than weights can make up for. Where "
+        f"few rows were followed as far as the horizon, the risk would come out too high. Choose a shorter horizon (--horizon), "
         f"or {way_out}."
     )
 

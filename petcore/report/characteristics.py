@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,14 @@ from petcore.analysis.subgroups import FEWEST_SHOWN
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import NO_VALUE, spelled
 from petcore.data.schema import PERCENT, UNSEEN, Feature
+from petcore.data.weights import base_rate, follow_up_of, is_weighted, weights_of
 from petcore.importing.reading import NOT_KNOWN
 from petcore.report.cells import percent
 from petcore.report.chart import INK, POSITIVE, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.document import INDENT
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.topics.axes import guide, risk_axis, round_top
+from petcore.report.weighting import outcome_sentence
 from petcore.report.words import counted, listing, wrapped
 
 MOST_FEATURES = 60  # in the table
@@ -41,6 +44,11 @@ def flow_of_rows(tables: Mapping[str, Dataset]) -> list[list[str]]:
         "Analysed": sizes,
         f"{INDENT}With the event": [table.labels.sum() for table in tables.values()],
     }
+    if follow_ups := [found for table in tables.values() if (found := follow_up_of(table))]:
+        if any(rivals := [np.sum((each.status == 2) & ~each.followed) for each in follow_ups]):
+            counts[f"{INDENT}With a competing event"] = rivals
+        counts[f"{INDENT}Censored by the horizon"] = [each.censored.sum() for each in follow_ups]
+        counts[f"{INDENT}Followed beyond it"] = [each.followed.sum() for each in follow_ups]
     return [["Observations", *tables], *([name, *(f"{n:,}" for n in row)] for name, row in counts.items())]
 
 
@@ -69,6 +77,9 @@ def characteristics(parts: Mapping[str, Dataset], *, is_by_outcome: bool = False
 def by_outcome(data: Dataset) -> list[list[str]]:
     sides = {data.schema.positive_name: 1, data.schema.negative_name: 0}
     parts = {f"Outcome: {name}": data.take(data.labels == label) for name, label in sides.items()}
+    if follow_up := follow_up_of(data):
+        masks = {"Event": data.labels == 1, "No event": (data.labels == 0) & ~follow_up.censored}
+        parts = {name: data.take(mask) for name, mask in (masks | {"Censored": follow_up.censored}).items()}
     return characteristics({"All": data} | parts, is_by_outcome=True)
 
 
@@ -133,11 +144,14 @@ def _value(feature: Feature, value: float) -> str:
 
 def overview(data: Dataset) -> Exhibit:
     """The outcome, the missing values, and each feature by outcome."""
-    share, gaps = float(data.labels.mean()), np.isnan(data.values)
+    share, gaps = base_rate(data), np.isnan(data.values)
     answer = {
         "Outcome": f"{data.schema.event} in {data.labels.sum():,} of {counted(len(data), 'row')} ({percent(share)}).",
         "Missing values": "None.",
     }
+    if is_weighted(data):
+        answer["Outcome"] = f"{counted(len(data), 'row')}. {outcome_sentence(data)}"
+    weights = weights_of(data)
     if gaps.any():
         shares = gaps.mean(axis=0)
         worst = [f"{data.features[i].title} ({percent(shares[i])})" for i in np.argsort(-shares)[: (shares > 0).sum()]]
@@ -145,17 +159,22 @@ def overview(data: Dataset) -> Exhibit:
             f"In {percent(gaps.any(axis=1).mean())} of the rows, which are kept: {listing(worst)}."
         )
     some = np.linspace(0, len(data) - 1, min(len(data), _SAMPLE)).astype(int)
+    if weights is not None:
+        some = some[weights[some] > 0]
     ties = [_association(data.values[some, i], data.labels[some], n) for i, n in enumerate(data.n_categories)]
     order = np.argsort(np.negative(ties), kind="stable")
     data = replace(
         data, schema=replace(data.schema, features=tuple(data.features[i] for i in order)), values=data.values[:, order]
     )
-    bars = [_bars(feature, data.values[:, i], data.labels) for i, feature in enumerate(data.features[:_MOST_PANELS])]
-    top = round_top(max((hits.mean() for each in bars for hits in each.values()), default=1))
+    bars = [
+        _bars(feature, data.values[:, i], data.labels, weights)
+        for i, feature in enumerate(data.features[:_MOST_PANELS])
+    ]
+    top = round_top(max((bar.share for each in bars for bar in each.values()), default=1))
     event = data.schema.event
     panels = [_panel(each.title, own, event, share, top) for each, own in zip(data.features, bars, strict=False)]
     names, *rows = by_outcome(data)
-    headers = dict(zip(("characteristic", "part_1", "part_2", "part_3"), names, strict=True))
+    headers = dict(zip(("characteristic", "part_1", "part_2", "part_3", "part_4"), names, strict=False))
     caption = (
         "These are the features that go most with the outcome; the dashed line is its share in all rows. The table has "
         "medians with quartiles, and counts."
@@ -187,24 +206,37 @@ def _association(values: np.ndarray, labels: np.ndarray, n_categories: int) -> f
     return float((excess**2 / sizes[sizes > 0]).sum() / max(share * (1 - share), 1e-12) - len(excess))
 
 
-def _bars(feature: Feature, values: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
-    """The labels of each bin's rows, by the bin's name."""
+class _Bar(NamedTuple):
+    share: float
+    words: str
+
+
+def _bars(feature: Feature, values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None) -> dict[str, _Bar]:
+    """By the bin's name."""
+
+    def bar(rows: np.ndarray) -> _Bar:
+        words = f"{labels[rows].sum():,} of {counted(int(rows.sum()), 'row')}"
+        if weights is None or not weights[rows].any():
+            return _Bar(share := float(labels[rows].mean()), f"{words} ({percent(share)})")
+        share = float(np.average(labels[rows], weights=weights[rows]))
+        return _Bar(share, f"{words} ({percent(share)} with their weights)")
+
     gaps = np.isnan(values)
     if feature.kind == "nominal":
-        bars = {feature.categories[code]: labels[values == code] for code in _commonest(feature, values)}
+        bars = {feature.categories[code]: bar(values == code) for code in _commonest(feature, values)}
     else:
         bins, bars = np.where(gaps, -1, np.searchsorted(_cuts(values), values)), {}
         for rows in (bins == number for number in range(bins.max() + 1)):
             ends = dict.fromkeys(_value(feature, end) for end in (values[rows].min(), values[rows].max()))
-            bars[" to ".join(ends)] = labels[rows]
-    return bars | ({NO_VALUE: labels[gaps]} if gaps.any() else {})
+            bars[" to ".join(ends)] = bar(rows)
+    return bars | ({NO_VALUE: bar(gaps)} if gaps.any() else {})
 
 
-def _panel(title: str, bars: Mapping[str, np.ndarray], event: str, share: float, top: float) -> Panel:
+def _panel(title: str, bars: Mapping[str, _Bar], event: str, share: float, top: float) -> Panel:
     names = Axis("", (len(bars) - 0.4, -0.6), {place: wrapped(name, 24, 1) for place, name in enumerate(bars)})
     marks: list[Line | Box | Label] = []
-    for place, (name, hits) in enumerate(bars.items()):
-        tip = f"{title}, {name}: {hits.sum():,} of {counted(len(hits), 'row')} ({percent(hits.mean())})"
+    for place, (name, bar) in enumerate(bars.items()):
+        tip = f"{title}, {name}: {bar.words}"
         style = INK if name == NO_VALUE else POSITIVE
-        marks.append(Box((0, float(hits.mean())), (place - 0.36, place + 0.36), style, opacity=0.75, tip=tip))
+        marks.append(Box((0, bar.share), (place - 0.36, place + 0.36), style, opacity=0.75, tip=tip))
     return Panel(title, risk_axis(f"Share with {event}", top), names, [*marks, guide((share, share), names.limits)])

@@ -6,6 +6,8 @@ from dataclasses import replace
 from petcore.analysis.forecast import COVERAGE
 from petcore.analysis.study_evidence import whole
 from petcore.analysis.verdicts.advice import judge_more_rows
+from petcore.data.dataset import Dataset
+from petcore.data.weights import base_rate, is_weighted
 from petcore.designs.by_time import ByTime
 from petcore.errors import PetError
 from petcore.models.model import Model
@@ -21,6 +23,7 @@ from petcore.report.model.formula import formula, has_formula
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import Source, findings, own_findings, settle
+from petcore.report.weighting import allowed_for
 from petcore.report.words import PAPER, counted
 from petcore.study.final_model import final_model, held_out_importance
 from petcore.study.storage.reader import Study
@@ -91,9 +94,13 @@ def _on_one(account: Account, source: Source) -> Document:
 
 
 def _sizes(account: Account) -> str:
+    def share(table: Dataset) -> str:
+        rate = percent(base_rate(table))
+        return f"a risk of {rate}, allowing for {allowed_for(table.schema)}" if is_weighted(table) else rate
+
     return sentences(
         f"The {name.lower()} data comprised {counted(len(table), 'observation')} with "
-        f"{counted(int(table.labels.sum()), 'event')} ({percent(table.labels.mean())})."
+        f"{counted(int(table.labels.sum()), 'event')} ({share(table)})."
         for name, table in account.tables.items()
     )
 

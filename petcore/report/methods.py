@@ -4,6 +4,7 @@ import numpy as np
 
 from petcore.analysis.evidence import Splits
 from petcore.analysis.sample_size import rows_to_develop
+from petcore.data.weights import follow_up_of, is_weighted
 from petcore.designs.by_site import BySite
 from petcore.designs.by_time import ByTime
 from petcore.designs.folds import Folds
@@ -44,7 +45,7 @@ LEARNER_METHODS = {
 
 
 def methods(account: Account) -> list[Block]:
-    texts = {"Data": _data(account), "Outcome": _outcome(account)}
+    texts = {"Data": _data(account), "Outcome": _outcome(account), "Weighting": _weighting(account)}
     if account.study:
         texts |= {"Predictors": _predictors(account), "Sample size": _sample_size(account)}
     texts["Models"] = _models(account)
@@ -69,12 +70,47 @@ def _data(account: Account) -> str:
 def _outcome(account: Account) -> str:
     schema = account.data.schema
     rule = f"{schema.target} was {listing(schema.outcome.positives, 20).replace(' and ', ' or ')}"
-    derived = dict(schema.recipe.derived).get(schema.target)
+    derived, by_horizon = dict(schema.recipe.derived), schema.outcome.by_horizon
+    if by_horizon:
+        time, rivals = by_horizon.follow_up, " or ".join(by_horizon.competing)
+        return sentences(
+            [
+                f"The outcome was {schema.event}.",
+                f"An observation counted as an event if {rule} and {time} was at most {by_horizon.horizon:,.10g}.",
+                rivals and f"Where {schema.target} was {rivals} by then, this competing event counted as no event.",
+                "Any other observation whose follow-up ended by then was censored.",
+                *(f"The variable {n} was defined as {derived[n]}." for n in (schema.target, time) if n in derived),
+            ]
+        )
     return sentences(
         [
             f"The outcome was binary{f' ({schema.event})' if schema.names.event else ''}.",
             f"An observation counted as an event if {rule}.",
-            derived and f"That variable was defined as {derived}.",
+            schema.target in derived and f"That variable was defined as {derived[schema.target]}.",
+        ]
+    )
+
+
+def _weighting(account: Account) -> str:
+    recipe, tables = account.data.schema.recipe, account.tables
+    follow_ups = {name.lower(): found for name, table in tables.items() if (found := follow_up_of(table))}
+    sampled = [name.lower() for name, table in tables.items() if table.weights is not None]
+    sets = "each training set, and in each evaluation set, site and subgroup" if account.study else "each subgroup"
+    how = f"to a prevalence of {percent(recipe.prevalence)}" if recipe.prevalence else f"by {recipe.weights}"
+    return sentences(
+        [
+            bool(follow_ups)
+            and "Censored observations were allowed for by weighting the others by their inverse probability of "
+            f"remaining uncensored. This came from the reverse Kaplan–Meier curve, estimated separately in {sets}. "
+            "Censoring was assumed to be unrelated to risk.",
+            *(
+                f"In the {name} data it depended on {listing(each.depends_on, 99)}, and was stratified accordingly."
+                for name, each in follow_ups.items()
+                if each.depends_on
+            ),
+            sampled and f"The {listing(sampled, 99)} data were weighted {how}, ignoring any strata of the sample.",
+            any(map(is_weighted, tables.values()))
+            and "All models and performance measures used the weights; the characteristics are unweighted.",
         ]
     )
 
@@ -222,6 +258,9 @@ def _analysis(account: Account) -> str:
             *(f"In {listing(names, 99)}, {_INTERVALS[kind]}." for kind, names in kinds.items()),
             any(table.groups is not None for table in tested)
             and "Where observations were clustered, intervals were widened by a jackknife over whole clusters.",
+            any(map(is_weighted, tested))
+            and "For weighted observations, the variances behind these intervals came from influence functions"
+            + (", including that of the censoring curve." if account.data.follow_up is not None else "."),
             any(table.with_role("subgroup") or table.with_role("site") for table in tested)
             and "Subgroups were compared by Cochran's Q. Any pooled estimates and prediction intervals come from a "
             "random-effects model with the Paule–Mandel estimator.",

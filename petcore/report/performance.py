@@ -8,6 +8,7 @@ import numpy as np
 from petcore.analysis.inference import Interval
 from petcore.analysis.reliability import base_rate, rows_per_repeat
 from petcore.analysis.subgroups import COMPARED, FEWEST_EVENTS, FEWEST_SHOWN
+from petcore.data.weights import is_weighted
 from petcore.evaluation.accuracy import BRIER
 from petcore.evaluation.calibration_curve import ICI
 from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
@@ -98,6 +99,9 @@ def performance(account: Account) -> Iterator[Block]:
 
     def counted(part: Assessment, *, events: bool) -> str:
         repeats = part.evidence.repeats(model)
+        if is_weighted(data := part.table()):  # the weights' sums are no counts
+            labels = data.labels[part.evidence.tested(model)]
+            return f"{labels.sum() if events else len(labels):,}"
         return f"{rows_per_repeat(repeats) * (base_rate(repeats) if events else 1):,.0f}"
 
     sizes = {"Observations evaluated": lambda part: counted(part, events=False)}
@@ -154,6 +158,8 @@ def at_threshold(account: Account) -> Iterator[Block]:
     note = _CI
     if any(each.part.evidence.repeats(account.model)[1:] for each in account.validations):
         note += " Counts are means over the repeats."
+    if any(map(is_weighted, account.tables.values())):
+        note += " Counts are weighted, and scaled to the number of observations."
     yield Paragraph(f"Observations were classified as positive at or above {where}.")
     yield TableBlock(_side_by_side(account, rows), f"Classification by {account.model} at {where}", note)
 

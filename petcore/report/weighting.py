@@ -34,31 +34,6 @@ def outcome_sentence(data: Dataset, rows: np.ndarray | None = None, rate: float 
     return f"{text}. Allowing for {allowed_for(data.schema)}, that is a risk of {percent(rate)}."
 
 
-def methods_sentences(data: Dataset) -> str:
-    """For a report's methods. Empty if every row counts once."""
-    recipe, by_horizon, sentences = data.schema.recipe, data.schema.outcome.by_horizon, []
-    if by_horizon:
-        sentences.append(
-            f"A row whose follow-up ({by_horizon.follow_up}) ended without an event by {by_horizon.period} was "
-            "censored. In training and in every measure, the other rows were weighted by the inverse of their "
-            "probability of remaining uncensored, from the reverse Kaplan-Meier curve of each training set and of "
-            "each test set or site."
-        )
-        if (follow_up := follow_up_of(data)) and follow_up.depends_on:
-            sentences.append(f"Censoring depended on {follow_up.depends_on}, so it was estimated within bands of that.")
-        if by_horizon.competing:
-            sentences.append(
-                f"A competing event ({', '.join(by_horizon.competing)}) counted as not having the outcome."
-            )
-    if recipe.prevalence is not None:
-        sentences.append(f"The two classes were weighted to a prevalence of {percent(recipe.prevalence)}.")
-    elif recipe.weights:
-        sentences.append(f"Rows were weighted by the sampling weights in {recipe.weights}.")
-    if data.weights is not None:
-        sentences.append("The intervals allow for these weights, but for no strata of the sample.")
-    return " ".join(sentences)
-
-
 def risk_over_time(follow_up: FollowUp, event: str, time: str) -> Exhibit:
     """The Kaplan-Meier curve, on which to choose a horizon. If none is chosen yet, `follow_up.horizon` is NaN."""
     ends, horizon = np.unique(follow_up.times), follow_up.horizon

@@ -16,6 +16,9 @@ from petcore.analysis.updating import updated
 from petcore.data.weights import base_rate, follow_up_of, training_weights
 from petcore.errors import PetError
 from petcore.learners.registry import BUILT_IN
+from petcore.report.characteristics import overview
+from petcore.report.contents import report
+from petcore.report.exhibit import Selection
 from petcore.report.weighting import risk_over_time
 from tests.learners.made_up import dataset, followed, sampled
 
@@ -72,10 +75,18 @@ def test_a_training_set_is_weighted_by_its_own_rows_alone():
 def test_censoring_that_depends_on_a_feature_is_allowed_for():
     rows = cohort(6000, stay=lambda rows: np.where(rows["ward"] == "a", 200, 5000))
     data = loaded(rows)
-    assert follow_up_of(data).depends_on == "ward"
+    assert follow_up_of(data).depends_on == ("ward",)
     said = petcore.fit("LogisticRegression", data).predict(data)
     assert_allclose(pd.Series(said - risk(rows)).groupby(rows["ward"]).mean(), 0, atol=0.025)
     assert not any(follow_up_of(loaded(cohort(seed=seed))).depends_on for seed in range(10))
+
+
+def test_censoring_that_depends_on_several_features_is_allowed_for():
+    rows = cohort(9000, stay=lambda rows: np.where(rows["ward"] == "a", 400, 1200) * np.where(rows["x"] > 0, 0.5, 3))
+    data = loaded(rows)
+    assert set(follow_up_of(data).depends_on) == {"x", "ward"}
+    misses = pd.Series(petcore.fit("LogisticRegression", data).predict(data) - risk(rows))
+    assert_allclose(misses.groupby([rows["ward"], rows["x"] > 0]).mean(), 0, atol=0.025)
 
 
 @pytest.mark.parametrize("horizon", [365, 1826])
@@ -174,8 +185,20 @@ def test_censoring_raises_the_rows_that_a_model_needs():
     assert 1.3 < cut.fewest / whole.fewest < 3
 
 
+def test_the_report_gives_the_censored_rows_and_the_weighting(tmp_path):
+    rows, test = cohort(), cohort(400, seed=1)
+    options = {"learners": ["LogisticRegression"], "repeats": 1, "train_sizes": [100], "jobs": 1}
+    study = petcore.run_study([loaded(rows)], tmp_path / "study.petlab", test=loaded(test), **options)
+    text = repr(report(study, Selection()))
+    n_censored = [np.sum((each["died"] == 0) & (each["days"] <= 365)) for each in (rows, test)]
+    assert "Censored by the horizon', '{}', '{}'".format(*n_censored) in text
+    assert f"a risk of {kaplan_meier(test):.1%}, allowing for censoring" in text
+    assert "reverse Kaplan–Meier" in text
+
+
 def test_the_curve_for_choosing_a_horizon_is_kaplan_and_meiers():
     exhibit = risk_over_time(follow_up_of(loaded(rows := cohort())), "death", "days")
+    assert f"{kaplan_meier(rows):.1%}" in overview(loaded(rows)).answer[0]
     at_a_year = exhibit.table.frame.set_index("time").loc[365]
     assert at_a_year.tolist() == pytest.approx([kaplan_meier(rows), np.sum(rows["days"] > 365)])
     assert exhibit.answer[0].endswith("The latest horizon that can be used is 1,120.")
