@@ -112,8 +112,8 @@ def check_censoring(data: Dataset) -> None:
     way_out = "leave those rows out (--where)" if name in data.with_role("site") else f"leave it out (--ignore {name})"
     raise PetError(
         f"{data.name}: how long a row was followed depends on '{name}', more than weights can make up for. Where "
-        f"few rows were followed as far as the horizon, the risk would come out too high. Choose a shorter horizon (--horizon), "
-        f"or {way_out}."
+        f"few rows were followed as far as the horizon, the risk would come out too high. Choose a shorter horizon "
+        f"(--horizon), or {way_out}."
     )
 
 
