@@ -43,9 +43,8 @@ def run(args: argparse.Namespace) -> None:
     from petcore.importing.scored_rows import read_scored
     from petcore.report.exhibit import Selection
     from petcore.report.topics.assessment import assess_scores
-    from petcore.study.options import listed_names
 
-    data = read_scored(args.file, import_choices(args), listed_names(args.scores), listed_names(args.subgroups))
+    data = read_scored(args.file, import_choices(args), args.scores, args.subgroups)
     for note in data.origin.notes:
         print(f"{data.name}: {note}", file=sys.stderr)
     part = assess_scores(data)

@@ -12,15 +12,17 @@ from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.column_reader import ColumnReader
+from petcore.importing.labels import listed_names
 from petcore.importing.loading import dataset_from, naming, read_table, reading_of
 
 
-def read_scored(source: str, choices: Mapping[str, Any], scores: Sequence[str], subgroups: Sequence[str]) -> Dataset:
-    """No column is a feature, so one that is not asked for cannot stand in the way."""
+def read_scored(source: str, choices: Mapping[str, Any], score_names: str, subgroup_names: str | None) -> Dataset:
+    """No column is a feature, so one that is not asked for cannot stand in the way. The names are lists as typed."""
+    reader = ColumnReader(read_table(source, Choices.of(choices)))
+    scores, subgroups = (listed_names(names, reader.table.columns) for names in (score_names, subgroup_names))
     if not scores:
         raise PetError("Name at least one column of probabilities (--scores).")
     given = Choices.of({**choices, "scores": scores})
-    reader = ColumnReader(read_table(source, given))
     with naming(source):
         data = dataset_from(reading_of(reader, given, source, trains=False), source)
     return only_scores(

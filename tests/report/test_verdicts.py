@@ -182,7 +182,7 @@ def measures_of(source, model="LogisticRegression"):
 
 
 def scores_in(shared, name, score):
-    return assess_scores(read_scored(str(shared / "data/faults" / name), {}, [score], []))
+    return assess_scores(read_scored(str(shared / "data/faults" / name), {}, score, None))
 
 
 def test_the_curved_table(shared):

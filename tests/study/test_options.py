@@ -5,6 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from petcore import PetError, load_dataset, run_study
 from petcore.data import catalogue
+from petcore.importing.scored_rows import read_scored
 from petcore.learners.variants import parse_variant
 from petcore.study.plan import Conflict
 from petcore.study.presets import PRESETS
@@ -111,6 +112,8 @@ def test_a_comma_may_be_part_of_a_columns_name(out, save):
         "sex, at birth",
         "risk, old",
     ]
+    judged = read_scored(str(file), {}, "risk, old", "sex, at birth")  # as `petcore validate` reads it
+    assert [*judged.with_role("score"), *judged.with_role("subgroup")] == ["risk, old", "sex, at birth"]
 
 
 @pytest.mark.parametrize(
