@@ -13,8 +13,9 @@ from petcore.learners.meta.recalibration import bounded_logit, fit_slopes
 from petcore.learners.training import Execution, Predictor, Training
 from petcore.logistic.log_odds import quick_sigmoid
 
-# What is expected of the slopes of the forest, the linear model, the network and the booster, and how firmly.
-_SLOPES, _PULL = [0.2, 0.15, 0.3, 0.4], 5.0
+# What is expected of the slopes of the forest, the linear model, the booster and the network, and how firmly.
+_SLOPES, _SLOPES_WITH_NETWORK, _PULL = [0.25, 0.3, 0.5], [0.2, 0.15, 0.4, 0.3], 5.0
+_MOST_NETWORK_TERMS = 150  # with more, the network doubles the time and gains nothing
 _TREE_ROWS = 120_000  # shared out among 32 to 100 trees: large ones are slow to score with, and more of them add little
 
 
@@ -37,14 +38,23 @@ def fit_pet_blend(training: Training) -> Blend:
     if fitted is None or folds is None or not len(training.columns):  # nothing to weigh by, so two have an equal say
         alone = fit_pet_forest(training, trees, min_cases=1, depth=None, blend="none")
         return Blend(replace(alone, weights=[weight / 2 for weight in alone.weights]), booster, 0.5)
-    linear, linear_logits = fitted
-    network, network_logits = fit_network(training, linear.terms, folds)
     forest, out_of_bag = grow_forest(training, trees, min_cases=1, depth=None)
-    logits = np.array([bounded_logit(out_of_bag), linear_logits, network_logits, booster_logits])
-    judged = ~np.isnan(logits).any(axis=0)
-    intercept, of_forest, of_linear, of_network, of_booster = fit_slopes(
-        list(logits[:, judged]), training.labels[judged], _SLOPES, _PULL, training.weights_of(judged)
-    )
-    weights = of_linear * linear.weights + of_network * network.weights  # as one model, they share their terms
-    both = replace(network, weights=weights, outputs=of_network * network.outputs)
+    linear, linear_logits = fitted
+    logits = [bounded_logit(out_of_bag), linear_logits, booster_logits]
+    if len(linear.weights) > _MOST_NETWORK_TERMS:
+        *weights, of_booster = _weigh(training, logits, _SLOPES)
+        return Blend(ForestWithLinear(forest, linear, weights), booster, of_booster)
+
+    network, network_logits = fit_network(training, linear.terms, folds)
+    slopes = _weigh(training, [*logits, network_logits], _SLOPES_WITH_NETWORK)
+    intercept, of_forest, of_linear, of_booster, of_network = slopes
+    direct = of_linear * linear.weights + of_network * network.weights  # as one model, they share their terms
+    both = replace(network, weights=direct, outputs=of_network * network.outputs)
     return Blend(ForestWithLinear(forest, both, [intercept, of_forest, 1.0]), booster, of_booster)
+
+
+def _weigh(training: Training, logits: list[np.ndarray], expected: list[float]) -> list[float]:
+    """An intercept and the parts' slopes, from the rows that every part has held out."""
+    judged = ~np.isnan(logits).any(axis=0)
+    held_out = [part[judged] for part in logits]
+    return fit_slopes(held_out, training.labels[judged], expected, _PULL, training.weights_of(judged))
