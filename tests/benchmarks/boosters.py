@@ -117,4 +117,4 @@ def compare_times(tables):
 def main():
     tables = [load(name) for name in TABLES]
     compare_scores(tables)
-    compare_times(tables[::4])
+    compare_times([data for data in tables if TABLES[data.name].get("set_aside")])
