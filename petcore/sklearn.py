@@ -69,6 +69,9 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         shrinkage: float | None = None,
         leak: float | None = None,
         blend: str | None = None,
+        leaves: int | None = None,
+        knots: int | None = None,
+        penalty: str | None = None,
         recalibrate: str | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -81,6 +84,9 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         self.shrinkage = shrinkage
         self.leak = leak
         self.blend = blend
+        self.leaves = leaves
+        self.knots = knots
+        self.penalty = penalty
         self.recalibrate = recalibrate
         self.random_state = random_state
 

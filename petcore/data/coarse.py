@@ -31,7 +31,7 @@ def coarse_quantiles(data: Dataset, rows: np.ndarray, column: int, shares: np.nd
 
     last = np.minimum(np.maximum(held.searchsorted(exact), _NEIGHBOURS) + _NEIGHBOURS, len(held) - 1)
     apart = held[last] - held[np.maximum(last - 2 * _NEIGHBOURS, 0)]
-    step = _round_step(np.where(apart, apart, np.where(exact, np.abs(exact), 1)))
+    step = round_step(np.where(apart, apart, np.where(exact, np.abs(exact), 1)))
     steps = (exact / step).round(5)  # a float32 such as 0.3 is a whole number of steps, too
     steps = np.select([shares == 0, shares == 1], [np.floor(steps), np.ceil(steps)], steps.round())
     largest = np.finfo(np.float32).max
@@ -43,10 +43,10 @@ def _count(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     return ordered.searchsorted(values, "right") - ordered.searchsorted(values)
 
 
-def _round_step(widths: np.ndarray) -> np.ndarray:
+def round_step(widths: np.ndarray) -> np.ndarray:
     """The largest of 1, 2, 5, 10, … (or their tenths) within each width.
 
-    >>> _round_step(np.array([0.3, 1, 70])).tolist()
+    >>> round_step(np.array([0.3, 1, 70])).tolist()
     [0.2, 1.0, 50.0]
     """
     widths = widths * 1.001

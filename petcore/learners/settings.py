@@ -51,6 +51,14 @@ SETTINGS = {
         str,
         words=("linear", "none"),
     ),
+    "leaves": Setting("Leaf limit", "Cuts the tree back to the best one with this many rules.", int, 2, 50),
+    "knots": Setting("Spline knots", "Lets each number's effect bend, as a restricted cubic spline.", int, 3, 7),
+    "penalty": Setting(
+        "Penalty",
+        "A ridge that fades as events grow many (auto), one chosen by cross-validation (cv), or none.",
+        str,
+        words=("auto", "cv", "none"),
+    ),
     "recalibrate": Setting(
         "Recalibration",
         "Corrects the probabilities by five-fold cross-validation within the training rows.",

@@ -217,8 +217,10 @@ def _binary_trees(trees: BinaryTrees, schema: Schema) -> None:
 
 
 def _number_term(term: NumberTerm, schema: Schema) -> None:
-    _within([term.median, term.slope, term.gap])
-    _within([term.slope_error, term.gap_error], 0, gaps=True)
+    _within([term.median, term.slope, term.gap, *term.cubes])
+    _within([term.slope_error, term.gap_error, *term.knot_errors], 0, gaps=True)
+    _within(term.knots, -1e39, 1e39)
+    require(len(term.knots) == len(term.cubes) == len(term.knot_errors), "a spline lacks a coefficient")
 
 
 def _log_odds(regression: LogOdds, schema: Schema) -> None:

@@ -27,6 +27,7 @@ EDGE = np.dtype(
     ]
 )
 FAR = 1e39  # beyond every float32
+LEAST = 2.0**-149  # the least float32 above 0
 NEGLIGIBLE = 1e-100  # a lighter row is followed no further
 
 

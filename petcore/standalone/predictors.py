@@ -12,7 +12,7 @@ from petcore.data.schema import UNSEEN
 from petcore.learners.builtin.binary_trees import BinaryTrees
 from petcore.learners.builtin.booster import Booster
 from petcore.learners.builtin.linear import Linear
-from petcore.learners.builtin.logistic_regression import LogOdds
+from petcore.learners.builtin.logistic_regression import LogOdds, NumberTerm
 from petcore.learners.builtin.network import Network
 from petcore.learners.builtin.pet_blend import Blend
 from petcore.learners.builtin.pet_forest import ForestWithLinear
@@ -96,15 +96,23 @@ def _log_odds(predictor: Booster | ForestWithLinear | Blend | LogOdds, row: _Row
             return weighted_sum(parts, weights[1:], weights[0])
         case Blend(others, booster, weight):
             return _log_odds(others, row) + _log_odds(booster, row) * weight
-    numbers = [
-        unless_gap(row.cells[column], (row.cells[column] - term.median) * term.slope, term.gap)
-        for column, term in predictor.numbers.items()
-    ]
+    numbers = [_number_term(term, row.cells[column]) for column, term in predictor.numbers.items()]
     categories = [
         lookup(row.cells[column], np.nan_to_num([*term.logits, 0])) for column, term in predictor.categories.items()
     ]
     of_numbers = weighted_sum(numbers, np.ones(len(numbers)), predictor.intercept)  # which all stand-ins share
     return weighted_sum([of_numbers, *categories], np.ones(1 + len(categories)))
+
+
+def _number_term(term: NumberTerm, cell: Step) -> Step:
+    added = (cell - term.median) * term.slope
+    if term.knots:
+        known, (*knots, last), cubes = unless_gap(cell, cell, 0), term.knots, term.cubes[:-1]
+        parts = [step("power", _clipped(known, knot, last) - knot, 3) for knot in knots]
+        last_slope = 3 * np.sum(np.subtract(last, knots) ** 2 * cubes)
+        at_median = term.bent(np.array([term.median])).item()
+        added += weighted_sum([*parts, step("max", known - last, 0)], [*cubes, last_slope], -at_median)
+    return unless_gap(cell, added, term.gap)
 
 
 def _trees(trees: Trees, row: _Row) -> Step:

@@ -18,7 +18,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from petcore.data.schema import PERCENT, TIME, UNSEEN, Feature
 from petcore.report.model.card import card
 from petcore.report.model.formula import formula
-from petcore.standalone.form import FAR, Step
+from petcore.standalone.form import FAR, LEAST, Step
 from petcore.standalone.handout import Handout, TooLarge, described
 
 _MOST_COLUMNS, _MOST_LISTED = 16_000, 5000  # Excel allows 16,384 columns
@@ -45,7 +45,7 @@ _FORMULAS = {
     "equal": "IFERROR(IF({0}+0={1}+0,1,0),0)",
     "gap": "IF(ISNUMBER({0}),0,1)",
     "if": "IF({0},{1},{2})",
-    "float32": "({0}*536870913-({0}*536870913-{0}))",  # Veltkamp's splitting
+    "float32": f"IF(ABS({{0}})<1E-38,ROUND({{0}}/{LEAST},0)*{LEAST},{{0}}*536870913-({{0}}*536870913-{{0}}))",
     "feature": "{0}",
 }
 

@@ -15,7 +15,7 @@ from sqlglot import exp
 
 from petcore.data.schema import UNSEEN, Feature
 from petcore.errors import PetError
-from petcore.standalone.form import EDGE, NEGLIGIBLE, Form, Step
+from petcore.standalone.form import EDGE, LEAST, NEGLIGIBLE, Form, Step
 from petcore.standalone.handout import Handout, TooLarge, described
 
 MOST_EDGES, _MOST_COLUMNS, _MOST_JOINS = 500_000, 1500, 60  # PostgreSQL allows 1,600 columns, and SQLite 64 tables
@@ -30,13 +30,15 @@ _EXPRESSIONS = {
     "power": "CASE WHEN {0} = 0 AND {1} < 0 OR {0} < 0 AND {1} <> FLOOR({1}) THEN NULL ELSE POWER({0}, {1}) END",
     "exp": "CASE WHEN {0} < -700 THEN 0 WHEN {0} < 709 THEN EXP({0}) END",
     "log": "CASE WHEN {0} > 0 THEN LN({0}) END",
-    "log10": "CASE WHEN {0} > 0 THEN LOG10({0}) END",
+    "log10": "CASE WHEN {0} > 0 THEN LOG({0}) END",
     "sqrt": "CASE WHEN {0} >= 0 THEN SQRT({0}) END",
     "floor": "FLOOR({0})",
     "abs": "ABS({0})",
     "min": "CASE WHEN {0} < {1} THEN {0} ELSE {1} END",
     "max": "CASE WHEN {0} > {1} THEN {0} ELSE {1} END",
-    "float32": "({0} * 536870913 - ({0} * 536870913 - {0}))",  # Veltkamp's splitting, as SQLite has no float32
+    # Veltkamp's splitting, since SQLite has no float32. The smallest numbers are whole multiples of the least one.
+    "float32": f"CASE WHEN ABS({{0}}) < 1e-38 THEN FLOOR({{0}} / {LEAST} + 0.5e0) * {LEAST} "
+    "ELSE {0} * 536870913 - ({0} * 536870913 - {0}) END",
     "feature": "{0}",
 }
 _WALK = """
@@ -67,6 +69,8 @@ def write_sql(handout: Handout, dialect: str, table: str) -> bytes:
         added.append(f"CASE WHEN {holds} THEN {positive} ELSE {negative} END AS decision")
     lines = [
         *handout.notes,
+        *["Run SET jit = off first: compiling a long query takes far longer than running it."]
+        * (dialect == "postgres"),
         "",
         "It reads these columns, in which NULL is a gap:",
         *(f"  {column.name}: {described(column, 'a date')}" for column in form.inputs),

@@ -83,6 +83,8 @@ EXAMPLES = [
     *LEARNERS,
     "C4.4[recalibrate=isotonic]",
     "LogisticRegression[recalibrate=sigmoid]",
+    "LogisticRegression[knots=4;penalty=none]",
+    "ShrunkTree[leaves=6]",
     "updated C4.5P",
     "classes C4.4",
     "classes LogisticRegression",

@@ -99,7 +99,7 @@ def _postgres():
             subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
         control("init", "-o", "--no-sync --username=tester --encoding=UTF8 --no-locale --auth=trust")
-        control("start", "-l", f"{folder}/log", "-o", f"-c listen_addresses='' -k {folder} -p 5432")
+        control("start", "-l", f"{folder}/log", "-o", f"-c listen_addresses='' -k {folder} -p 5432 -c jit=off")
         try:
             socket = f"{folder}/.s.PGSQL.5432"
             with closing(pg8000.dbapi.connect("tester", database="postgres", unix_sock=socket)) as connection:
@@ -131,6 +131,7 @@ def type_cases(page, frame):
             control.value = cell ?? "";
             if (control.selectedIndex < 0) control.selectedIndex = control.length - 1;
         });
+        content.explainer.reference = [];  // the reasons have a test of their own, and would only cost time here
         document.getElementById("case").dispatchEvent(new Event("input"));
         return document.getElementById("probability").dataset.exact.split(",").map(Number);
     })"""

@@ -10,6 +10,7 @@ from petcore.trees.estimates import shrunk, smoothed
 from petcore.trees.growing import TreeBatch
 from petcore.trees.pruning import collapse, prune
 from petcore.trees.ranking import Ranks, ranks_of
+from petcore.trees.small import cut_back
 from petcore.trees.splitting import C45, Rule
 from petcore.trees.subtrees import grow_one
 
@@ -53,8 +54,9 @@ def fit_cft(training: Training, shape: Shape, laplace: bool, confusion: float, *
     return AllLeaves([tree], [smoothed(tree.nodes, laplace)], leaks, by_share=False)
 
 
-def fit_shrunk_tree(training: Training, shrinkage: float, **growth: Any) -> Trees:
+def fit_shrunk_tree(training: Training, shrinkage: float, leaves: int | None = None, **growth: Any) -> Trees:
     tree = c45_tree(training, "full", **growth)
+    tree = cut_back(tree, leaves) if leaves else tree
     return Trees([tree], [shrunk(tree.nodes, shrinkage)])
 
 

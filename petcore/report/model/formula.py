@@ -1,6 +1,7 @@
 """A model that a person can read whole: a logistic regression as odds ratios, and a single tree as rules."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,20 +9,26 @@ import pandas as pd
 from petcore.data.schema import PERCENT, TIME, Feature
 from petcore.learners.builtin.logistic_regression import LogOdds
 from petcore.learners.builtin.tree_predictors import AllLeaves
+from petcore.learners.meta.out_of_fold import predict_out_of_fold
 from petcore.learners.meta.recalibration import Recalibrated
 from petcore.learners.spec import Ability
-from petcore.learners.variants import Variant
+from petcore.learners.variants import Variant, parse_variant
 from petcore.logistic.log_odds import sigmoid
 from petcore.models.cell_text import cell_text
-from petcore.models.model import Model
+from petcore.models.model import Model, train
 from petcore.models.outline import is_single_tree, outline, rules
 from petcore.models.updated import Updated
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Table
+from petcore.report.model.equation import equation
+from petcore.report.model.points import brier, own_rows, points_exhibits
 from petcore.report.words import counted
 
 MOST_LISTED = 200  # terms or rules, on a screen
 _ODDS_RATIOS, _RULES = "Odds ratios", "Rules"
+_FEW_RULES = 12
+_SMALL_TREE = f"ShrunkTree[leaves={_FEW_RULES}]"
+_SEPARATED = 50  # a standard error of log odds that only terms which separate the classes have
 
 
 def has_formula(variant: Variant) -> bool:
@@ -36,7 +43,42 @@ def formula_name(model: Model) -> str:
 def formula(model: Model, most_rows: int) -> Exhibit | None:
     if isinstance(model.core, LogOdds):
         return _odds_ratios(model, model.core, most_rows)
-    return _rules(model, most_rows) if is_single_tree(model) else None
+    if not is_single_tree(model):
+        return None
+    listed = _rules(model, most_rows)
+    if model.core.leaves() <= 2 * _FEW_RULES:
+        return listed
+    return replace(listed, answer=(*listed.answer, f"For a tree that fits on a page, compare it with {_SMALL_TREE}."))
+
+
+def specification(model: Model, most_rows: int) -> list[Exhibit]:
+    """All that an article needs to print of the model; nothing if it cannot be printed."""
+    if model.schema.classes:  # each class has a model of its own, and no one equation or tree gives its probability
+        return list(filter(None, [formula(model, most_rows)]))
+    if isinstance(regression := model.core, LogOdds):
+        whole = [equation(model, regression), *points_exhibits(model, regression)]
+        fits = all(len(each.table.frame) <= 2 * most_rows for each in whole[:2] if each.table)
+        return [_odds_ratios(model, regression, most_rows), *(whole if fits else [])]
+    if not is_single_tree(model):
+        return []
+    return [_rules(model, most_rows), *(_small_tree(model) if model.core.leaves() > 2 * _FEW_RULES else [])]
+
+
+def _small_tree(model: Model) -> list[Exhibit]:
+    if not (training := own_rows(model)):
+        return []
+    small, large = parse_variant(_SMALL_TREE), parse_variant(model.name, stored=True)
+    listed = _rules(replace(train(small, training), schema=model.schema), _FEW_RULES)
+    text = f"A smaller tree, {_SMALL_TREE}, was fitted to the same rows. {listed.answer[0]}"
+    held_out = [
+        predict_out_of_fold(training, lambda rest, each=each: train(each, rest).predictor) for each in (small, large)
+    ]  # type: ignore[misc]
+    if scores := [brier(training, each) for each in held_out if each is not None]:
+        text += (
+            f" In five-fold cross-validation its Brier score was {scores[0]:.4f}, against {scores[1]:.4f} for "
+            f"{model.name}. Lower is better."
+        )
+    return [replace(listed, title="Rules of a small tree", answer=(text,))]
 
 
 def _adjusted(model: Model) -> str:
@@ -61,7 +103,9 @@ def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
     caption = "With 95% Wald intervals, which take the rows as independent."
     if regression.n_groups:
         caption = f"With 95% cluster-robust intervals, which allow for the {counted(regression.n_groups, 'group')}."
-    caption += " A penalty draws a ratio towards 1 where few rows bear on it."
+    caption += _penalty(model, regression, (table["error"] > _SEPARATED).any())
+    if any(number.knots for number in regression.numbers.values()):
+        caption += " A spline's ratios are given at its knots."
     if table["error"].isna().all():
         caption = "There are no intervals, since the terms are too many or the groups too few."
     elif table["error"].isna().any():
@@ -75,20 +119,37 @@ def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
     return Exhibit(_ODDS_RATIOS, (answer + _adjusted(model),), caption, table=shown)
 
 
+def _penalty(model: Model, regression: LogOdds, is_separated: bool) -> str:
+    if regression.strength == 0:
+        warning = " Some terms separate the classes, so their ratios have no finite estimate and should not be used."
+        return " The fit is by maximum likelihood, without a penalty." + warning * bool(is_separated)
+    is_chosen = parse_variant(model.name, stored=True).given.get("penalty") == "cv" and regression.strength
+    strength = f" Its ridge has a strength of {regression.strength:.3g}." if is_chosen else ""
+    return f" A penalty draws a ratio towards 1 where few rows bear on it.{strength}"
+
+
 def _terms(model: Model, regression: LogOdds) -> Iterator[tuple[str, float, float]]:
     """What each adds to the log odds, with its standard error."""
     for column, feature in enumerate(model.schema.features):
         if number := regression.numbers.get(column):
             step, words = _step(feature, model.profile.quantiles[column])
             median = cell_text(feature, number.median)
-            yield f"{feature.name}, per {words} above {median}", step * number.slope, step * number.slope_error
+            if not number.knots:
+                yield f"{feature.title}, per {words} above {median}", step * number.slope, step * number.slope_error
+            for knot, added, error in zip(
+                number.knots, number.added(np.array(number.knots)), number.knot_errors, strict=True
+            ):
+                if (value := cell_text(feature, knot)) != median:
+                    yield f"{feature.title} of {value}, against {median}", added, error
             if model.profile.n_missing[column]:
-                yield f"{feature.name} missing, against {median}", number.gap, number.gap_error
+                yield f"{feature.title} missing, against {median}", number.gap, number.gap_error
         elif category := regression.categories.get(column):
             names = (*feature.categories, "missing")
-            for code in np.flatnonzero(~np.isnan(category.logits)):
+            for code in [
+                code for code in (*feature.shown_order, len(names) - 1) if not np.isnan(category.logits[code])
+            ]:
                 if code != category.reference and (code < len(feature.categories) or model.profile.n_missing[column]):
-                    term = f"{feature.name} = {names[code]}, against {names[category.reference]}"
+                    term = f"{feature.title} = {names[code]}, against {names[category.reference]}"
                     yield term, category.logits[code], category.errors[code]
 
 
