@@ -14,7 +14,7 @@ def needs():
     def needs(module=None, program=True, name=""):
         absent = pytest.fail if os.environ.get("PETLAB_SKIP_NONE") else pytest.skip
         if module and not find_spec(module):
-            absent(f"{module} is not installed; the extra 'runners' has it")
+            absent(f"{module} is not installed")
         if not program:
             absent(f"{name} is not installed")
 
