@@ -118,8 +118,13 @@ def _scout(
     rows, held_out = np.concatenate(own), np.full(len(labels), np.nan)
     best, n_best, n_trees, step = math.inf, 0, 0, min(_STEP, most)
     grown: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in growers]
+
+    def grow(some: range) -> None:
+        for fold in some:
+            grown[fold].append(growers[fold].grow(step))
+
     while n_trees < most and n_trees - n_best < 3 * _STEP + n_best // 8:
-        execution.map_ranges(lambda some: [grown[fold].append(growers[fold].grow(step)) for fold in some], n_scouts)
+        execution.map_ranges(grow, n_scouts)
         n_trees += step
         said = np.concatenate([grower.odds[its] for grower, its in zip(growers, own, strict=True)])
         loss = float(np.average(np.log1p(np.where(labels[rows], 1 / said, said)), weights=training.weights_of(rows)))

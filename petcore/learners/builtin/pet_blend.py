@@ -55,6 +55,6 @@ def fit_pet_blend(training: Training) -> Blend:
 
 def _weigh(training: Training, logits: list[np.ndarray], expected: list[float]) -> list[float]:
     """An intercept and the parts' slopes, from the rows that every part has held out."""
-    judged = ~np.isnan(logits).any(axis=0)
+    judged = ~np.isnan(sum(logits))
     held_out = [part[judged] for part in logits]
     return fit_slopes(held_out, training.labels[judged], expected, _PULL, training.weights_of(judged))
