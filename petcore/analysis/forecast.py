@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from petcore.analysis.grid import Grid, loss, mean, room, spread
 from petcore.evaluation.registry import METRICS
@@ -20,7 +20,7 @@ COVERAGE = 0.9
 TIMES = (2, 5)  # the rows, for which a forecast is given
 REACH = 10  # a target that needs more than this many times the rows is not within reach
 EXPONENTS = np.geomspace(0.1, 2, 60)
-_Z = float(stats.norm.ppf((1 + COVERAGE) / 2))
+_Z = float(special.ndtri((1 + COVERAGE) / 2))
 # Allowances for what repeats cannot show. They were set on simulated tables; `docs/analyses.md` has the checks.
 _EXPONENT_SPREAD = 0.4  # the standard deviation of the exponent's logarithm, around the learner's usual one
 _SHARED_VARIANCE = 0.05  # the share of a step's variance that all repeats have in common, as they use one table
@@ -138,7 +138,7 @@ def forecast(grid: Grid, metric: str) -> Forecast:
     best, freedom = misfits.argmin(), len(steps) - 1
     # Many repeats expose even a trifling misfit, so it must also be large beside the curve's own rise or fall.
     large = max(0.2 * np.ptp(scores), negligible)
-    if stats.chi2.sf(misfits[best], freedom) < 0.01 and np.abs(residuals[best]).max() > large:
+    if special.chdtrc(freedom, misfits[best]) < 0.01 and np.abs(residuals[best]).max() > large:
         raise Declined("a power law fits the measured curve poorly")
 
     variant = find_variant(grid.learners[0].partition(" (revision ")[0])  # an earlier revision learns alike

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # scipy.stats takes half a second to load, and does so only when it is first used
+from scipy import special
 
 from petcore.analysis.grid import mean, spread
 from petcore.evaluation.measure import Bounds
 
 ALPHA = 0.05
-Z = float(stats.norm.ppf(1 - ALPHA / 2))
+Z = float(special.ndtri(1 - ALPHA / 2))
 NEGLIGIBLE = 0.002  # a change by less than this share of a score is none, however surely it was measured
 _MOST_EXACT = 200  # differences; past that the normal approximation is as good
 
@@ -45,10 +46,10 @@ def corrected_mean(values: np.ndarray, test_ratio: float, possible: Bounds = (-n
     centre, deviation = mean(values), spread(values)
     error = deviation * np.sqrt(1 / n + test_ratio)
     with np.errstate(invalid="ignore", divide="ignore"):
-        p = 2 * stats.t.sf(np.abs(centre) / error, n - 1)
+        p = 2 * special.stdtr(n - 1, -np.abs(centre) / error)
     # A few equal values, as counts of errors often are, prove nothing: the sign test stands in.
     p = np.where(deviation < 1e-12, np.where(np.abs(centre) < 1e-12, 1.0, 2.0 ** (1 - n)), p)
-    margin = error * stats.t.ppf(1 - ALPHA / 2, n - 1)
+    margin = error * special.stdtrit(n - 1, 1 - ALPHA / 2)
     return Estimate(centre, np.clip(centre - margin, *possible), np.clip(centre + margin, *possible), p)
 
 
@@ -71,8 +72,8 @@ def signed_rank(differences: np.ndarray) -> np.ndarray:
 def _signed_rank(differences: np.ndarray) -> float:
     """Counts the ways of signing these very ranks, since scipy's exact method assumes that none are tied."""
     if len(differences) > _MOST_EXACT:
-        return float(stats.wilcoxon(differences, method="asymptotic").pvalue)
-    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)  # doubled, so that shared ranks are whole
+        return float(scipy.stats.wilcoxon(differences, method="asymptotic").pvalue)
+    ranks = (2 * scipy.stats.rankdata(np.abs(differences))).astype(int)  # doubled, so that shared ranks are whole
     chances = np.zeros(min(ranks[differences > 0].sum(), ranks[differences < 0].sum()) + 1)  # of each sum up to ours
     chances[0] = 1
     for rank in ranks:

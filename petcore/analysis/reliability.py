@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
+import scipy
 
 from petcore.analysis.inference import ALPHA, wilson
 from petcore.evaluation.binning import Bins, bin_counts, default_bins, in_cells, merge_close
@@ -75,7 +75,7 @@ def consistency_band(repeats: Sequence[Counts], worth: float = 1) -> pd.DataFram
     curves = []
     for rows in random.multinomial(max(1, round(rows_per_repeat(repeats) * worth)), shares, size=RESAMPLES):
         drawn, rows = probabilities[rows > 0], rows[rows > 0]
-        fitted = optimize.isotonic_regression(random.binomial(rows, drawn) / rows, weights=rows).x
+        fitted = scipy.optimize.isotonic_regression(random.binomial(rows, drawn) / rows, weights=rows).x
         curves.append(np.interp(probabilities, drawn, fitted))
     low, high = np.quantile(curves, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
     return pd.DataFrame({"probability": probabilities, "low": low, "high": high})

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
-from petcore.analysis.inference import Z
+from petcore.analysis.inference import Z, wilson
 from petcore.data.dataset import Dataset
 from petcore.data.weights import base_rate
 from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
@@ -91,14 +91,14 @@ def _find_rows_to_develop(data: Dataset) -> RowsToDevelop | None:
     low, high = np.minimum(_r_squared_interval(training), _STRONGEST * largest).tolist()
     worth = 1 if everything.weights is None else everything.weights.sum() / len(data)  # of a row, in equal rows
     n_equal = math.ceil(len(rows) * worth)
-    rarer = stats.binomtest(round(n_equal * min(prevalence, 1 - prevalence)), n_equal).proportion_ci(method="wilson")
+    rarest, commonest = wilson(np.array(min(prevalence, 1 - prevalence)), np.array(n_equal))
 
     def needed(r_squared: float, share: float) -> float:
         if not r_squared:
             return math.inf
         return math.ceil(max(*riley_rows(n_parameters, prevalence, r_squared)[:2], _rows_for_mean_risk(share)) / worth)
 
-    fewest, most = needed(high, rarer.low), needed(low, min(rarer.high, 0.5))
+    fewest, most = needed(high, float(rarest)), needed(low, min(float(commonest), 0.5))
     return RowsToDevelop(n_parameters, len(rows), (low / largest, high / largest), fewest, most)
 
 
@@ -117,11 +117,11 @@ def _r_squared_interval(training: Training) -> tuple[float, float]:
         return 0.0, 1.0
     fitted = predict_values(fit_logistic_regression(training), training.data.values[training.rows])
     weights = np.ones(len(labels)) if training.weights is None else training.weights
-    gains = stats.bernoulli.logpmf(labels, fitted) - stats.bernoulli.logpmf(labels, training.base_rate)
+    gains = np.log(np.where(labels, fitted / training.base_rate, (1 - fitted) / (1 - training.base_rate)))
     statistic = 2 * np.sum(weights * gains)
 
     def r_squared(statistic: float, share_below: float) -> float:
-        if stats.chi2.cdf(statistic, freedom) <= share_below:
+        if special.chdtr(freedom, max(statistic, 0)) <= share_below:
             return 0.0
         return 1 - math.exp(-special.chndtrinc(statistic, freedom, share_below) / weights.sum())
 

@@ -1,8 +1,10 @@
 """The smooth calibration curve, and its mean distance from the diagonal: the ICI of Austin and Steyerberg (2019)."""
 
 from functools import cache
+from itertools import count
 
 import numpy as np
+from scipy import special
 
 from petcore.evaluation.binning import merge_close, quantiles
 from petcore.evaluation.calibration_line import clipping_bound, fit_to_counts
@@ -108,10 +110,12 @@ class Curve:
 
 @cache
 def _normal_draws() -> np.ndarray:
-    """Evenly spread, so that a thousand are enough."""
-    from scipy import stats
-
-    return stats.norm.ppf(stats.qmc.Halton(max(*_KNOTS, _MOST_LEVELS), scramble=False).random(_DRAWS + 1)[1:])
+    """Halton's points, so evenly spread that a thousand are enough. scipy's take longer to import than to use."""
+    primes = (n for n in count(2) if all(n % factor for factor in range(2, n)))
+    bases = np.fromiter(primes, float, max(*_KNOTS, _MOST_LEVELS))[:, None]
+    powers = bases ** np.arange(_DRAWS.bit_length())
+    digits = np.arange(1, _DRAWS + 1)[:, None, None] // powers % bases
+    return special.ndtri((digits / powers / bases).sum(axis=2))
 
 
 ICI = Measure(

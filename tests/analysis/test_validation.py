@@ -34,7 +34,7 @@ def test_every_reference_value_from_the_command_line(stroke, tmp_path, capsys):
     assert_reference(pd.read_csv(tmp_path / "validation.csv"), stroke)
     assert "p_full has an AUC of 0.825 (0.798 to 0.853)" in " ".join(capsys.readouterr().out.split())
     figures = {path.stem for path in tmp_path.glob("figures/*.pdf")}
-    assert figures >= {"calibration-curve", "roc", "decision-curve", "risk-distribution", "subgroups"}
+    assert figures >= {"four-figures", "subgroups"}
     assert main(["validate", str(stroke / "validation.csv"), *options]) == 2  # nothing is replaced unasked
 
 

@@ -30,8 +30,8 @@ def test_the_reports_command_repeats_the_study(folder):
 
 
 def test_several_data_sets_get_overall_figures_and_their_own(folder):
-    assert (folder / "out" / "figures" / "comparison.pdf").is_file()
-    assert (folder / "out" / "datasets" / "liver" / "reliability.pdf").is_file()
+    assert (folder / "out" / "figures" / "comparison.svg").is_file()
+    assert (folder / "out" / "datasets" / "liver" / "reliability.svg").is_file()
 
 
 @pytest.mark.parametrize(

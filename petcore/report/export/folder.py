@@ -46,6 +46,9 @@ _WITHOUT_TRAINING = (
     "subgroups",
 )
 _OF_EACH_DESIGN = ("results", "validation", "four-figures", "subgroups")
+# Unless formats are asked for, these are drawn in all three, and a study's others as SVG, which is the quickest.
+_CHIEF_FIGURES = ("curves", "reliability", "forecast", "four-figures", "subgroups")
+FIGURE_FORMATS = ("pdf", "svg", "png")
 _MOST_LATEX_ROWS = 60  # a longer table is data to compute with, not to print
 
 
@@ -57,9 +60,11 @@ class _Item:
     design: str | None = None  # None is the one that suits the topic
 
 
-def _clashes(study: Source, folder: Path, *, dataset: str | None = None) -> list[Path]:
+def _clashes(
+    study: Source, folder: Path, dataset: str | None = None, figures: Sequence[str] | None = None
+) -> list[Path]:
     """The existing files that an export may replace."""
-    paths = [path for item in _items(study, folder, dataset) for path in item.paths.values()]
+    paths = [path for item in _items(study, folder, dataset, figures) for path in item.paths.values()]
     paths += [home / _VALIDATION for home in _design_folders(study, folder, dataset).values()]
     return _existing(
         [folder / name for name in (*(_SCORES if trains(study) else ()), _VALIDATION, *REPORT_FILES)] + paths
@@ -120,19 +125,23 @@ def export_study(
     thresholds: Sequence[float] | None = None,
     width: Width = "two-column",
     dpi: int = 300,
+    figures: Sequence[str] | None = None,
 ) -> list[Path]:
     """Write it all, and return the files. With `dataset`, the topics are those of that data set alone.
 
     `selection` is by default the one saved with the study. `progress` gets the steps done and their total.
+    `figures` are the formats in which to draw every figure.
     """
+    for kind in set(figures or ()).difference(FIGURE_FORMATS):
+        raise unknown("format of figures", kind, FIGURE_FORMATS)
     check_size(width, dpi)
-    clashes = _clashes(study, folder, dataset=dataset)
+    clashes = _clashes(study, folder, dataset, figures)
     for path in clashes:  # before anything is written, or --overwrite is advised
         check_not_input(path)
     _refuse([] if overwrite else clashes)
     _check_finished(study)
     selection = selection or (saved_selection(study) if isinstance(study, Study) else Selection())
-    items, selection = _items(study, folder, dataset), replace(selection, dataset=dataset)
+    items, selection = _items(study, folder, dataset, figures), replace(selection, dataset=dataset)
     is_one = dataset is not None or isinstance(study, Assessment) or len(study.file.plan.datasets) == 1
     tables = replace(selection, node=0)
     if not is_one and selection.train_percent is None:  # the paper's tables are means over the sizes
@@ -205,19 +214,26 @@ def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tu
             yield "tex", to_latex(exhibit.table).encode()
     if exhibit.text:
         yield "txt", exhibit.text.encode()
-    if exhibit.chart is not None:
-        kinds = [kind for kind in ("pdf", "svg", "png") if kind in item.paths]
+    if exhibit.chart is not None and (kinds := [kind for kind in FIGURE_FORMATS if kind in item.paths]):
         yield from render(exhibit, kinds, width=width, dpi=dpi).items()
 
 
-def _items(study: Source, folder: Path, dataset: str | None) -> list[_Item]:
+def _items(study: Source, folder: Path, dataset: str | None, figures: Sequence[str] | None) -> list[_Item]:
     """Of one data set, every topic. Of several, every topic that spans them, and the chief ones of each."""
     names = study.file.plan.datasets if isinstance(study, Study) else ()
     if dataset is not None and dataset not in names:
         raise unknown("data set", dataset, names)
 
+    lesser = ("csv", "tex", *(("svg",) if figures is None else figures))
+    has_markers = isinstance(study, Assessment) and bool(study.evidence.markers)  # which have no four figures
+
     def main(topic: str) -> _Item:
-        homes = {"tables": ("csv", "tex", "txt"), "figures": ("pdf", "svg", "png")}
+        usual: Sequence[str] = ()  # a panel of the four figures is not drawn again
+        if topic in _CHIEF_FIGURES or TOPICS[topic].step == "Paper" or (topic == "roc" and has_markers):
+            usual = FIGURE_FORMATS
+        elif isinstance(study, Study) and TOPICS[topic].place != "none":
+            usual = ("svg",)
+        homes = {"tables": ("csv", "tex", "txt"), "figures": usual if figures is None else figures}
         paths = {kind: folder / home / f"{topic}.{kind}" for home, kinds in homes.items() for kind in kinds}
         return _Item(topic, dataset, paths)
 
@@ -225,7 +241,7 @@ def _items(study: Source, folder: Path, dataset: str | None) -> list[_Item]:
         return list(map(main, _WITHOUT_TRAINING))
     is_one = dataset is not None or len(names) == 1
     items = [
-        _Item(topic, dataset, {kind: home / "views" / f"{topic}.{kind}" for kind in ("csv", "tex", "pdf")}, design)
+        _Item(topic, dataset, {kind: home / "views" / f"{topic}.{kind}" for kind in lesser}, design)
         for design, home in _design_folders(study, folder, dataset).items()
         for topic in _OF_EACH_DESIGN
         if is_one or not TOPICS[topic].one_dataset
@@ -235,7 +251,7 @@ def _items(study: Source, folder: Path, dataset: str | None) -> list[_Item]:
     items += [main(name) for name, topic in TOPICS.items() if not topic.one_dataset]
     for name, home in _folder_names(names).items():
         for topic in (topic.name for topic in TOPICS.values() if topic.for_each_dataset):
-            paths = {kind: folder / "datasets" / home / f"{topic}.{kind}" for kind in ("csv", "tex", "pdf")}
+            paths = {kind: folder / "datasets" / home / f"{topic}.{kind}" for kind in lesser}
             items.append(_Item(topic, name, paths))
     return items
 

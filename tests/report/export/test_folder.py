@@ -11,7 +11,7 @@ from petcore.data.dataset import Origin
 from petcore.errors import PetError
 from petcore.report.commands import commands
 from petcore.report.exhibit import Selection
-from petcore.report.export.folder import _clashes, _folder_names, export_study
+from petcore.report.export.folder import _clashes, _folder_names, _items, export_study
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +91,11 @@ def test_a_folder_that_an_older_study_holds_stays_out_of_the_command(tmp_path, s
     data = replace(load_dataset("liver"), origin=Origin(source))
     study = run_study(data, tmp_path / "s.petlab", learners="C4.4", train_sizes=[50], repeats=1)
     assert commands(study)[0].startswith("petcore run rows.csv --learners")
+
+
+def test_the_formats_that_are_asked_for_are_drawn_for_every_figure(awkward, exported, tmp_path):
+    assert [path.suffix for path in exported[0].glob("figures/lift.*")] == [".svg"]
+    paths = {path.name for item in _items(awkward, tmp_path, None, ["png"]) for path in item.paths.values()}
+    assert {"lift.png", "roc.png", "curves.png", "curves.csv"} <= paths and not {"lift.svg", "curves.pdf"} & paths
+    with pytest.raises(PetError, match="jpg"):
+        export_study(awkward, tmp_path, figures=["jpg"])
