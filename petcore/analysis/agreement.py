@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from petcore.analysis.grid import Grid, loss, mean
 from petcore.evaluation.registry import PAPER_METRICS
@@ -39,4 +38,4 @@ def _spearman(scores: np.ndarray) -> np.ndarray:
     if len(scores) < 3:
         return np.full((scores.shape[1],) * 2, np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.corrcoef(stats.rankdata(scores.round(12), axis=0), rowvar=False)
+        return np.corrcoef(pd.DataFrame(scores.round(12)).rank().to_numpy(), rowvar=False)

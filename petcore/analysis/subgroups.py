@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, stats
+import scipy
+from scipy import special
 
 from petcore.analysis.evidence import Evidence
 from petcore.analysis.inference import ALPHA, Interval, holm
@@ -85,7 +86,7 @@ def differences(columns: dict[str, list[Subgroup]]) -> dict[tuple[str, Measure],
         for measure in COMPARED:
             values, variances = _on_even_scale(measure, subgroups)
             if len(values) > 1:
-                p[name, measure] = stats.chi2.sf(_spread(values, variances), len(values) - 1)
+                p[name, measure] = special.chdtrc(len(values) - 1, _spread(values, variances))
     return dict(zip(p, holm(np.array(list(p.values()))).tolist(), strict=True))
 
 
@@ -102,7 +103,7 @@ def pool_sites(measure: Measure, sites: Sequence[Subgroup]) -> Pooled | None:
         return None
     between = 0.0
     if _spread(values, variances) > n - 1:
-        between = optimize.brentq(
+        between = scipy.optimize.brentq(
             lambda extra: _spread(values, variances + extra) - (n - 1), 0, 2 * np.ptp(values) ** 2
         )
     weights = 1 / (variances + between)
@@ -110,7 +111,7 @@ def pool_sites(measure: Measure, sites: Sequence[Subgroup]) -> Pooled | None:
     back = sigmoid if measure is AUC else np.exp if measure.kind == "ratio" else np.asarray
 
     def interval(spread: float, freedom: int) -> Interval:
-        margin = stats.t.ppf(1 - ALPHA / 2, freedom) * np.sqrt(spread)
+        margin = special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(spread)
         return Interval(*back(centre + np.array([0, -margin, margin])).tolist())
 
     return Pooled(interval(variance, n - 1), interval(variance + between, n - 2), n)

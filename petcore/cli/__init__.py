@@ -1,7 +1,9 @@
 """The `petcore` command. Results go to stdout; progress, warnings and errors go to stderr."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -27,6 +29,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Importing and drawing make many objects that live on. Searching them for garbage took a tenth of an export's time.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack ∞, or the user's own letters
     try:

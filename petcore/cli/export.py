@@ -35,6 +35,7 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
     parser.add_argument("--order", metavar="COLUMN=A,B", action="append", help="the order of its categories")
     parser.add_argument("--event", metavar="TEXT", help="what to call the outcome, such as 'death within 14 days'")
     parser.add_argument("--report-only", action="store_true", help="write nothing but the report")
+    add_figures(parser)
     parser.add_argument("--width", choices=("one-column", "two-column"), default="two-column", help="of the figures")
     parser.add_argument("--dpi", type=int, default=300, metavar="N", help="resolution of PNG figures (default: 300)")
     parser.add_argument("--overwrite", action="store_true", help="replace the files of an earlier export")
@@ -46,6 +47,15 @@ def numbers(text: str) -> list[float]:
         return [float(part) for part in text.split(",")]
     except ValueError:
         raise argparse.ArgumentTypeError(f"'{text}' is no list of numbers, such as 0.05,0.1") from None
+
+
+def add_figures(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--figures",
+        type=lambda text: [] if text == "none" else text.lower().split(","),
+        metavar="FORMATS",
+        help="draw every figure in these of pdf,svg,png, or 'none' (default: the chief ones in all, the rest as SVG)",
+    )
 
 
 def add_costs(parser: argparse.ArgumentParser) -> None:
@@ -117,7 +127,7 @@ def _export_study(args: argparse.Namespace) -> None:
         print("Wrote", ", ".join(map(str, paths)))
     else:
         options = {"dataset": args.dataset, "selection": selection, "width": args.width, "dpi": args.dpi}
-        export_with_progress(study, args.folder, overwrite=args.overwrite, **options)
+        export_with_progress(study, args.folder, overwrite=args.overwrite, figures=args.figures, **options)
 
 
 def export_with_progress(study: "Source", folder: Path, **options: Any) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from petcore.cli.export import add_costs, export_with_progress, numbers, with_costs
+from petcore.cli.export import add_costs, add_figures, export_with_progress, numbers, with_costs
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.files import user_path
 
@@ -32,6 +32,7 @@ def add_parser(commands: Any) -> None:
         help="probabilities to act at (default: 0.05,0.1,0.2,0.3,0.5), or a marker's cut-offs",
     )
     add_costs(parser)
+    add_figures(parser)
     add("--overwrite", action="store_true", help="replace the files of an earlier validation")
     add_import_options(parser)
     parser.set_defaults(run=run)
@@ -51,4 +52,5 @@ def run(args: argparse.Namespace) -> None:
     thresholds = args.thresholds and check_thresholds(args.thresholds, or_cut_offs=bool(part.evidence.markers))
     selection = with_costs(Selection(threshold=thresholds[0] if thresholds else None), args)
     print_validation(part, selection)
-    export_with_progress(part, args.out, overwrite=args.overwrite, selection=selection, thresholds=thresholds)
+    options = {"selection": selection, "thresholds": thresholds, "figures": args.figures}
+    export_with_progress(part, args.out, overwrite=args.overwrite, **options)

@@ -48,6 +48,7 @@ _WITHOUT_TRAINING = (
 _OF_EACH_DESIGN = ("results", "validation", "four-figures", "subgroups")
 # Unless formats are asked for, these are drawn in all three, and a study's others as SVG, which is the quickest.
 _CHIEF_FIGURES = ("curves", "reliability", "forecast", "four-figures", "subgroups")
+_PANELS = ("calibration-curve", "roc", "decision-curve", "risk-distribution")  # which the four figures already hold
 FIGURE_FORMATS = ("pdf", "svg", "png")
 _MOST_LATEX_ROWS = 60  # a longer table is data to compute with, not to print
 
@@ -228,10 +229,10 @@ def _items(study: Source, folder: Path, dataset: str | None, figures: Sequence[s
     has_markers = isinstance(study, Assessment) and bool(study.evidence.markers)  # which have no four figures
 
     def main(topic: str) -> _Item:
-        usual: Sequence[str] = ()  # a panel of the four figures is not drawn again
+        usual: Sequence[str] = ()
         if topic in _CHIEF_FIGURES or TOPICS[topic].step == "Paper" or (topic == "roc" and has_markers):
             usual = FIGURE_FORMATS
-        elif isinstance(study, Study) and TOPICS[topic].place != "none":
+        elif isinstance(study, Study) and topic not in _PANELS:
             usual = ("svg",)
         homes = {"tables": ("csv", "tex", "txt"), "figures": usual if figures is None else figures}
         paths = {kind: folder / home / f"{topic}.{kind}" for home, kinds in homes.items() for kind in kinds}
