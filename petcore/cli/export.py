@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from petcore.cli.progress_bar import showing
 from petcore.errors import PetError, unknown
 from petcore.files import user_path
 from petcore.standalone.export import DIALECTS, FORMATS, export_model
@@ -131,15 +132,8 @@ def _export_study(args: argparse.Namespace) -> None:
 
 
 def export_with_progress(study: "Source", folder: Path, **options: Any) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
     from petcore.report.export.folder import export_study
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Exporting", total=None)
-        written = export_study(
-            study, folder, progress=lambda done, total: bar.update(task, completed=done, total=total), **options
-        )
+    with showing("Exporting") as progress:
+        written = export_study(study, folder, progress=progress, **options)
     print(f"Wrote {len(written)} files to {folder}. Start with {folder / 'report.html'}")
