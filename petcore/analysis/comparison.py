@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from petcore.analysis.evidence import FixedRows
+from petcore.analysis.evidence import Evidence
 from petcore.analysis.grid import Grid, loss, room
 from petcore.analysis.inference import ALPHA, NEGLIGIBLE, Estimate, corrected_mean, datasets_needed, holm, signed_rank
 from petcore.evaluation.registry import METRICS
 
 
-def against_leader(grid: Grid, metric: str, rows: FixedRows | None = None) -> pd.DataFrame:
+def against_leader(grid: Grid, metric: str, rows: Evidence | None = None) -> pd.DataFrame:
     """On one data set, each learner against the one with the best mean; best first.
 
     `behind` is the mean paired difference, positive where the leader is better. `low` and `high` bound it at 95%
@@ -46,7 +46,7 @@ def clearly_behind(metric: str, best: float, gaps: np.ndarray, p: np.ndarray) ->
     return p_holm, (p_holm <= ALPHA) & (gaps > NEGLIGIBLE * room(metric, np.array(best)))
 
 
-def _behind_by_row(rows: FixedRows, metric: str, ranked: list[str], means: np.ndarray) -> Estimate:
+def _behind_by_row(rows: Evidence, metric: str, ranked: list[str], means: np.ndarray) -> Estimate:
     if METRICS[metric].with_error is None:  # no row has a share of it, so there is no test
         return Estimate(loss(metric, means - means[0]), *np.full((3, len(means)), np.nan))
     pairs = [(ranked[0], name) if METRICS[metric].higher_is_better else (name, ranked[0]) for name in ranked]
@@ -109,7 +109,7 @@ def across_datasets(grid: Grid, metric: str) -> Ranking | None:
     return Ranking(table, differs, float(friedman_p), len(means), datasets_needed(len(first)))
 
 
-def contenders(grid: Grid, metric: str, rows: FixedRows | None = None) -> list[str]:
+def contenders(grid: Grid, metric: str, rows: Evidence | None = None) -> list[str]:
     """The learner with the best mean, then those that are not clearly behind it. An infinite mean is out."""
     finite = [name for name, value in zip(grid.learners, grid.overall(metric), strict=True) if np.isfinite(value)]
     grid = grid.only(learners=finite)

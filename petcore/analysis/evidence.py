@@ -30,6 +30,7 @@ class Evidence(ABC):
     """Several models' predictions for the same test rows. Models go by name."""
 
     markers: Collection[str] = ()  # the models that give no probability, but a number on a scale of their own
+    signal_from: "Evidence | None" = None  # the real predictions, where these only carry each row's loss
     _why_none = NO_ROWS
 
     def __post_init__(self) -> None:
@@ -42,6 +43,11 @@ class Evidence(ABC):
             found = self._measure(measure, model) if self.repeats(model) else Measured(np.nan, cause=self._why_none)
             self._estimates[measure, model] = _interval(measure, found)
         return self._estimates[measure, model]
+
+    @property
+    def underlying(self) -> "Evidence":
+        """The `Splits` or `FixedRows` that tell how the rows were tested."""
+        return self
 
     def curve(self, model: str) -> tuple[Curve, float]:
         """The calibration curve, and how many of its standard errors a 95% band reaches to either side."""
@@ -57,6 +63,8 @@ class Evidence(ABC):
         """
         if measure in (INTERCEPT, OBSERVED_EXPECTED):
             return 1.0
+        if self.signal_from:
+            return self.signal_from._crosstalk(measure, model)
         auc, error, *_ = AUC.measured(self.pooled(model))
         error *= self.widening(AUC, model)
         signal = (max(auc - 0.5, 0) / error) ** 2 if error > 0 else np.inf if auc > 0.5 else 0

@@ -7,13 +7,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.classes import AllClasses
 from petcore.analysis.evidence import Evidence, FixedRows, Splits, first_predictions
 from petcore.analysis.grid import Grid, mean
+from petcore.data.classes import class_shares
 from petcore.data.weights import is_weighted
 from petcore.errors import PetError
+from petcore.evaluation.classes import Loss, score_classes
 from petcore.evaluation.counts import Counts, pool
 from petcore.evaluation.losses import predicted_positives
-from petcore.evaluation.predictions import Predictions
+from petcore.evaluation.predictions import Predictions, joined
 from petcore.evaluation.registry import score_counts
 from petcore.study.storage.reader import Study
 
@@ -34,6 +37,10 @@ def _pool_sites(study: Study) -> pd.DataFrame:
     )
     table = repeats.mean()[repeats.size() == study.plan.design.n_folds].assign(fold=1)
     for cell in dict.fromkeys(key[:3] for key in table.index if key not in known):
+        if (tested := study.tested(cell[0])).classes is not None:
+            for repeat, folds in _classes_by_repeat(study, *cell).items():
+                known[*cell, repeat] = score_classes(joined(folds), tested)
+            continue
         for repeat, counts in _by_repeat(study, *cell).items():
             sizes = {"n_test": counts.positives.sum() + counts.negatives.sum()}
             known[*cell, repeat] = score_counts(counts) | sizes | {"predicted_positives": predicted_positives(counts)}
@@ -49,6 +56,13 @@ def _by_repeat(study: Study, dataset: str, learner: str, size: float) -> dict[in
     return {repeat: pool(folds) if folds[1:] else folds[0] for repeat, folds in (finished or repeats).items()}
 
 
+def _classes_by_repeat(study: Study, dataset: str, learner: str, size: float) -> dict[int, list[Predictions]]:
+    """As `_by_repeat`, with each fold's predictions for all classes."""
+    fits = study.held_out_classes(dataset, learner, size).items()
+    repeats = {repeat: [each for _, each in folds] for repeat, folds in groupby(fits, lambda fit: fit[0].repeat)}
+    return {repeat: folds for repeat, folds in repeats.items() if len(folds) == study.plan.design.n_folds} or repeats
+
+
 def counts_by_repeat(study: Study, dataset: str, learner: str, size: float) -> list[Counts]:
     return list(_by_repeat(study, dataset, learner, size).values())
 
@@ -56,6 +70,8 @@ def counts_by_repeat(study: Study, dataset: str, learner: str, size: float) -> l
 def evidence_of(study: Study, grid: Grid) -> Evidence:
     """For a grid of one data set. With splits it must have one size; fixed rows take the mean over its sizes."""
     (dataset,), size = grid.datasets, grid.train_percents[-1]
+    if study.descriptions[dataset].schema.classes and study.file.positive is None:
+        return _all_classes(study, grid)
     if study.plan.design.evidence != "splits":
         # One topic after another asks for the same rows, and they remember what was measured on them.
         key = study.file.plan_checksum, study.n_finished, dataset, grid.learners, grid.train_percents
@@ -85,6 +101,20 @@ def evidence_of(study: Study, grid: Grid) -> Evidence:
     share = 1.0 if study.plan.design.n_folds > 1 else float(mean(grid["n_test"].ravel())) / len(data)
     is_plain = data.groups is None and not is_weighted(data)
     return Splits(counts_of, predictions_of, grid.test_ratio, share, None if is_plain else each_row_once)
+
+
+def _all_classes(study: Study, grid: Grid) -> AllClasses:
+    (dataset,), shares = grid.datasets, None
+
+    def through(positive: str, loss: Loss | None) -> Evidence:
+        return evidence_of(study.for_class(positive, loss), grid)
+
+    def predictions_of(learner: str) -> list[list[Predictions]]:
+        return list(_classes_by_repeat(study, dataset, learner, grid.train_percents[-1]).values())
+
+    if study.plan.design.evidence == "rows":
+        shares = class_shares(study.dataset(dataset), study.split(dataset, 100.0).train)
+    return AllClasses(study.tested(dataset), through, predictions_of, shares)
 
 
 def _fixed_rows(study: Study, dataset: str, learners: Sequence[str], sizes: Sequence[float]) -> FixedRows:

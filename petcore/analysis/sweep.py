@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from petcore.analysis.evidence import FixedRows
+from petcore.analysis.evidence import Evidence
 from petcore.analysis.gains import gains, judged
 from petcore.analysis.grid import Grid
 from petcore.learners.settings import SETTINGS, Value
@@ -43,7 +43,7 @@ def _in_order(setting: str, values: Iterable[Value]) -> list[Value]:
     return sorted(values, key=lambda value: float("inf") if value is None else words.index(value) if words else value)
 
 
-def against_best(sweep: Sweep, grid: Grid, metric: str, rows: FixedRows | None) -> pd.DataFrame:
+def against_best(sweep: Sweep, grid: Grid, metric: str, rows: Evidence | None) -> pd.DataFrame:
     """A row for each value, with its `gains` over the value that has the best mean."""
     names = list(sweep.learners.values())
     best = grid.only(learners=names).ranked(metric)[0]

@@ -66,7 +66,8 @@ def _show_table(args: argparse.Namespace) -> None:
         print(json.dumps(_as_json(facts) | {"fingerprint": data.fingerprint if data else None}, indent=2))
     else:
         encoding = sys.stdout.encoding or "utf-8"
-        print("\n".join(_as_lines(args.file, facts)).encode(encoding, "replace").decode(encoding))
+        lines = _as_lines(args.file, facts, has_all_classes=args.all_classes)
+        print("\n".join(lines).encode(encoding, "replace").decode(encoding))
 
 
 def _as_json(facts: "TableFacts") -> dict[str, Any]:
@@ -87,12 +88,12 @@ def _as_json(facts: "TableFacts") -> dict[str, Any]:
     }
 
 
-def _as_lines(source: str, facts: "TableFacts") -> list[str]:
+def _as_lines(source: str, facts: "TableFacts", *, has_all_classes: bool) -> list[str]:
     n_features = sum(column.use == "feature" for column in facts.columns)
     lines = [f"{printable(source)}: {count(facts.n_rows, 'row')}, {count(n_features, 'feature')}"]
     if facts.target is not None:
         classes = [
-            f"{printable(label)} ({size:,}{', positive' if label == facts.positive else ''})"
+            f"{printable(label)} ({size:,}{', positive' if label == facts.positive and not has_all_classes else ''})"
             for label, size in list(facts.classes.items())[:10]
         ]
         listed = f", with classes {joined(classes, len(facts.classes))}" if classes else ""

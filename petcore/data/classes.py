@@ -53,6 +53,14 @@ def class_sizes(data: Dataset, rows: np.ndarray | slice = slice(None)) -> tuple[
     return tuple(np.bincount(data.classes[rows].astype(int), minlength=len(data.schema.classes)).tolist())
 
 
+def class_shares(data: Dataset, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """As the rows' weights have them."""
+    assert data.classes is not None
+    weights = None if data.weights is None else data.weights[rows]
+    sizes = np.bincount(data.classes[rows].astype(int), weights, len(data.schema.classes))
+    return sizes / sizes.sum()
+
+
 def refuse_classes(schema: Schema, what: str) -> None:
     if schema.classes:
         raise PetError(f"{what} needs a yes/no outcome, and {schema.target} has {len(schema.classes)} classes.")

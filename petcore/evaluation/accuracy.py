@@ -52,7 +52,7 @@ ERROR = Measure(
     "error",
     "Error",
     False,
-    "Share of rows classed wrongly at a threshold of 0.5.",
+    "Share of rows classed wrongly at a threshold of 0.5, or by the likeliest of several classes.",
     losses.error,
     with_error=partial(mean_of, lambda y, p: ((p >= losses.ABOVE_HALF) != y).astype(float)),
 )

@@ -8,6 +8,8 @@ from typing import Any, Literal, TypedDict, Unpack
 import pandas as pd
 
 from petcore.analysis.validation import check_thresholds
+from petcore.data.classes import schema_for
+from petcore.data.schema import Schema
 from petcore.errors import PetError, unknown
 from petcore.evaluation.binning import BINNINGS
 from petcore.evaluation.registry import METRICS
@@ -25,6 +27,7 @@ class Keywords(TypedDict, total=False):
 
     dataset: str | None
     design: str | None
+    positive: str | None
     train_percent: float | Literal["all"] | None
     learner: str | None
     learners: Collection[str] | None
@@ -46,6 +49,7 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
     over the sizes, where a topic can. `learners` narrows those that are compared. The frame's `attrs` hold the view's
     `title`, which says what was taken, its `answer`, and its `verdicts`.
     `design` is one of `study.designs`, by default a test table to validate on, and the first to compare on.
+    With several classes, a topic that sets one against the rest needs it as `positive`.
     """
     if not isinstance(study, Study):
         raise PetError("The first argument must be a study. Get one from open_study or run_study.")
@@ -54,6 +58,7 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
     asked: dict[str, Any] = {keyword: value for keyword, value in selection.items() if value is not None}
     study = study.under(asked.pop("design")) if "design" in asked else study
     study = under(study, TOPICS[topic], Selection(dataset=asked.get("dataset")))
+    positive = asked.pop("positive", None)
     _check_keywords(TOPICS[topic], asked)
     if TOPICS[topic].one_dataset and "dataset" not in asked and len(study.plan.datasets) > 1:
         raise PetError(f"'{topic}' is about one data set. Name it, as in dataset='{study.plan.datasets[0]}'.")
@@ -65,7 +70,9 @@ def analyse(study: Study, topic: str, **selection: Unpack[Keywords]) -> pd.DataF
     if "learners" in asked:
         asked["hidden"] = frozenset(study.plan.learners) - set(asked.pop("learners"))
 
-    settled, exhibit = show(study, topic, Selection(**asked))
+    _check_class(study.descriptions[asked.get("dataset", study.plan.datasets[0])].schema, TOPICS[topic], positive)
+
+    settled, exhibit = show(study, topic, Selection(positive=positive, **asked))
     if "learner" in asked and settled.learner != asked["learner"]:
         other = f" Try {settled.learner}." if settled.learner else ""
         raise PetError(f"'{topic}' does not apply to {asked['learner']}.{other}")
@@ -80,6 +87,15 @@ def _check_keywords(topic: Topic, asked: dict[str, Any]) -> None:
     taken = ["learners" if name == "hidden" else name for name in topic.reads if name not in _ONLY_DRAWN]
     if others := [keyword for keyword in asked if keyword not in taken]:
         raise PetError(f"'{topic.name}' has no keyword '{others[0]}'. It takes {listing(taken, 99) or 'none'}.")
+
+
+def _check_class(schema: Schema, topic: Topic, positive: str | None) -> None:
+    if positive is not None:
+        schema_for(schema, positive)
+        if not topic.by_class:
+            raise PetError(f"'{topic.name}' is about all the classes together, so it has no keyword 'positive'.")
+    elif schema.classes and topic.by_class:
+        raise PetError(f"'{topic.name}' is about one class. Name it, as in positive={schema.classes[0]!r}.")
 
 
 def _check_value(study: Study, keyword: str, value: Any) -> None:

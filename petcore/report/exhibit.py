@@ -28,6 +28,7 @@ class Selection:
 
     dataset: str | None = None  # None is all of them, overall
     design: str | None = None  # one of the study's `designs`, which every topic heeds; None suits the topic
+    positive: str | None = None  # of several classes, the one for a topic that is `by_class`; None is the table's own
     train_percent: float | None = None  # None is the largest
     learner: str | None = None  # None is the trained one with the best Brier score
     hidden: frozenset[str] = frozenset()  # learners that the user has switched off
@@ -98,6 +99,7 @@ Step = Literal["Compare", "Validate", "Use", "Paper", "Lesson"]
 Control = Literal[  # the fields of Selection
     "dataset",
     "design",
+    "positive",
     "train_percent",
     "learner",
     "hidden",
@@ -129,3 +131,10 @@ class Topic:
     learner_can: Ability = Ability.NONE  # what its `learner` must be able to do
     needs_training: bool = False  # it says nothing of outside scores
     for_each_dataset: bool = False  # an export of several data sets has it for each
+    all_classes: bool = False  # though it is about one data set, it takes several classes together
+    needs_classes: bool = False  # it has nothing to show of a yes/no outcome
+
+    @property
+    def by_class(self) -> bool:
+        """Whether, of several classes, it shows one against the rest."""
+        return self.one_dataset and not self.all_classes

@@ -10,6 +10,10 @@ PAPER = "Zhang, Xu, Peng and Buckles (2005)"
 EACH_CLASS = (
     "One model is fitted for each class against the rest, and a row's probabilities are then scaled to sum to 1."
 )
+OVER_CLASSES = (
+    "With several classes, the Brier score and its parts are sums over them, so it runs from 0 to 2; the AUC, AULC and "
+    "precision are means over them, weighted by their rows."
+)
 # With line and paragraph separators, the marks that reverse the direction of text, and what XML forbids.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # What an interval answers, by the design's kind of evidence.

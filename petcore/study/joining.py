@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from petcore.data.classes import refuse_classes
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import without_columns
 from petcore.data.groups import numbered
@@ -63,6 +64,10 @@ def join(stored: StudyFile | None, request: Request) -> Joined:
         raise unknown("learner of this study called", str(request.model), learners)
     tables = tables_by_design(plan.arms, datasets)
     for (name, design), (own, tested) in tables.items():
+        if tested.with_role("score"):
+            refuse_classes(tested.schema, "A column of scores")
+        if plan.under(design).class_shares:
+            refuse_classes(own.schema, "A class share")
         if variants and not own.features:
             raise PetError(f"{name}: no column is left to learn from.")
         judged = [score for score in plan.under(design).learners if learners[score].is_score]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from petcore.errors import PetError
+from petcore.evaluation.classes import as_yes_no
 from petcore.evaluation.losses import mse
 from petcore.evaluation.predictions import Predictions
 from petcore.learners.spec import Ability
@@ -32,6 +33,8 @@ def refit(file: StudyFile, key: FitKey) -> tuple[Model, Predictions]:
         if variant.spec.grows_c45_trees:
             variant = replace(variant, given=variant.given | {"min_gap": 1e-5})
     model, predictions, _ = sample.fit(variant)
+    if model.schema.classes:
+        predictions = as_yes_no(predictions, sample.tested)
     if is_older and not _is_as_stored(file, key, predictions):
         raise PetError(f"{key.learner} has been corrected since this fit was made. Continue the study to fit it anew.")
     return model, predictions

@@ -19,7 +19,7 @@ from petcore.models.importance import measure_importance
 from petcore.models.model_file import FORMAT
 from petcore.models.record_types import RECORD_TYPES
 from petcore.report.model.card import card
-from tests.learners.made_up import mixed
+from tests.learners.made_up import mixed, three_classes
 
 FIXTURES = Path(__file__).parent / "fixtures"
 LEARNERS = {  # between them they hold every type of record
@@ -40,6 +40,15 @@ def test_it_opens_and_predicts_as_it_did(number, name):
     np.testing.assert_allclose(model.predict(rows), rows[name], rtol=1e-9)
     assert (model.name, model.threshold) == (LEARNERS[name], 0.25)
     assert any(text.startswith("100 rows of made-up") for text in card(model).answer)
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+def test_a_model_of_several_classes_opens_and_predicts_as_it_did(number):
+    rows, expected = (pd.read_csv(FIXTURES / f"format-{number}" / name) for name in ("rows.csv", "classes.csv"))
+    model = load_model(FIXTURES / f"format-{number}" / "classes.petmodel")
+    assert model.classes == tuple(expected)
+    np.testing.assert_allclose(model.predict(rows), expected, rtol=1e-9)
 
 
 def test_the_fixtures_hold_every_type_of_record():
@@ -74,6 +83,11 @@ def write_fixtures(folder):
         model.save(folder / f"{name}.petmodel")
         rows[name] = model.predict(rows)
     rows.to_csv(folder / "rows.csv", index=False, lineterminator="\n")
+    if not (folder / "classes.petmodel").exists():
+        model = fit("LogisticRegression", three_classes(100))
+        model.save(folder / "classes.petmodel")
+        expected = pd.DataFrame(model.predict(rows), columns=model.classes)
+        expected.to_csv(folder / "classes.csv", index=False, lineterminator="\n")
 
 
 if __name__ == "__main__":

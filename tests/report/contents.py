@@ -26,6 +26,7 @@ CONTENTS = {
     "growth": Content("Size and time", "leaves that the row does not reach", 3, "leaves"),
     "tree": Content("Tree of", "leaves, is at most", 1, "held_out_share"),
     "validation": Content("Validation of", "has an AUC of", 0, "observed_expected_low"),
+    "confusion": Content("Confusion matrix", "is in the view Threshold", 0, ""),  # see tests/study/test_classes.py
     "four-figures": Content("Four figures for", "clearly beats both acting on all rows", 4, "observed_share"),
     "threshold": Content("RDTH[trees=5] at a threshold of", "as this threshold implies", 2, "npv_high"),
     "subgroups": Content("C4.4 by subgroup", "No difference is clear", 3, "auc_low", "with_subgroups"),

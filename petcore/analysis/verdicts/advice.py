@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from petcore.analysis.classes import AllClasses
 from petcore.analysis.evidence import Evidence, Splits
 from petcore.analysis.forecast import Declined, Forecast, forecast
 from petcore.analysis.grid import Grid
@@ -19,6 +20,7 @@ Step = Literal[
     "other design",
     "elsewhere",
     "more tests",
+    "classes",
     "threshold",
 ]
 _STEPS: dict[Step, tuple[Status, str]] = {
@@ -31,6 +33,7 @@ _STEPS: dict[Step, tuple[Status, str]] = {
     "other design": ("good", "See how it did on other rows"),
     "elsewhere": ("good", "Test it on other rows"),
     "more tests": ("unclear", "Test it on more rows"),
+    "classes": ("good", "Look at the classes that matter most"),
     "threshold": ("good", "Choose a threshold"),
 }
 OUTLOOKS: dict[str, tuple[Status, str]] = {
@@ -65,9 +68,10 @@ def next_step(
         "inputs": ranking.status == "unclear",
         "cut-off": model in evidence.markers,
         "recalibrate": calibration.status == "poor",
-        "other design": isinstance(evidence, Splits) and has_harder_test,
-        "elsewhere": isinstance(evidence, Splits),
+        "other design": isinstance(evidence.underlying, Splits) and has_harder_test,
+        "elsewhere": isinstance(evidence.underlying, Splits),
         "more tests": calibration.status != "good",
+        "classes": isinstance(evidence, AllClasses),
         "threshold": True,
     }
     step = next(step for step, is_needed in needs.items() if is_needed)

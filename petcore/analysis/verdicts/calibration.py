@@ -1,11 +1,12 @@
 """Can the probabilities be taken at face value? The whole calibration curve decides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from petcore.analysis.classes import AllClasses
 from petcore.analysis.evidence import Evidence
 from petcore.analysis.verdicts.verdict import Status, Verdict
 from petcore.evaluation.calibration_curve import ICI, Curve
@@ -36,17 +37,20 @@ class Stretch(NamedTuple):
 class Calibration(Verdict):
     overall: Stretch | None = None  # None where it is undefined
     worst: Stretch | None = None  # of a fault that is more than a shift: where most of the gap lies
+    positive: str = ""  # of a verdict on several classes: the one with the largest fault
 
     @property
     def word(self) -> str:
         """For a cell of a table: the fault, such as "too high"; or "well calibrated", or "cannot tell"."""
         if self.status in ("unclear", "undefined"):
             return "cannot tell"
-        return self.headline.removeprefix("Probabilities ").lower()
+        return self.headline.removeprefix("Probabilities ").lower() + (self.positive and f" for {self.positive}")
 
 
 def judge_calibration(evidence: Evidence, model: str) -> Calibration:
     """A fault is named only if the mean gap is both clearly above 0 and large enough to matter."""
+    if isinstance(evidence, AllClasses):
+        return _of_the_worst_class(evidence, model)
     figures = {measure.name: evidence.estimate(measure, model) for measure in (ICI, INTERCEPT, SLOPE)}
     gap, intercept, slope = figures.values()
     if gap.cause:
@@ -66,6 +70,15 @@ def judge_calibration(evidence: Evidence, model: str) -> Calibration:
     is_sound = gap.high < (matters if line_is_off else _LARGE * matters) and 0 < overall.observed < 1
     status: Status = "good" if is_sound else "unclear"
     return Calibration(status, "Well calibrated" if is_sound else "Calibration is uncertain", figures, overall=overall)
+
+
+def _of_the_worst_class(evidence: AllClasses, model: str) -> Calibration:
+    """A class that cannot be judged, as when no test row has it, counts neither way."""
+    verdicts = {label: judge_calibration(evidence.of_class(label), model) for label in evidence.data.schema.classes}
+    order = ("poor", "unclear", "good", "undefined")
+    label = min(verdicts, key=lambda each: (order.index(verdicts[each].status), -verdicts[each].figures["ici"].value))
+    worst = verdicts[label]
+    return replace(worst, positive=label) if worst.status == "poor" else worst
 
 
 def _stretch(curve: Curve, cells: slice) -> Stretch:

@@ -18,19 +18,24 @@ class EachClass(Predictor):
     parts: tuple[Predictor, ...]  # in the order of `Schema.classes`
     positive: int  # the place of that one class
 
-    def predict_all(self, values: np.ndarray, execution: Execution) -> np.ndarray:
-        """(n_rows, n_classes)."""
-        return normalised([part.predict(values, execution) for part in self.parts])
+    def predict_all(self, values: np.ndarray, execution: Execution) -> tuple[np.ndarray, float]:
+        """As `predict_with_share`, with a column for each class."""
+        columns, shares = zip(*(part.predict_with_share(values, execution) for part in self.parts), strict=True)
+        return normalised(columns), _mean(shares)
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
-        return self.predict_all(values, execution)[:, self.positive]
+        return normalised([part.predict(values, execution) for part in self.parts])[:, self.positive]
 
     def leaves(self) -> float:
-        known = [n_leaves for part in self.parts if not np.isnan(n_leaves := part.leaves())]
-        return float(np.mean(known)) if known else np.nan
+        return _mean([part.leaves() for part in self.parts])
 
     def wrapped(self, wrap: Callable[[Predictor], Predictor]) -> "EachClass":
         return replace(self, parts=tuple(map(wrap, self.parts)))
+
+
+def _mean(numbers: Sequence[float]) -> float:
+    known = [number for number in numbers if not np.isnan(number)]
+    return float(np.mean(known)) if known else np.nan
 
 
 def normalised(columns: Sequence[np.ndarray]) -> np.ndarray:

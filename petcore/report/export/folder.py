@@ -46,6 +46,7 @@ _WITHOUT_TRAINING = (
     "subgroups",
 )
 _OF_EACH_DESIGN = ("results", "validation", "four-figures", "subgroups")
+_OF_EACH_CLASS = ("reliability", "four-figures", "subgroups")
 # Unless formats are asked for, these are drawn in all three, and a study's others as SVG, which is the quickest.
 _CHIEF_FIGURES = ("curves", "reliability", "forecast", "four-figures", "subgroups")
 _PANELS = ("calibration-curve", "roc", "decision-curve", "risk-distribution")  # which the four figures already hold
@@ -59,6 +60,7 @@ class _Item:
     dataset: str | None
     paths: dict[str, Path]  # by suffix; a file is written only if the topic has something to put in it
     design: str | None = None  # None is the one that suits the topic
+    positive: str | None = None  # of several classes
 
 
 def _clashes(
@@ -156,7 +158,9 @@ def export_study(
         yield {home / _VALIDATION: text for home, text in texts.items() if text}
         for item in items:
             _, exhibit = show(
-                study, item.topic, replace(tables, dataset=item.dataset, design=item.design or tables.design)
+                study,
+                item.topic,
+                replace(tables, dataset=item.dataset, design=item.design or tables.design, positive=item.positive),
             )
             yield {
                 item.paths[kind]: content for kind, content in _files(exhibit, item, width, dpi) if kind in item.paths
@@ -186,10 +190,20 @@ def _scores(study: Source) -> dict[str, str]:
 def _means_and_bins(view: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     cells = cell_means(whole(view), list(METRICS))
     keys = cells[["dataset", "learner", "train_percent"]].itertuples(index=False, name=None)
-    bins = {key: reliability_bins(counts_by_repeat(view, *key)) for key in keys}
+    bins = {key: _bins(view, *key) for key in keys}
     reliability = pd.concat(bins, names=list(cells.columns[:3])).reset_index(level=[0, 1, 2])
     arm = {"design": view.plan.design.name, "class_share": view.class_share or np.nan}
     return cells.assign(**arm), reliability.assign(**arm)
+
+
+def _bins(view: Study, dataset: str, learner: str, size: float) -> pd.DataFrame:
+    if classes := view.descriptions[dataset].schema.classes:
+        each = {
+            label: reliability_bins(counts_by_repeat(view.for_class(label), dataset, learner, size))
+            for label in classes
+        }
+        return pd.concat(each, names=["class"]).reset_index(level=0)
+    return reliability_bins(counts_by_repeat(view, dataset, learner, size))
 
 
 def _validation(source: Source, selection: Selection, thresholds: Sequence[float] | None) -> str:
@@ -205,7 +219,16 @@ def _validation(source: Source, selection: Selection, thresholds: Sequence[float
     models = sorted(part.styles, key=lambda name: name != selection.learner)
     models = list(dict.fromkeys([*(name for name in data.with_role("score") if name in models), *models]))
     columns = list((data.with_role("subgroup") | data.with_role("site")).values())
-    return to_csv(Table(validation_table(part.evidence, models, columns, thresholds, FEWEST_SHOWN)))
+    parts = {label: part.for_class(label) for label in data.schema.classes} or {"": part}
+    found = {
+        label: validation_table(each.evidence, models, columns, thresholds, FEWEST_SHOWN)
+        for label, each in parts.items()
+    }
+    return to_csv(
+        Table(
+            pd.concat(found, names=["class"]).reset_index(level=0, drop=not data.schema.classes).reset_index(drop=True)
+        )
+    )
 
 
 def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tuple[str, bytes]]:
@@ -220,6 +243,24 @@ def _files(exhibit: Exhibit, item: _Item, width: Width, dpi: int) -> Iterator[tu
 
 
 def _items(study: Source, folder: Path, dataset: str | None, figures: Sequence[str] | None) -> list[_Item]:
+    """With several classes, the chief topics that are about one of them have a folder for each."""
+    items = []
+    for item in _whole_items(study, folder, dataset, figures):
+        topic = TOPICS[item.topic]
+        if isinstance(study, Assessment):
+            classes = study.schema.classes
+        else:
+            classes = study.file.descriptions[item.dataset or study.file.plan.datasets[0]].schema.classes
+        if not (classes and topic.by_class):
+            items += [item] * (bool(classes) or not topic.needs_classes)
+        elif item.topic in _OF_EACH_CLASS:
+            for label, home in _folder_names(classes).items():
+                paths = {kind: path.parent / "classes" / home / path.name for kind, path in item.paths.items()}
+                items.append(replace(item, paths=paths, positive=label))
+    return items
+
+
+def _whole_items(study: Source, folder: Path, dataset: str | None, figures: Sequence[str] | None) -> list[_Item]:
     """Of one data set, every topic. Of several, every topic that spans them, and the chief ones of each."""
     names = study.file.plan.datasets if isinstance(study, Study) else ()
     if dataset is not None and dataset not in names:

@@ -81,7 +81,13 @@ def _small_tree(model: Model) -> list[Exhibit]:
     return [replace(listed, title="Rules of a small tree", answer=(text,))]
 
 
+def _of_class(model: Model) -> str:
+    return f" for {model.schema.positive} against the rest" if model.schema.classes else ""
+
+
 def _adjusted(model: Model) -> str:
+    if model.schema.classes:
+        return " This is one class's own model, before any recalibration, and before a row's classes are scaled to 1."
     is_adjusted = isinstance(model.predictor, Recalibrated | Updated)
     return " This is the model before its probabilities were recalibrated." if is_adjusted else ""
 
@@ -116,7 +122,7 @@ def _odds_ratios(model: Model, regression: LogOdds, most_rows: int) -> Exhibit:
         shown=("term", "odds_ratio", "log_odds"),
         intervals={"odds_ratio": 2, "log_odds": 4},
     )
-    return Exhibit(_ODDS_RATIOS, (answer + _adjusted(model),), caption, table=shown)
+    return Exhibit(_ODDS_RATIOS + _of_class(model), (answer + _adjusted(model),), caption, table=shown)
 
 
 def _penalty(model: Model, regression: LogOdds, is_separated: bool) -> str:
@@ -189,4 +195,4 @@ def _rules(model: Model, most_rows: int) -> Exhibit:
         "positives": "Positive",
     }
     caption = "The highest probability comes first. A row with a gap goes down every branch, in parts."
-    return Exhibit(_RULES, (answer + _adjusted(model),), caption, table=Table(table, headers))
+    return Exhibit(_RULES + _of_class(model), (answer + _adjusted(model),), caption, table=Table(table, headers))

@@ -11,11 +11,11 @@ from petcore.models.drift import row_marks
 from petcore.models.score_file import Scored
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Selection
-from petcore.report.topics.assessment import Assessment, assess_scores
+from petcore.report.topics.assessment import Assessment, assess_classes, assess_scores
 from petcore.report.topics.registry import show
 from petcore.report.topics.scope import findings
 from petcore.report.topics.summary import FINDINGS
-from petcore.report.words import counted, wrapped
+from petcore.report.words import counted, listing, wrapped
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 5000, 30, 2_000_000
 _MOST_LETTERS = 40
@@ -29,6 +29,10 @@ class ListedColumn(NamedTuple):
 
 def scoring_sentence(scored: Scored, source: str, n_listed: int) -> str:
     probabilities, threshold = scored.probabilities, scored.model.threshold
+    if classes := scored.model.schema.classes:
+        means = [f"{percent(mean)} for {label}" for label, mean in zip(classes, probabilities.mean(0), strict=True)]
+        text = f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {listing(means, 12)}."
+        return text + f" The first {n_listed:,} are listed; saving writes them all." * (n_listed < len(probabilities))
     text = (
         f"{source}: {counted(len(probabilities), 'row')}, with a mean probability of {percent(probabilities.mean())}."
     )
@@ -40,15 +44,20 @@ def scoring_sentence(scored: Scored, source: str, n_listed: int) -> str:
 
 
 def likeliest_rows(scored: Scored) -> tuple[np.ndarray, dict[str, ListedColumn]]:
-    """The positions of the rows with the highest probabilities, and their first columns as they were typed."""
+    """The positions of the rows with the highest probabilities, and their first columns as they were typed.
+
+    With several classes they are the first rows.
+    """
     model, table = scored.model, scored.rows.table
     n_rows = min(_MOST_ROWS, _MOST_CELLS // len(model.schema.features))
-    rows = np.argsort(-scored.probabilities, kind="stable")[:n_rows]
-    probabilities = scored.probabilities[rows]
-    columns = {
-        "place": ListedColumn(table.line_word.title(), table.lines[rows], None),
-        "probability": ListedColumn("Probability", np.array([*map(percent, probabilities)], object), probabilities),
-    }
+    classes = model.schema.classes
+    rows = (np.arange(len(table)) if classes else np.argsort(-scored.probabilities, kind="stable"))[:n_rows]
+    columns = {"place": ListedColumn(table.line_word.title(), table.lines[rows], None)}
+    headings = {f"probability_{label}": f"Probability of {_short(label)}" for label in classes}
+    for (key, heading), each in zip(
+        (headings or {"probability": "Probability"}).items(), np.atleast_2d(scored.probabilities[rows].T), strict=True
+    ):
+        columns[key] = ListedColumn(heading, np.array([*map(percent, each)], object), each)
     if any(len(drift.rows) for drift in scored.rows.drift):
         columns["unusual"] = ListedColumn("Unusual", row_marks(scored.rows.drift, len(table))[rows], None)
     for place, (name, cells) in enumerate(list(table.columns.items())[:_MOST_COLUMNS]):
@@ -71,13 +80,15 @@ def _numbers(texts: list[str]) -> np.ndarray | None:
 def assessment(scored: Scored) -> Assessment:
     """The model's probabilities, as a column of scores beside the rows' outcomes."""
     data = with_outcomes(scored.rows, scored.model.card.group)
-    part = assess_scores(with_probabilities(data, scored.model.name, scored.probabilities[data.row_numbers - 1]))
+    said = scored.model.name, scored.probabilities[data.row_numbers - 1]
+    part = assess_classes(data, *said) if data.schema.classes else assess_scores(with_probabilities(data, *said))
     return replace(part, trained=frozenset(part.models))
 
 
 def validation(scored: Scored) -> Exhibit:
     model, part, selection = scored.model, assessment(scored), Selection(threshold=scored.model.threshold)
-    table, curve = (show(part, topic, selection)[1] for topic in ("validation", "calibration-curve"))
+    drawn = "confusion" if model.schema.classes else "calibration-curve"
+    table, curve = (show(part, topic, selection)[1] for topic in ("validation", drawn))
     answer, data = dict(zip(table.leads, table.answer, strict=True)), part.table()
     if (len(data), data.labels.sum()) == (model.card.n_rows, model.card.n_positive):
         answer["Tested on"] += " They seem to be the training rows, which flatter a model."

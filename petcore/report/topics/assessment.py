@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from petcore.analysis.classes import AllClasses
 from petcore.analysis.decisions import break_even
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.validation import raw_markers
@@ -15,6 +16,7 @@ from petcore.analysis.verdicts.calibration import Calibration, judge_calibration
 from petcore.analysis.verdicts.choice import Choice, judge_choice
 from petcore.analysis.verdicts.ranking import judge_ranking
 from petcore.analysis.verdicts.verdict import Verdict
+from petcore.data.classes import refuse_classes, table_for
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
 from petcore.data.weights import base_rate
@@ -47,14 +49,29 @@ class Assessment:
     @property
     def kind(self) -> str:
         """What varies from one test set to the next: see `Design.evidence`."""
-        if isinstance(self.evidence, FixedRows):
-            return "rows" if self.evidence.sites is None else "sites"
+        if isinstance(rows := self.evidence.underlying, FixedRows):
+            return "rows" if rows.sites is None else "sites"
         return "splits"
 
     @property
     def intervals(self) -> str:
         """A sentence on what the intervals are for."""
         return INTERVALS[self.kind]
+
+    def for_class(self, positive: str) -> "Assessment":
+        """Of several classes, this one against the rest."""
+        assert isinstance(self.evidence, AllClasses)
+        table, shares = table_for(self.table(), positive), self.evidence.trained_shares
+        whole, one = outcome_words(self.schema), outcome_words(table.schema, of_one_class=True)
+        return replace(
+            self,
+            evidence=self.evidence.of_class(positive),
+            schema=table.schema,
+            table=lambda: table,
+            where=self.where.replace(whole, one, 1),
+            training_rate=None if shares is None else float(shares[self.schema.classes.index(positive)]),
+            notes=(),
+        )
 
     def focus(self, selection: Selection, *, needs_probabilities: bool = False) -> str:
         if (model := selection.learner) is None or model not in self.models:
@@ -75,6 +92,8 @@ class Assessment:
         return judge_calibration(self.evidence, model)
 
     def benefit(self, model: str) -> Benefit:
+        if isinstance(self.evidence, AllClasses):
+            return Benefit("undefined", "Benefit is judged for one class at a time")
         return judge_benefit(self.evidence, model, self.ranking(model))
 
     @cached_property
@@ -96,6 +115,7 @@ class Assessment:
 
 def assess_scores(data: Dataset) -> Assessment:
     """The columns of scores in a table, on all its rows."""
+    refuse_classes(data.schema, "A column of scores")
     scores = {name: column.values for name, column in data.with_role("score").items()}
     columns = {name: [values] for name, values in scores.items()}
     evidence = FixedRows.of(data, np.arange(len(data)), columns, markers=raw_markers(scores))
@@ -115,6 +135,27 @@ def assess_scores(data: Dataset) -> Assessment:
         tested_on="all the rows",
         n_models=len(scores),
     )
+
+
+def assess_classes(data: Dataset, model: str, probabilities: np.ndarray) -> Assessment:
+    """One model's probabilities for each of several classes, on all the rows."""
+    return Assessment(
+        evidence=AllClasses.of(data, model, probabilities),
+        models=(model,),
+        styles={model: learner_style(model, {model: StoredLearner.of_score(model)})},
+        schema=data.schema,
+        table=lambda: data,
+        where=f"{data.name} ({outcome_words(data.schema)})",
+        tested_on="all the rows",
+        n_models=1,
+    )
+
+
+def outcome_words(schema: Schema, *, of_one_class: bool = False) -> str:
+    """For a title."""
+    if not schema.classes:
+        return schema.event
+    return f"{schema.event}, against the rest" if of_one_class else f"{len(schema.classes)} classes of {schema.target}"
 
 
 def threshold_of(selection: Selection, share: float) -> float:

@@ -110,6 +110,8 @@ def _measured(part: Scope, name: str, metric: str, style: Style) -> Line:
 
 def riley_sentence(data: Dataset) -> str:
     """The least rows for a regression, as a range, since the table shows only roughly how strong its signal is."""
+    if data.classes is not None:
+        return ""
     if (needed := rows_to_develop(data)) is None:
         return "No feature varies, so no number of rows would be enough."
     (weakest, strongest), fewest = needed.r_squared, _two_digits(needed.fewest, math.floor)

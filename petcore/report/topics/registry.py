@@ -1,5 +1,6 @@
 """Every topic by name. It imports little, so that the window can list them before any is built."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from petcore.errors import unknown
@@ -8,6 +9,7 @@ from petcore.learners.spec import Ability
 from petcore.report.exhibit import Control, Exhibit, NothingToShow, Selection, Topic
 
 if TYPE_CHECKING:
+    from petcore.data.schema import Schema
     from petcore.report.topics.scope import Source
     from petcore.study.storage.reader import Study
 
@@ -30,6 +32,7 @@ _TOPICS = (
         question="Would more rows help?",
         build=LazyFunction("petcore.report.topics.forecast", "more_data"),
         reads=("dataset", "learner", "hidden", "metric", "target_score"),
+        all_classes=True,
         one_dataset=True,
         needs_training=True,
         for_each_dataset=True,
@@ -147,9 +150,21 @@ _TOPICS = (
         label="Table",
         question="How good is each model, in the measures that reviewers ask for?",
         build=LazyFunction("petcore.report.topics.validation", "reviewers_table"),
+        all_classes=True,
         reads=_ONE_SIZE,
         one_dataset=True,
         for_each_dataset=True,
+    ),
+    Topic(
+        name="confusion",
+        step="Validate",
+        label="Confusion matrix",
+        question="Which classes does a model take for which?",
+        build=LazyFunction("petcore.report.topics.classes", "confusion"),
+        reads=("dataset", "train_percent", "learner"),
+        one_dataset=True,
+        all_classes=True,
+        needs_classes=True,
     ),
     Topic(
         name="four-figures",
@@ -312,8 +327,13 @@ def under(study: "Study", topic: Topic, selection: Selection) -> "Study":
     return study if selection.dataset in (None, *study.plan.datasets) else study.holding(selection.dataset)
 
 
+def _with_class(selection: Selection, schema: "Schema") -> Selection:
+    return selection if selection.positive in schema.classes else replace(selection, positive=schema.positive)
+
+
 def show(source: "Source", topic_name: str, selection: Selection) -> tuple[Selection, Exhibit]:
     """Settle the selection on what the source holds, and build the topic. With nothing to show, the answer says why."""
+    from petcore.analysis.classes import AllClasses
     from petcore.report.topics.assessment import Assessment
     from petcore.report.topics.scope import settle, trains
 
@@ -321,10 +341,17 @@ def show(source: "Source", topic_name: str, selection: Selection) -> tuple[Selec
         raise unknown("topic", topic_name, TOPICS)
     topic = TOPICS[topic_name]
     if isinstance(source, Assessment):
+        if topic.by_class and isinstance(source.evidence, AllClasses):
+            selection = _with_class(selection, source.schema)
+            source = source.for_class(str(selection.positive))
         settled = source.settle(selection)
     else:
         source = under(source, topic, selection)
         settled = settle(source, topic, selection)
+        if topic.by_class and (schema := source.descriptions[str(settled.dataset)].schema).classes:
+            selection = _with_class(selection, schema)
+            source = source.for_class(str(selection.positive))
+            settled = settle(source, topic, selection)
     try:
         if topic.needs_training and not trains(source):
             raise NothingToShow("Nothing was trained here: the study only judges columns of scores.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from petcore.analysis.evidence import Evidence, FixedRows
+from petcore.analysis.evidence import Evidence
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.study_evidence import evidence_of, whole
 from petcore.data.schema import Schema
@@ -15,8 +15,8 @@ from petcore.learners.spec import Ability
 from petcore.report.chart import Style
 from petcore.report.exhibit import ALL_SIZES, NothingToShow, Selection, Topic
 from petcore.report.style import emphasising, learner_style
-from petcore.report.topics.assessment import Assessment, threshold_of
-from petcore.report.words import counted, listing
+from petcore.report.topics.assessment import Assessment, outcome_words, threshold_of
+from petcore.report.words import OVER_CLASSES, counted, listing
 from petcore.study.cautions import cautions
 from petcore.study.records import StoredLearner
 from petcore.study.storage.reader import Study
@@ -43,11 +43,10 @@ class Scope:
         return evidence_of(self.study, self.grid)
 
     @property
-    def fixed_rows(self) -> FixedRows | None:
+    def fixed_rows(self) -> Evidence | None:
         """The test rows, where they and not the repeats are the evidence."""
         if self.dataset is None or self.study.plan.design.evidence == "splits":
             return None
-        assert isinstance(self.evidence, FixedRows)
         return self.evidence
 
     @property
@@ -156,7 +155,10 @@ def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
     dataset = grid.datasets[0] if len(grid.datasets) == 1 else None
     where = counted(len(grid.datasets), "data set")
     if dataset is not None:
-        where = f"{dataset} ({study.descriptions[dataset].schema.event})"
+        schema = study.descriptions[dataset].schema
+        where = f"{dataset} ({outcome_words(schema, of_one_class=study.file.positive is not None)})"
+    if study.file.positive is None and any(study.descriptions[name].schema.classes for name in grid.datasets):
+        notes.append(OVER_CLASSES)
     chosen = study.learners.get(selection.learner or "")
     if len(grid.train_percents) == 1 and trains(study) and not (chosen and chosen.is_score):
         size = f"{grid.train_percents[0]:g}%" if dataset is None else f"{mean(grid['n_train'].ravel()):,.0f} rows"

@@ -74,6 +74,7 @@ def _undecided(part: Scope, metric: str, leader: str, names: list[str]) -> str:
 
 
 def what_would_settle(evidence: Evidence, runner_up: str, gap: Interval) -> str:
+    evidence = evidence.underlying
     what = "test rows" if isinstance(evidence, FixedRows) and evidence.sites is None else "sites"
     if not gap.high - gap.low >= 1e-4:
         return ""

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.classes import AllClasses
 from petcore.analysis.study_evidence import whole
 from petcore.analysis.verdicts.advice import NextStep, Step, judge_more_rows
 from petcore.analysis.verdicts.verdict import Verdict
@@ -11,6 +12,7 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.sentences import accuracy_words, benefit_words, calibration_words, choice_words, ranking_words
 from petcore.report.style import emphasising
 from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.classes import performance_over_classes
 from petcore.report.topics.forecast import outlook
 from petcore.report.topics.overall import overall_answer
 from petcore.report.topics.scope import Scope, Source, findings, focus, scope
@@ -25,7 +27,7 @@ _ADVICE: dict[Step, str] = {
     "both outcomes": "Without them there is no telling whether a model separates the two.",
     "direction": "Its higher values go with fewer positives. Either it is a score for the other outcome, or these "
     "rows follow the opposite pattern.",
-    "other model": "This one does not clearly tell the two outcomes apart.",
+    "other model": "This one does not clearly tell the outcomes apart.",
     "inputs": "If they are the right ones, it will take more rows or other features to predict this outcome.",
     "cut-off": "Go by what a miss and a false alarm cost, and test it on other rows.",
     "recalibrate": "It tells the rows apart, so only its probabilities need correcting.",
@@ -33,6 +35,7 @@ _ADVICE: dict[Step, str] = {
     "elsewhere": "Training and test rows came from one table. For use elsewhere or later, test on another table, time "
     "or site.",
     "more tests": "These are too few to show that its probabilities can be taken at face value.",
+    "classes": "The confusion matrix shows which it mixes up, and each has its own reliability diagram.",
     "threshold": "Go by what a miss and a false alarm cost, and check the subgroups.",
 }
 
@@ -63,6 +66,10 @@ def _exhibit(part: Assessment, model: str, fits: Scope | None, warnings: list[st
         "Calibration": (calibration, calibration_words(model, calibration)),
         "Benefit": (benefit, benefit_words(model, benefit)),
     }
+    if isinstance(evidence, AllClasses):
+        words = performance_over_classes(part, evidence, model)
+        said |= {lead: (said[lead][0], words[lead]) for lead in ("Ranking", "Calibration")}
+        accuracy, _ = words["Accuracy"], said.pop("Benefit")
     if fits is not None and model in part.trained:
         more = judge_more_rows(whole(fits.study).only(fits.grid.datasets, [model]))
         why = f"{more.headline}, since {more.figures['gain'].cause}."

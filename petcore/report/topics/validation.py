@@ -1,14 +1,16 @@
 """The reviewer's table: every model's measures with their intervals, and its differences from the chosen one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from petcore.analysis.classes import AllClasses
+from petcore.analysis.evidence import Evidence
 from petcore.analysis.inference import Interval
 from petcore.analysis.reliability import base_rate, rows_per_repeat
 from petcore.analysis.sample_size import USEFUL_WIDTHS, rows_for_validation
 from petcore.data.weights import is_weighted
-from petcore.evaluation.accuracy import BRIER, skill
+from petcore.evaluation.accuracy import BRIER, ERROR, LOG_LOSS, skill
 from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
 from petcore.evaluation.measure import Measure
 from petcore.evaluation.ranking import AUC
@@ -16,6 +18,7 @@ from petcore.evaluation.reviewers import PAIRED_MEASURES, REVIEWERS_MEASURES
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.sentences import accuracy_words, calibration_words, ranking_words
 from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.classes import performance_over_classes
 from petcore.report.topics.scope import Source, assess
 from petcore.report.weighting import outcome_sentence
 from petcore.report.words import counted, listing
@@ -29,8 +32,7 @@ def reviewers_table(source: Source, selection: Selection) -> Exhibit:
     learner, evidence, models = part.focus(selection), part.evidence, part.models
     only_markers = len(evidence.markers) == len(models)
     measures, paired = (
-        {each.name: each for each in some if each.suits_markers or not only_markers}
-        for some in (REVIEWERS_MEASURES, PAIRED_MEASURES)
+        {each.name: each for each in some if each.suits_markers or not only_markers} for some in measures_for(evidence)
     )
     found = {model: {name: evidence.estimate(each, model) for name, each in measures.items()} for model in models}
     gaps = {
@@ -57,6 +59,13 @@ def reviewers_table(source: Source, selection: Selection) -> Exhibit:
     )
 
 
+def measures_for(evidence: Evidence) -> tuple[Sequence[Measure], Sequence[Measure]]:
+    """Those to estimate, and those to compare."""
+    if isinstance(evidence, AllClasses):
+        return (BRIER, LOG_LOSS, ERROR, AUC), (BRIER, LOG_LOSS)
+    return REVIEWERS_MEASURES, PAIRED_MEASURES
+
+
 def measures_table(
     found: Mapping[str, Mapping[str, Interval]], measures: Mapping[str, Measure], heading: str = "Model"
 ) -> Table:
@@ -81,11 +90,16 @@ def tested_sentence(part: Assessment, learner: str) -> str:
     if is_weighted(data := part.table()):
         rows = part.evidence.tested(learner)
         return f"{where}: {counted(len(rows), 'row')}. {outcome_sentence(data, rows, base_rate(repeats))}"
+    if isinstance(part.evidence, AllClasses):
+        sizes = zip(part.schema.classes, n_rows * part.evidence.shares(learner), strict=True)
+        text = f"{where}: {counted(round(n_rows), 'row')} ({listing([f'{n:,.0f} {label}' for label, n in sizes], 12)})"
     return f"{text}, in each of {len(repeats)} repeats." if repeats[1:] and part.kind == "splits" else f"{text}."
 
 
 def performance(part: Assessment, model: str) -> dict[str, str]:
     """Paragraphs by their leads."""
+    if isinstance(part.evidence, AllClasses):
+        return performance_over_classes(part, part.evidence, model)
     brier, gain = (part.evidence.estimate(each, model) for each in (BRIER, skill(part.training_rate)))
     return {
         "Ranking": ranking_words(model, part.ranking(model)),
@@ -96,7 +110,7 @@ def performance(part: Assessment, model: str) -> dict[str, str]:
 
 def _precision(part: Assessment, learner: str) -> str:
     """How many rows a validation would need. Between sites it is their number that counts."""
-    if part.kind == "sites":
+    if part.kind == "sites" or isinstance(part.evidence, AllClasses):
         return ""
     pooled, aims = (
         part.evidence.pooled(learner),

@@ -11,9 +11,11 @@ from petcore.data.dataset import Dataset
 from petcore.data.weights import is_weighted
 from petcore.designs.class_share import with_odds_times
 from petcore.errors import Cancelled
+from petcore.evaluation.classes import score_classes
 from petcore.evaluation.losses import predicted_positives
 from petcore.evaluation.predictions import Predictions
 from petcore.evaluation.registry import METRICS
+from petcore.learners.meta.each_class import EachClass
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import Variant
 from petcore.models.model import Model, train
@@ -22,7 +24,7 @@ from petcore.study.records import FitKey, FitResult
 from petcore.study.splits import Rows, Tables, TablesByDesign, draw_rows
 from petcore.study.storage.format3 import DECIMALS, DETAILS, STORED_METRICS
 from petcore.study.storage.packed_counts import pack_counts
-from petcore.study.storage.packed_predictions import pack_predictions
+from petcore.study.storage.packed_predictions import pack_classes, pack_predictions
 
 _UNTRAINED = dict.fromkeys(DETAILS, np.nan) | {"fell_back": False}
 
@@ -72,7 +74,10 @@ class Sample(NamedTuple):
         training, start = self.training, self.training.clock()
         model = train(variant, training)
         predictor = model.without(self.tested.origin.without).predictor
-        probabilities, unreached_share = predictor.predict_with_share(self.values, training.execution)
+        if isinstance(predictor, EachClass):
+            probabilities, unreached_share = predictor.predict_all(self.values, training.execution)
+        else:
+            probabilities, unreached_share = predictor.predict_with_share(self.values, training.execution)
         if self.rows.odds_ratio > 0:
             probabilities = with_odds_times(probabilities, self.rows.odds_ratio)
         details = {
@@ -104,7 +109,12 @@ def _run_task(task: Task, tables: Tables, execution: Execution) -> TaskResult:
         fits.append(_scored(task.key(name), predictions, details, n_rows if weighted else None))
     for variant in task.variants:
         try:
-            fits.append(_scored(task.key(variant.name), *sample.fit(variant)[1:], n_rows))
+            key, (_, predictions, details) = task.key(variant.name), sample.fit(variant)
+            if tables.tested.classes is None:
+                fits.append(_scored(key, predictions, details, n_rows))
+            else:  # counts cannot hold what a row was given for all classes, so every fit keeps its rows
+                scores = details | score_classes(predictions, tables.tested)
+                fits.append(FitResult(key, scores, predictions=pack_classes(predictions, len(tables.tested))))
         except Cancelled:
             break
         except Exception as error:  # one learner's fault must not end the study

@@ -124,6 +124,8 @@ def check_fits(fits: np.ndarray, checksums: list[int], plan: Plan, descriptions:
     for name in (*format3.STORED_METRICS, "leaves", "seconds", "unreached_share"):
         values = column[name]
         most = 1e15 if name in ("cross_entropy", "cross_entropy_clipped", "leaves", "seconds") else 1 + 1e-9
+        if name in ("mse", "calibration") and any(about.schema.classes for about in descriptions.values()):
+            most *= 2
         within = (values >= -1e-9) & (values <= most)
         possible.append(within | np.isnan(values) | ((name == "cross_entropy") & np.isposinf(values)))
     if not np.all(possible):

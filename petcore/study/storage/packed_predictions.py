@@ -6,6 +6,7 @@ import numpy as np
 
 from petcore.data.dataset import Dataset
 from petcore.data.packing import inflate
+from petcore.study.storage.format3 import DECIMALS
 from petcore.study.storage.packed_counts import deflate
 
 if TYPE_CHECKING:
@@ -34,4 +35,25 @@ def unpack_predictions(blob: bytes, counts: "Counts", data: Dataset) -> "Predict
     for label, expected in ((1, counts.positives), (0, counts.negatives)):
         if not np.array_equal(np.bincount(places[tested == label], minlength=len(expected)), expected):
             raise ValueError("a fit's predictions do not add up")
+    return Predictions.of(data, rows, probabilities)
+
+
+def pack_classes(predictions: "Predictions", n_rows: int) -> bytes:
+    """With several classes: the same bits, and then each class's probabilities, as whole billionths."""
+    tested = np.zeros(n_rows, bool)
+    tested[predictions.rows] = True
+    billionths = np.rint(predictions.probabilities.T * 10**DECIMALS).astype("<u4", order="C")
+    return deflate(np.packbits(tested).tobytes() + billionths.view(np.uint8).reshape(-1, 4).T.tobytes())
+
+
+def unpack_classes(blob: bytes, n_test: int, data: Dataset) -> "Predictions":
+    """Raises ValueError unless there are `n_test` rows, whose probabilities sum to 1."""
+    from petcore.evaluation.predictions import Predictions
+
+    n_bytes, n_classes = (len(data) + 7) // 8, len(data.schema.classes)
+    raw = np.frombuffer(inflate(blob, n_bytes + 4 * n_test * n_classes), np.uint8)
+    rows = np.flatnonzero(np.unpackbits(raw[:n_bytes], count=len(data)))
+    probabilities = raw[n_bytes:].reshape(4, -1).T.copy().view("<u4").reshape(n_classes, n_test).T / 10**DECIMALS
+    if len(rows) != n_test or probabilities.max() > 1 or not np.allclose(probabilities.sum(axis=1), 1):
+        raise ValueError("a fit's predictions do not add up")
     return Predictions.of(data, rows, probabilities)

@@ -24,6 +24,7 @@ from petcore.study.storage.study_file import StudyFile
 if TYPE_CHECKING:
     import pandas as pd
 
+    from petcore.evaluation.classes import Loss
     from petcore.evaluation.counts import Counts
     from petcore.evaluation.predictions import Predictions
     from petcore.models.model import Model
@@ -108,6 +109,10 @@ class Study:
             self._views[key]._views = self._views
         return self._views[key]
 
+    def for_class(self, positive: str, loss: "Loss | None" = None) -> "Study":
+        """With several classes: the study as it stands, whose tables, counts and held-out rows are for this one."""
+        return Study(self.file.for_class(positive, loss), self.chosen_design, self.class_share)
+
     def internal(self, dataset: str) -> "Study | None":
         """The design under which a model for this data set is chosen. None if it has only test tables."""
         designs = [arm.design for arm in self.file.plan.arms if arm.dataset == dataset and not arm.design.test_table]
@@ -178,6 +183,11 @@ class Study:
 
         return {key: kept.get(key) or made_again(key) for key in keys}
 
+    def held_out_classes(self, dataset: str, learner: str, train_percent: float) -> "dict[FitKey, Predictions]":
+        """As `held_out`, with a column of probabilities for each of several classes."""
+        arm = self._arm(dataset, train_percent)
+        return dict(zip(self.file.keys(arm, learner), self.file.class_predictions(arm, learner), strict=True))
+
     def held_out_in_repeat(self, dataset: str, learner: str, train_percent: float, repeat: int) -> "Predictions":
         """All the folds of one repeat together."""
         from petcore.evaluation.predictions import joined
@@ -195,7 +205,8 @@ class Study:
     def predictions(self, dataset: str, learner: str, design: str | None = None) -> "pd.DataFrame":
         """Each test row's probability at the largest training size, under this design or another of `designs`.
 
-        The columns are train_percent, repeat, fold, row, label and probability.
+        The columns are train_percent, repeat, fold, row, label and probability. With several classes, `label` is the
+        class's name, and there is a `probability_LABEL` for each.
         `row` counts from 0 in the table that was tested on, and `fold` from 1.
         """
         import pandas as pd
@@ -205,15 +216,26 @@ class Study:
             if name not in known:
                 raise unknown(what, str(name), known)
         sizes = [size for size in view.plan.train_percents if view.keys(dataset, learner, size)]
-        found = view.held_out(dataset, learner, sizes[-1]) if sizes else {}
-        numbers = view.tested(dataset).row_numbers - 1
+        tested = view.tested(dataset)
+        classes, numbers = tested.schema.classes, tested.row_numbers - 1
+        labels = tested.labels if tested.classes is None else tested.classes
+        found = (view.held_out_classes if classes else view.held_out)(dataset, learner, sizes[-1]) if sizes else {}
         parts = [
-            np.broadcast_arrays(sizes[-1], key.repeat, key.fold, numbers[each.rows], each.targets, each.probabilities)
+            np.broadcast_arrays(
+                sizes[-1],
+                key.repeat,
+                key.fold,
+                numbers[each.rows],
+                labels[each.rows],
+                *np.atleast_2d(each.probabilities.T),
+            )
             for key, each in found.items()
         ]
-        columns = ["train_percent", "repeat", "fold", "row", "label", "probability"]
+        columns = ["train_percent", "repeat", "fold", "row", "label"]
+        columns += [f"probability_{label}" for label in classes] or ["probability"]
         frame = pd.DataFrame(np.hstack([np.empty((len(columns), 0)), *parts]).T, columns=columns)
-        return frame.astype(dict.fromkeys(columns[1:-1], "int64"))
+        frame = frame.astype(dict.fromkeys(columns[1:5], "int64"))
+        return frame.assign(label=np.array(classes)[frame["label"]]) if classes else frame
 
     def holding(self, dataset: str | None) -> "Study":
         """This view if it has the data set, and else the first that does."""

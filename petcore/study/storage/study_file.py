@@ -6,12 +6,15 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from petcore.data.classes import table_for
 from petcore.data.dataset import Dataset
+from petcore.data.packing import Description
 from petcore.designs.design import Design
 from petcore.designs.registry import design_from_json
 from petcore.errors import PetError
@@ -23,11 +26,12 @@ from petcore.study.storage import format3, integrity, old_formats
 from petcore.study.storage.connection import Damage, creating, reading
 from petcore.study.storage.migrate import converted
 from petcore.study.storage.packed_counts import unpack_counts
-from petcore.study.storage.packed_predictions import unpack_predictions
+from petcore.study.storage.packed_predictions import unpack_classes, unpack_predictions
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from petcore.evaluation.classes import Loss
     from petcore.evaluation.counts import Counts
     from petcore.evaluation.predictions import Predictions
 
@@ -41,6 +45,8 @@ class StudyFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.plan_checksum: int | None = None
+        self.positive: str | None = None  # with `loss`, see `for_class`
+        self.loss: Loss | None = None
         self.labels = Labels()
         self._fits = np.empty((0, len(format3.FIT_COLUMNS)))  # the fit with id n is on line n − 1
         self._last_checksum: int | None = None
@@ -120,6 +126,16 @@ class StudyFile:
     def n_finished(self) -> int:
         return len(self._fits)
 
+    def for_class(self, positive: str, loss: "Loss | None" = None) -> "StudyFile":
+        """The file as it stands, with the tables that have this class turned to it. See `as_yes_no` for `loss`."""
+        view = copy(self)
+        view.positive, view.loss, view._tables = positive, loss, {}
+        names = [name for name, about in self.descriptions.items() if positive in about.schema.classes]
+        turned = {name: table_for(self.dataset(name), positive) for name in names}
+        view._datasets = self._datasets | turned
+        view.descriptions = self.descriptions | {name: Description.of(data) for name, data in turned.items()}
+        return view
+
     def finished(self) -> set[FitKey]:
         return set(self._keys(np.arange(self.n_finished)))
 
@@ -185,12 +201,13 @@ class StudyFile:
         """The file counts every row once. Weights follow from which rows were tested, so those are kept too."""
         arms = list(self.plan.arms)
         of_lines = [arms[number] for number in self._fits[lines, 0].astype(int).tolist()]
-        weighted = {arm: self._tested(arm) for arm in set(of_lines) if self.descriptions[arm.tested].is_weighted}
+        abouts = {arm: self.descriptions[arm.tested] for arm in set(of_lines)}
+        by_row = {arm: self._tested(arm) for arm, about in abouts.items() if about.is_weighted or about.schema.classes}
         with self._reading() as connection:
             for line, arm in zip(lines.tolist(), of_lines, strict=True):
-                if arm not in weighted:
+                if arm not in by_row:
                     yield self._stored_counts(connection, line)
-                elif found := self._stored_predictions(connection, line, weighted[arm]):
+                elif found := self._stored_predictions(connection, line, by_row[arm]):
                     yield found.counts()
                 else:
                     raise Damage("a fit's predictions are missing")
@@ -200,8 +217,22 @@ class StudyFile:
         return unpack_counts(blob, int(self._fits[line, _N_TEST]))
 
     def _stored_predictions(self, connection: sqlite3.Connection, line: int, tested: Dataset) -> "Predictions | None":
+        if tested.classes is not None:
+            from petcore.evaluation.classes import as_yes_no
+
+            return as_yes_no(self._stored_classes(connection, line, tested), tested, self.loss)
         row = connection.execute("SELECT packed FROM predictions WHERE fit = ?", (line + 1,)).fetchone()
         return row and unpack_predictions(row[0], self._stored_counts(connection, line), tested)
+
+    def _stored_classes(self, connection: sqlite3.Connection, line: int, tested: Dataset) -> "Predictions":
+        (blob,) = connection.execute("SELECT packed FROM predictions WHERE fit = ?", (line + 1,)).fetchone()
+        return unpack_classes(blob, int(self._fits[line, _N_TEST]), tested)
+
+    def class_predictions(self, arm: Arm, learner: str) -> "list[Predictions]":
+        """One for each of `keys`, with a column for each of several classes."""
+        lines, tested = self._lines(arm, learner), self._tested(arm)
+        with self._reading() as connection:
+            return [self._stored_classes(connection, line, tested) for line in lines.tolist()]
 
     def _tested(self, arm: Arm) -> Dataset:
         return self.tables(arm.dataset, arm.design).tested
