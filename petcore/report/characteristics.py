@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.subgroups import FEWEST_SHOWN
+from petcore.data.classes import class_sizes
 from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.extras import NO_VALUE, spelled
 from petcore.data.schema import PERCENT, UNSEEN, Feature
@@ -42,7 +43,7 @@ def flow_of_rows(tables: Mapping[str, Dataset]) -> list[list[str]]:
         "Excluded": [sum(each.values()) for each in left_out],
         **{INDENT + reason: [each.get(reason, 0) for each in left_out] for reason in reasons},
         "Analysed": sizes,
-        f"{INDENT}With the event": [table.labels.sum() for table in tables.values()],
+        **{INDENT + name: sizes for name, sizes in _outcomes(list(tables.values()), "With the event").items()},
     }
     if follow_ups := [found for table in tables.values() if (found := follow_up_of(table))]:
         if any(rivals := [np.sum((each.status == 2) & ~each.followed) for each in follow_ups]):
@@ -52,12 +53,19 @@ def flow_of_rows(tables: Mapping[str, Dataset]) -> list[list[str]]:
     return [["Observations", *tables], *([name, *(f"{n:,}" for n in row)] for name, row in counts.items())]
 
 
+def _outcomes(tables: list[Dataset], positives: str) -> dict[str, list[int]]:
+    """For each table, its positive rows under this name; or else the rows of each of several classes."""
+    by_class = zip(tables[0].schema.classes, zip(*map(class_sizes, tables), strict=True), strict=True)
+    found = {f"Outcome: {label}": list(sizes) for label, sizes in by_class}
+    return found or {positives: [int(table.labels.sum()) for table in tables]}
+
+
 def characteristics(parts: Mapping[str, Dataset], *, is_by_outcome: bool = False) -> list[list[str]]:
     """A column for each table; the first names the features. Numbers have their quartiles, and categories counts."""
     tables = list(parts.values())
     rows = [["Characteristic", *parts], ["Observations", *(f"{len(table):,}" for table in tables)]]
     if not is_by_outcome:
-        rows.append(["Events", *(_count(table.labels.sum(), len(table)) for table in tables)])
+        rows += [[name, *map(_count, sizes, map(len, tables))] for name, sizes in _outcomes(tables, "Events").items()]
     columns = [
         table.with_role("subgroup") | {f.name: SideColumn(f, table.values[:, i]) for i, f in enumerate(table.features)}
         for table in tables
@@ -80,6 +88,8 @@ def by_outcome(data: Dataset) -> list[list[str]]:
     if follow_up := follow_up_of(data):
         masks = {"Event": data.labels == 1, "No event": (data.labels == 0) & ~follow_up.censored}
         parts = {name: data.take(mask) for name, mask in (masks | {"Censored": follow_up.censored}).items()}
+    if classes := data.schema.classes:
+        parts = {f"Outcome: {label}": data.take(data.classes == code) for code, label in enumerate(classes)}
     return characteristics({"All": data} | parts, is_by_outcome=True)
 
 
@@ -152,6 +162,12 @@ def overview(data: Dataset) -> Exhibit:
     if is_weighted(data):
         answer["Outcome"] = f"{counted(len(data), 'row')}. {outcome_sentence(data)}"
     weights = weights_of(data)
+    if classes := data.schema.classes:
+        sizes = [f"{label} in {n_rows:,}" for label, n_rows in zip(classes, class_sizes(data), strict=True)]
+        answer["Outcome"] = (
+            f"{data.target} is {listing(sizes, 12)} of {counted(len(data), 'row')}. The chart sets {data.positive} "
+            "against the rest."
+        )
     if gaps.any():
         shares = gaps.mean(axis=0)
         worst = [f"{data.features[i].title} ({percent(shares[i])})" for i in np.argsort(-shares)[: (shares > 0).sum()]]
@@ -174,7 +190,7 @@ def overview(data: Dataset) -> Exhibit:
     event = data.schema.event
     panels = [_panel(each.title, own, event, share, top) for each, own in zip(data.features, bars, strict=False)]
     names, *rows = by_outcome(data)
-    headers = dict(zip(("characteristic", "part_1", "part_2", "part_3", "part_4"), names, strict=False))
+    headers = {f"part_{place}" if place else "characteristic": name for place, name in enumerate(names)}
     caption = (
         "These are the features that go most with the outcome; the dashed line is its share in all rows. The table has "
         "medians with quartiles, and counts."

@@ -16,6 +16,7 @@ from petcore.report.cells import fixed, percent
 from petcore.report.chart import Chart
 from petcore.report.document import INDENT, Block, Figure, Paragraph, TableBlock, sentences
 from petcore.report.performance import CI, LABELS, cell
+from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.classes import mean_confusion_matrix
 from petcore.report.topics.registry import show
 from petcore.report.words import amount, listing
@@ -49,13 +50,13 @@ def sizes_in_words(table: Dataset) -> str:
     return listing([f"{label} in {n_rows:,} ({percent(n_rows / len(table))})" for label, n_rows in sizes], 99)
 
 
-def _evidence(validation: Validation) -> AllClasses:
-    assert isinstance(validation.part.evidence, AllClasses)
-    return validation.part.evidence
+def _evidence(part: Assessment) -> AllClasses:
+    assert isinstance(part.evidence, AllClasses)
+    return part.evidence
 
 
-def headline(validation: Validation, model: str) -> str:
-    evidence, part = _evidence(validation), validation.part
+def headline(part: Assessment, model: str) -> str:
+    evidence = _evidence(part)
     brier, log_loss, _, auc = (cell(evidence.estimate(each, model), each) for each in MEASURES)
     found: dict[str, list[str]] = {}
     for label in part.schema.classes:
@@ -73,7 +74,7 @@ def headline(validation: Validation, model: str) -> str:
 
 def results(account: Account) -> Iterator[Block]:
     model, validations, classes = account.model, account.validations, account.data.schema.classes
-    yield from (Paragraph(headline(each, model), each.name) for each in validations)
+    yield from (Paragraph(headline(each.part, model), each.name) for each in validations)
     rows = [["Observations per fit", *(f"{each.n_trained:,.0f}" for each in validations)]]
     for measure in MEASURES:
         found = (cell(each.part.evidence.estimate(measure, model), measure) for each in validations)
@@ -86,7 +87,7 @@ def results(account: Account) -> Iterator[Block]:
     for validation in validations:
         rows += [[validation.name]] * bool(validations[1:])
         for label in classes:
-            found = (cell(_evidence(validation).of_class(label).estimate(m, model), m, "\n") for m in _OF_EACH)
+            found = (cell(_evidence(validation.part).of_class(label).estimate(m, model), m, "\n") for m in _OF_EACH)
             rows.append([INDENT * bool(validations[1:]) + label, *found])
     note = f"{CI} Ideal values are 1 for the slope and O/E ratio, and 0 for the ICI."
     yield TableBlock(rows, f"Performance of {model} for each class against the rest", note)
@@ -110,7 +111,7 @@ def classification(account: Account) -> Iterator[Block]:
     classes = account.data.schema.classes
     yield Paragraph("Each observation was assigned to its most probable class.")
     for validation in account.validations:
-        matrix = mean_confusion_matrix(_evidence(validation), account.model)
+        matrix = mean_confusion_matrix(_evidence(validation.part), account.model)
         rows = [
             [label, *map(amount, row), percent(row[place] / row.sum()) if row.any() else ""]
             for place, (label, row) in enumerate(zip(classes, matrix, strict=True))

@@ -11,7 +11,7 @@ from petcore.data.weights import base_rate, is_weighted
 from petcore.designs.by_time import ByTime
 from petcore.errors import PetError
 from petcore.models.model import Model
-from petcore.report import performance
+from petcore.report import classes, performance
 from petcore.report.account import Account, of_scores, of_study
 from petcore.report.cells import percent, with_interval
 from petcore.report.characteristics import FEWEST_NAMED, MOST_FEATURES, by_outcome, characteristics, flow_of_rows
@@ -20,7 +20,7 @@ from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.methods import comparison_methods, description, methods
 from petcore.report.model.features import what_matters
 from petcore.report.model.formula import formula, has_formula
-from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.assessment import Assessment, outcome_words
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import Source, findings, own_findings, settle
 from petcore.report.weighting import allowed_for
@@ -60,7 +60,7 @@ def report(source: Source, selection: Selection) -> Document:
 
 
 def _on_one(account: Account, source: Source) -> Document:
-    study, model = account.study, account.model
+    study, model, has_classes = account.study, account.model, account.data.schema.classes
     simple = choice.simple if (choice := account.validations[0].part.choice).leader == model else None
     others = [each for name, each in study.learners.items() if name not in (model, simple)] if study else []
     parts = {
@@ -71,10 +71,10 @@ def _on_one(account: Account, source: Source) -> Document:
         "Methods": {"": methods(account)},
         "Results": {
             "Observations": _observations(account),
-            "Model performance": performance.performance(account),
-            "Classification": performance.at_threshold(account),
+            "Model performance": (classes.results if has_classes else performance.performance)(account),
+            "Classification": (classes.classification if has_classes else performance.at_threshold)(account),
             "Comparison of models": performance.comparison(account),
-            "Subgroups": performance.subgroups(account),
+            "Subgroups": (classes if has_classes else performance).subgroups(account),
             "Model specification": _model(account, study) if study else [],
         },
         "Appendix": {
@@ -90,7 +90,7 @@ def _on_one(account: Account, source: Source) -> Document:
         sections += [Section(heading, blocks) for heading, found in inner.items() if (blocks := list(found))]
     develops = study and not study.file.learners[model].is_score
     work = "Development and validation of a prediction model" if develops else f"Validation of {model}"
-    return Document(f"{work} for {account.data.schema.event}", sections)
+    return Document(f"{work} for {account.data.schema.subject}", sections)
 
 
 def _sizes(account: Account) -> str:
@@ -99,7 +99,10 @@ def _sizes(account: Account) -> str:
         return f"a risk of {rate}, allowing for {allowed_for(table.schema)}" if is_weighted(table) else rate
 
     return sentences(
-        f"The {name.lower()} data comprised {counted(len(table), 'observation')} with "
+        f"The {name.lower()} data comprised {counted(len(table), 'observation')}, with {table.target} "
+        f"{classes.sizes_in_words(table)}."
+        if table.schema.classes
+        else f"The {name.lower()} data comprised {counted(len(table), 'observation')} with "
         f"{counted(int(table.labels.sum()), 'event')} ({share(table)})."
         for name, table in account.tables.items()
     )
@@ -110,7 +113,9 @@ def _summary(account: Account) -> Iterator[Block]:
     n_done = study.n_finished if study else 0
     progress = study and n_done < study.n_fits and f"Only {n_done:,} of {study.n_fits:,} planned fits have results."
     yield Paragraph(sentences([_sizes(account), f"Results are for the model {account.model}.", progress]), "Data")
-    yield from (Paragraph(performance.headline(each.part, account.model), each.name) for each in account.validations)
+    for each in account.validations:
+        headline = classes.headline if account.data.schema.classes else performance.headline
+        yield Paragraph(headline(each.part, account.model), each.name)
 
 
 def _notes(account: Account, source: Source) -> Iterator[Block]:
@@ -145,7 +150,9 @@ def _specification(account: Account, study: Study, learner: str) -> Iterator[Blo
     yield Paragraph(description(stored))
     if stored.variant and stored.runs_by_name and has_formula(stored.variant):
         yield Paragraph(f"It was fitted to all {len(account.data):,} observations of the development data.")
-        yield from _shown(formula(_without_rare_names(final_model(study, account.data.name, learner)), _MOST_TERMS))
+        model = _without_rare_names(final_model(study, account.data.name, learner))
+        for each in map(model.for_class, model.schema.classes) if model.schema.classes else [model]:
+            yield from _shown(formula(each, _MOST_TERMS))
     elif not stored.is_score:
         yield Paragraph(
             "The model cannot be printed as an equation. To be usable by others it should accompany the article as a "
@@ -212,8 +219,9 @@ def _on_several(study: Study, selection: Selection) -> Iterator[Section]:
     yield Section("Appendix", [], 1)
     for name, about in study.descriptions.items():
         size = f"{counted(about.n_rows, 'observation')} and {counted(len(about.schema.features), 'predictor')}"
+        outcome = f"{about.schema.event} in {percent(about.n_positive / about.n_rows)}"
         facts = (
-            f"{size}, with {about.schema.event} in {percent(about.n_positive / about.n_rows)}. {about.origin.credit}"
+            f"{size}, with {outcome_words(about.schema) if about.schema.classes else outcome}. {about.origin.credit}"
         )
         table = show(study, "results", replace(selection, dataset=name))[1].table
         note = "Bold marks the best score, and grey those that are clearly worse."

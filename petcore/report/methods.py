@@ -9,6 +9,7 @@ from petcore.designs.by_site import BySite
 from petcore.designs.by_time import ByTime
 from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
+from petcore.report import classes
 from petcore.report.account import Account, Validation
 from petcore.report.cells import format_cell, percent
 from petcore.report.document import Block, Paragraph, sentences
@@ -69,6 +70,8 @@ def _data(account: Account) -> str:
 
 def _outcome(account: Account) -> str:
     schema = account.data.schema
+    if schema.classes:
+        return f"The outcome, {schema.target}, had {len(schema.classes)} classes: {listing(schema.classes, 99)}."
     rule = f"{schema.target} was {listing(schema.outcome.positives, 20).replace(' and ', ' or ')}"
     derived, by_horizon = dict(schema.recipe.derived), schema.outcome.by_horizon
     if by_horizon:
@@ -149,7 +152,7 @@ def _predictors(account: Account) -> str:
 
 
 def _sample_size(account: Account) -> str:
-    if (needed := rows_to_develop(account.data)) is None:
+    if account.data.schema.classes or (needed := rows_to_develop(account.data)) is None:
         return ""
     fewest, most = (f"{float(f'{rows:.2g}'):,.0f}" for rows in (needed.fewest, needed.most))
     return (
@@ -179,6 +182,9 @@ def _models(account: Account) -> str:
     return sentences(
         [
             trained and f"We fitted {listing(trained, 999)}. All fitting and tuning used the training data only.",
+            account.data.schema.classes
+            and "Each learner was fitted to each class against the rest, and an observation's probabilities were then "
+            "normalised to sum to 1.",
             given and f"The existing predictions of {listing(given, 999)} were evaluated as given, without refitting.",
             len(names) > 1 and choice,
         ]
@@ -195,7 +201,7 @@ def description(learner: StoredLearner) -> str:
 
 
 def _design(account: Account, validation: Validation, view: Study) -> str:
-    design, size, evidence = view.plan.design, validation.train_percent, validation.part.evidence
+    design, size, evidence = view.plan.design, validation.train_percent, validation.part.evidence.underlying
     n_repeats = len(evidence.repeats(account.model))
     repeats = n_repeats > 1 and f"Estimates are means over {n_repeats} fits with different random seeds."
     match design:
@@ -228,6 +234,8 @@ def _design(account: Account, validation: Validation, view: Study) -> str:
 
 
 def _measures(account: Account) -> str:
+    if account.data.schema.classes:
+        return classes.METHODS
     text = "Discrimination was measured by the area under the receiver operating characteristic curve (AUC)."
     if account.is_marker:
         return f"{text} {account.model} is not a probability, so its calibration was not assessed."

@@ -9,7 +9,7 @@ from petcore.analysis.inference import Interval
 from petcore.analysis.reliability import base_rate, rows_per_repeat
 from petcore.analysis.subgroups import COMPARED, FEWEST_EVENTS, FEWEST_SHOWN
 from petcore.data.weights import is_weighted
-from petcore.evaluation.accuracy import BRIER
+from petcore.evaluation.accuracy import BRIER, ERROR, LOG_LOSS
 from petcore.evaluation.calibration_curve import ICI
 from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
 from petcore.evaluation.measure import Measure
@@ -24,8 +24,8 @@ from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import show
 from petcore.report.words import amount, listing
 
-_CI = "Values are estimates (95% CI)."
-_LABELS = {ICI.label: "ICI", OBSERVED_EXPECTED.label: "O/E ratio", "Flagged": "Proportion classified as positive"}
+CI = "Values are estimates (95% CI)."
+LABELS = {ICI.label: "ICI", OBSERVED_EXPECTED.label: "O/E ratio", "Flagged": "Proportion classified as positive"}
 _RANKING = {"poor": ", which is worse than chance", "unclear": ", which is not clearly better than chance"}
 _CALIBRATION = {
     "good": "The model was well calibrated",
@@ -45,13 +45,13 @@ _FIGURES = {
 }
 
 
-def _cell(found: Interval, measure: Measure, between: str = " ") -> str:
+def cell(found: Interval, measure: Measure, between: str = " ") -> str:
     return with_interval(found, measure.decimals, between) or "not estimable"
 
 
 def headline(part: Assessment, model: str) -> str:
     """Discrimination and calibration, for the summary."""
-    auc, slope, ratio = (_cell(part.evidence.estimate(each, model), each) for each in (AUC, SLOPE, OBSERVED_EXPECTED))
+    auc, slope, ratio = (cell(part.evidence.estimate(each, model), each) for each in (AUC, SLOPE, OBSERVED_EXPECTED))
     text = f"The AUC was {auc.replace('(', '(95% CI ')}{_RANKING.get(part.ranking(model).status, '')}."
     if model in part.evidence.markers:
         return text
@@ -80,17 +80,17 @@ def _details(part: Assessment, model: str) -> str:
 
 def _side_by_side(account: Account, rows: dict[str, Callable[[Assessment], str]]) -> list[list[str]]:
     parts = account.validations
-    body = [[name, *(cell(each.part) for each in parts)] for name, cell in rows.items()]
+    body = [[name, *(text(each.part) for each in parts)] for name, text in rows.items()]
     return [["", *(each.name for each in parts)], *body]
 
 
 def _estimates(account: Account, measures: Sequence[Measure]) -> dict[str, Callable[[Assessment], str]]:
-    def cell(measure: Measure) -> Callable[[Assessment], str]:
+    def of(measure: Measure) -> Callable[[Assessment], str]:
         between = " " if len(account.validations) <= 3 else "\n"
-        return lambda part: _cell(part.evidence.estimate(measure, account.model), measure, between)
+        return lambda part: cell(part.evidence.estimate(measure, account.model), measure, between)
 
     suited = (each for each in measures if each.suits_markers or not account.is_marker)
-    return {_LABELS.get(each.label, each.label): cell(each) for each in suited}
+    return {LABELS.get(each.label, each.label): of(each) for each in suited}
 
 
 def performance(account: Account) -> Iterator[Block]:
@@ -112,7 +112,7 @@ def performance(account: Account) -> Iterator[Block]:
     measures = [each for each in REVIEWERS_MEASURES if not account.is_marker or each.suits_markers]
     causes = {v.part.evidence.estimate(each, model).cause: None for v in validations for each in measures}
     note = [
-        _CI,
+        CI,
         not account.is_marker and "Ideal values are 1 for the slope and O/E ratio, and 0 for the intercept and ICI.",
         *(f"A value or interval is absent where {cause}." for cause in causes if cause),
     ]
@@ -155,7 +155,7 @@ def at_threshold(account: Account) -> Iterator[Block]:
     rows = _estimates(account, [*shares_at(at).values(), net_benefit(at)])
     rows |= {name: count(cell) for cell, name in enumerate(names)}
     where = f"a cut-off of {at:.6g}" if account.is_marker else f"a risk threshold of {percent(at)}"
-    note = _CI
+    note = CI
     if any(each.part.evidence.repeats(account.model)[1:] for each in account.validations):
         note += " Counts are means over the repeats."
     if any(map(is_weighted, account.tables.values())):
@@ -171,6 +171,8 @@ def comparison(account: Account) -> Iterator[Block]:
         return
     measures = [AUC] if at is None or account.is_marker else [AUC, BRIER, SLOPE, net_benefit(at)]
     paired = [each for each in PAIRED_MEASURES if each.suits_markers or not account.is_marker]
+    if account.data.schema.classes:
+        measures, paired = [BRIER, LOG_LOSS, ERROR, AUC], [BRIER, LOG_LOSS]
     values, gaps = ([["Model", *(each.label for each in some)]] for some in (measures, paired))
     for validation in account.validations:
         choice = validation.part.choice
@@ -181,35 +183,37 @@ def comparison(account: Account) -> Iterator[Block]:
         evidence, others = validation.part.evidence, [name for name in validation.part.models if name != model]
         heading, indent = ([[validation.name]], INDENT) if account.validations[1:] else ([], "")
         values += heading + [
-            [indent + name, *(_cell(evidence.estimate(each, name), each, "\n") for each in measures)]
+            [indent + name, *(cell(evidence.estimate(each, name), each, "\n") for each in measures)]
             for name in (model, *others)
         ]
         gaps += heading * bool(others) + [
-            [indent + name, *(_cell(evidence.difference(each, name, model), each, "\n") for each in paired)]
+            [indent + name, *(cell(evidence.difference(each, name, model), each, "\n") for each in paired)]
             for name in others
         ]
     yield TableBlock(
-        values, "Performance of all models", _CI + " Net benefit is at the risk threshold." * bool(measures[1:])
+        values, "Performance of all models", CI + " Net benefit is at the risk threshold." * (len(paired) > 2)
     )
     note = f"Values are each model's estimate minus that of {model} (95% CI, not adjusted for multiple comparisons)."
     yield TableBlock(gaps, f"Paired differences from {model}", note)
 
 
-def subgroups(account: Account) -> Iterator[Block]:
+def subgroups(account: Account, of_class: str = "") -> Iterator[Block]:
     for validation in account.validations:
         exhibit, where = show(validation.part, "subgroups", account.selection)[1], validation.name.lower()
         if exhibit.chart and exhibit.table:
             for lead, text in zip(exhibit.leads, exhibit.answer, strict=True):
-                yield Paragraph(text, f"{validation.name}, {lead[0].lower()}{lead[1:]}" if account.study else lead)
-            title = f"Performance of {account.model} by subgroup" + f" in {where}" * bool(account.study)
+                yield Paragraph(
+                    text, f"{validation.name}{of_class}, {lead[0].lower()}{lead[1:]}" if account.study else lead
+                )
+            title = f"Performance of {account.model}{of_class} by subgroup" + f" in {where}" * bool(account.study)
             yield Figure(
                 exhibit.chart,
                 f"{title}. Lines are 95% CIs, and counts are events of observations. Open markers denote subgroups "
                 f"with fewer than {FEWEST_EVENTS} events or non-events, which were not compared.",
             )
-            rows = [["Subgroup", "Events", *(_LABELS.get(each.label, each.label) for each in COMPARED)]]
+            rows = [["Subgroup", "Events", *(LABELS.get(each.label, each.label) for each in COMPARED)]]
             for row in exhibit.table.frame.to_dict("records"):
                 events = "" if np.isnan(row["rows"]) else f"{row['positives']:,.0f} of {row['rows']:,.0f}"
                 found = {each: Interval(*(row[each.name + end] for end in ("", "_low", "_high"))) for each in COMPARED}
-                rows.append([row["subgroup"], events, *(_cell(found[each], each, "\n") for each in COMPARED)])
-            yield TableBlock(rows, title, f"{_CI} Subgroups of fewer than {FEWEST_SHOWN} observations are not shown.")
+                rows.append([row["subgroup"], events, *(cell(found[each], each, "\n") for each in COMPARED)])
+            yield TableBlock(rows, title, f"{CI} Subgroups of fewer than {FEWEST_SHOWN} observations are not shown.")
