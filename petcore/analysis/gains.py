@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from petcore.analysis.comparison import against_leader
-from petcore.analysis.evidence import FixedRows
+from petcore.analysis.evidence import Evidence
 from petcore.analysis.grid import Grid, loss, room
 from petcore.analysis.inference import ALPHA, NEGLIGIBLE, corrected_mean, holm
 
 
-def gains(grid: Grid, metric: str, names: Sequence[str], reference: str, rows: FixedRows | None) -> pd.DataFrame:
+def gains(grid: Grid, metric: str, names: Sequence[str], reference: str, rows: Evidence | None) -> pd.DataFrame:
     """For each of these learners of the grid: its `mean`, and its `gain` over the reference with `low`, `high`, `p`.
 
     On one data set the pairs are those of `against_leader`. On several they are the data sets that have both scores.
@@ -20,7 +20,7 @@ def gains(grid: Grid, metric: str, names: Sequence[str], reference: str, rows: F
     return pd.DataFrame(found, columns=["datasets", "mean", "gain", "low", "high", "p"])
 
 
-def _gain(pair: Grid, metric: str, name: str, rows: FixedRows | None) -> tuple[float, ...]:
+def _gain(pair: Grid, metric: str, name: str, rows: Evidence | None) -> tuple[float, ...]:
     if name not in pair.learners:
         return 0, *[np.nan] * 5
     place = pair.learners.index(name)

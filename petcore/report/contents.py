@@ -1,6 +1,6 @@
 """What a report says, and in what order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from petcore.analysis.forecast import COVERAGE
@@ -63,7 +63,7 @@ def _on_one(account: Account, source: Source) -> Document:
     study, model, has_classes = account.study, account.model, account.data.schema.classes
     simple = choice.simple if (choice := account.validations[0].part.choice).leader == model else None
     others = [each for name, each in study.learners.items() if name not in (model, simple)] if study else []
-    parts = {
+    parts: dict[str, dict[str, Iterable[Block]]] = {
         "Summary": {
             "": _summary(account),
             "Notes on the data": _notes(account, source),

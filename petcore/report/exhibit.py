@@ -28,7 +28,6 @@ class Selection:
 
     dataset: str | None = None  # None is all of them, overall
     design: str | None = None  # one of the study's `designs`, which every topic heeds; None suits the topic
-    positive: str | None = None  # of several classes, the one for a topic that is `by_class`; None is the table's own
     train_percent: float | None = None  # None is the largest
     learner: str | None = None  # None is the trained one with the best Brier score
     hidden: frozenset[str] = frozenset()  # learners that the user has switched off
@@ -42,6 +41,7 @@ class Selection:
     false_negative_cost: float | None = None
     repeat: int = 1
     node: int = 0  # the tree node at the top of the drawing
+    positive: str | None = None  # of several classes, the one for a topic that is `by_class`; None is the table's own
 
     @property
     def costs(self) -> tuple[float, float] | None:

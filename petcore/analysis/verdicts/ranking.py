@@ -24,6 +24,6 @@ def judge_ranking(evidence: Evidence, model: str, n_models: int = 1) -> Verdict:
     if auc.value - 0.5 > error * stats.norm.isf(ALPHA / 2 / n_models):
         return Verdict("good", f"Ranks the rows {'well' if auc.value >= WELL else 'better than chance'}", figures)
     # Where the rows take turns in training, a learner that finds nothing tends to fall below 0.5.
-    if 0.5 - auc.value > error * Z and isinstance(evidence.underlying, FixedRows) and evidence.sites is None:
+    if 0.5 - auc.value > error * Z and isinstance(rows := evidence.underlying, FixedRows) and rows.sites is None:
         return Verdict("poor", "Ranks the rows backwards", figures)
     return Verdict("unclear", "Not clearly better than chance", figures)

@@ -73,7 +73,7 @@ def confusion(source: Source, selection: Selection) -> Exhibit:
     )
 
     answer = f"The likeliest class of {model} is right in {percent(matrix.trace() / matrix.sum())} of the test rows."
-    true, said = np.unravel_index(np.argmax(matrix - np.diag(matrix.diagonal())), matrix.shape)
+    true, said = divmod(int(np.argmax(matrix - np.diag(matrix.diagonal()))), len(classes))
     if true != said:
         answer += (
             f" Its commonest mistake is to take {classes[true]} for {classes[said]}, as it does in "
