@@ -1,4 +1,4 @@
-"""A table made ready for learning: numbers, category codes and a yes/no outcome."""
+"""A table made ready for learning: numbers, category codes and an outcome."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
@@ -61,7 +61,7 @@ class SideColumn:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Rows with a yes/no outcome. Get one from `load_dataset`; `labels` is 1 for the class named `positive`."""
+    """Get one from `load_dataset`. `labels` is 1 for the class named `positive`, even among several `classes`."""
 
     name: str
     schema: Schema

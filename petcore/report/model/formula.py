@@ -87,7 +87,7 @@ def _of_class(model: Model) -> str:
 
 def _adjusted(model: Model) -> str:
     if model.schema.classes:
-        return " This is one class's own model, before any recalibration, and before a row's classes are scaled to 1."
+        return " This is before any recalibration, and before the classes' probabilities are scaled to sum to 1."
     is_adjusted = isinstance(model.predictor, Recalibrated | Updated)
     return " This is the model before its probabilities were recalibrated." if is_adjusted else ""
 

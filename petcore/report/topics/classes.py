@@ -37,7 +37,7 @@ def performance_over_classes(part: Assessment, evidence: AllClasses, model: str)
             if np.isinf(log_loss.value)
             else f"Its log loss is {with_interval(log_loss, 3)}."
         )
-        + f" Its likeliest class is wrong in {with_interval([100 * end for end in error[:3]], 1)} of 100 rows."
+        + f" Of 100 rows, {with_interval([100 * end for end in error[:3]], 1)} are not of their likeliest class."
     )
     ranking = f"{part.ranking(model).headline}. {model} has no AUC, since {auc.cause}."
     if not np.isnan(auc.value):
