@@ -3,6 +3,7 @@
 import numbers
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -15,8 +16,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from petcore.data.classes import with_classes
-from petcore.data.dataset import Dataset, loses_digits
-from petcore.data.schema import Schema, Spellings
+from petcore.data.dataset import Dataset, SideColumn, loses_digits
+from petcore.data.schema import Feature, Schema, Spellings
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.column_reader import ColumnReader
@@ -27,6 +28,7 @@ from petcore.models.model import fit
 
 __all__ = ["PETClassifier"]
 
+_MOST_REPEATED = 1_000_000  # rows; whole weights that add up to more are a survey's
 _KINDS = {  # by pandas' word for what a column holds
     **dict.fromkeys(("floating", "integer", "mixed-integer-float", "decimal"), "numbers"),
     **dict.fromkeys(("datetime64", "datetime", "date"), "dates"),
@@ -95,7 +97,8 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Weights that are whole numbers count cases. Any others are sampling weights, whose scale plays no part."""
         named = parse_variant(self.learner)
         settings = {name: getattr(self, name) for name in SETTINGS if getattr(self, name) is not None}
         frame = self._frame(X, reset=True)
@@ -110,6 +113,8 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         data = Dataset("X", schema, values, labels == 1, np.arange(1, len(frame) + 1))
         if len(classes) > 2:
             data = with_classes(data, labels, [str(place) for place in range(len(classes))])
+        if sample_weight is not None:
+            data = _weighted(data, sample_weight)
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -161,6 +166,20 @@ def _outcome(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     if len(classes) < 2:
         raise PetError("At least two classes are needed, but y has one class.")
     return classes, labels
+
+
+def _weighted(data: Dataset, sample_weight: ArrayLike) -> Dataset:
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (len(data),) or weights.min() < 0:
+        raise PetError(f"sample_weight must hold a weight of 0 or more for each of the {len(data):,} rows.")
+    if not weights.any():
+        raise PetError("Sample weights must contain at least one non-zero number.")
+    if (weights % 1).any() or weights.sum() > _MOST_REPEATED:
+        column = SideColumn(Feature("sample_weight", "numeric"), weights, "weight")
+        return replace(data, extras=(*data.extras, column)).take(weights > 0)
+    # A row's copies form a group, or a learner that holds rows out would be judged on rows that it had seen.
+    rows = np.repeat(np.arange(len(data)), weights.astype(int))
+    return replace(data.take(rows), groups=rows if weights.max() > 1 else None)
 
 
 def _kind(column: pd.Series) -> str:

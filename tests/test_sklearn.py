@@ -40,9 +40,30 @@ def patients():
     return X, pd.Series(np.where(risk > 2, "ill", "well"))
 
 
-@parametrize_with_checks([PETClassifier(trees=6), PETClassifier("ShrunkTree"), PETClassifier("CalibratedCFT")])
+def excused(estimator):
+    reason = "a row's copies are held out together, and repeated rows one by one"
+    return {} if estimator.learner != "PETBlend" else {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
+@parametrize_with_checks(
+    [PETClassifier(trees=6), PETClassifier("ShrunkTree"), PETClassifier("CalibratedCFT")],
+    expected_failed_checks=excused,
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:.*shifted")
+def test_whole_weights_are_counts_and_others_have_no_scale(patients):
+    (X, y), counts = patients, np.random.default_rng(0).integers(0, 4, 300)
+
+    def said(*arguments):
+        return PETClassifier("C4.4").fit(*arguments).predict_proba(X)
+
+    rows = np.repeat(np.arange(300), counts)
+    assert_allclose(said(X, y, counts), said(X.iloc[rows], y.iloc[rows]))
+    assert_allclose(said(X, y, counts / 8), said(X, y, counts * 8192))
+    assert said(X, y, np.where(y == "ill", 2.5, 0.5))[:, 0].mean() > said(X, y)[:, 0].mean() + 0.03
 
 
 def test_every_setting_is_a_parameter():
