@@ -42,18 +42,18 @@ def patients():
 
 def excused(estimator):
     reason = "a row's copies are held out together, and repeated rows one by one"
-    return {} if estimator.learner != "PETBlend" else {"check_sample_weight_equivalence_on_dense_data": reason}
+    return {} if estimator.learner != "PETForest" else {"check_sample_weight_equivalence_on_dense_data": reason}
 
 
 @parametrize_with_checks(
-    [PETClassifier(trees=6), PETClassifier("ShrunkTree"), PETClassifier("CalibratedCFT")],
+    [PETClassifier("PETForest", trees=6), PETClassifier("ShrunkTree"), PETClassifier("CalibratedCFT")],
     expected_failed_checks=excused,
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.filterwarnings("ignore:.*shifted")
+@pytest.mark.filterwarnings("ignore:Column")
 def test_whole_weights_are_counts_and_others_have_no_scale(patients):
     (X, y), counts = patients, np.random.default_rng(0).integers(0, 4, 300)
 
