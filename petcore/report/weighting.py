@@ -28,9 +28,9 @@ def allowed_for(schema: Schema) -> str:
 def outcome_sentence(data: Dataset, rows: np.ndarray | None = None, rate: float | None = None) -> str:
     """How many of a weighted table's rows are positive, and what share that stands for."""
     among, rate = slice(None) if rows is None else rows, base_rate(data, rows) if rate is None else rate
-    text = f"There was {data.schema.event} in {data.labels[among].sum():,}"
+    text = f"Of these, {data.labels[among].sum():,} had the event ({data.schema.event})"
     if follow_up := follow_up_of(data):
-        text += f", and {follow_up.censored[among].sum():,} were censored before that time"
+        text += f", and {follow_up.censored[among].sum():,} were censored before the horizon"
     return f"{text}. Allowing for {allowed_for(data.schema)}, that is a risk of {percent(rate)}."
 
 
