@@ -21,6 +21,7 @@ from petcore.data.schema import Feature, Schema, Spellings
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.column_reader import ColumnReader
+from petcore.importing.notices import findings_in, gathered
 from petcore.importing.readers.frames import read_frame
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant, variant_name
@@ -130,7 +131,7 @@ class PETClassifier(ClassifierMixin, BaseEstimator):
         frame.columns = [feature.name for feature in model.schema.features]
         # An estimator has no way to be told that a difference is real, and cross-validation meets many.
         rows = model.read(frame, as_it_is=True)
-        for note in rows.notes if isinstance(X, pd.DataFrame) else ():
+        for note in findings_in(gathered(rows.notices)) if isinstance(X, pd.DataFrame) else ():
             warnings.warn(note, stacklevel=2)
         found = model.predict(rows.data)
         return found if found.ndim == 2 else np.column_stack([1 - found, found])

@@ -53,7 +53,7 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.filterwarnings("ignore:Column")
+@pytest.mark.filterwarnings("ignore:.*shifted")
 def test_whole_weights_are_counts_and_others_have_no_scale(patients):
     (X, y), counts = patients, np.random.default_rng(0).integers(0, 4, 300)
 

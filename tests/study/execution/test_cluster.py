@@ -8,12 +8,14 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from petcore import PetError, open_study, run_study
 from petcore.learners.training import new_cancel_flag
 from petcore.study.execution.runner import run
 from tests.clinic import clinic
+from tests.learners.made_up import followed, mixed, sampled
 from tests.study.writing import writer_for
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
@@ -39,6 +41,14 @@ def silent():
     """The address of a port that accepts connections and never answers."""
     with socket.create_server(("127.0.0.1", 0)) as server:
         yield f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+def test_weights_and_follow_up_travel_with_the_data(client, out, tmp_path):
+    random = np.random.default_rng(0)
+    data = followed(sampled(mixed(300), random.uniform(1, 5, 300)), random.random(300), random.integers(0, 3, 300), 0.5)
+    options = {"learners": ["C4.4"], "repeats": 2, "train_sizes": [50]}
+    remote = run_study([data], out, scheduler=client.scheduler.address, **options)
+    assert remote.scores().equals(run_study([data], tmp_path / "local", **options).scores())
 
 
 def test_scores_are_the_local_ones_and_data_travels_once(client, out, tmp_path):
