@@ -28,7 +28,12 @@ class _Term:
 def lower_columns(schema: Schema) -> tuple[list[Feature], list[Step]]:
     """The columns that must be given, and a step for each feature."""
     recipe, inputs = schema.recipe, list[Feature]()
-    own = {feature.name: feature for feature in (*schema.features, *recipe.sources)}
+    own = {feature.name: feature for feature in schema.features}
+    own |= {
+        source.name: source
+        for source in recipe.sources
+        if source != own.get(source.name) or source.name in dict(recipe.derived)
+    }
     names, terms = Lookup([*own, *dict(recipe.derived)]), dict[str, _Term]()
 
     def column(typed: str, before: int) -> _Term:

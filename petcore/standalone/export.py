@@ -1,10 +1,10 @@
 """Writing a model as a file that needs no PET Lab."""
 
-from pathlib import Path
+import os
 from typing import TYPE_CHECKING
 
 from petcore.errors import PetError, unknown
-from petcore.files import check_writable, writing
+from petcore.files import check_writable, user_path, writing
 
 if TYPE_CHECKING:
     from petcore.models.model import Model
@@ -29,7 +29,12 @@ def why_not(model: "Model", suffix: str) -> str:
 
 
 def export_model(
-    model: "Model", path: Path, *, dialect: str = "postgres", table: str = "cases", overwrite: bool = False
+    model: "Model",
+    path: str | os.PathLike[str],
+    *,
+    dialect: str = "postgres",
+    table: str = "cases",
+    overwrite: bool = False,
 ) -> None:
     """The suffix of `path` chooses the format. `dialect` and `table` are for SQL."""
     from petcore.standalone.cases import check_cases
@@ -37,6 +42,7 @@ def export_model(
     from petcore.standalone.handout import Handout, TooLarge
     from petcore.standalone.predictors import lower
 
+    path = user_path(path)
     suffix, dialect = path.suffix.lower(), dialect.lower().replace("postgresql", "postgres")
     if suffix not in FORMATS:
         raise PetError(f"{path.name} does not say what to write. End its name in .html, .xlsx, .sql or .onnx.")

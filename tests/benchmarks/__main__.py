@@ -5,7 +5,7 @@ from importlib import import_module
 
 from petcore.study.execution.warmup import warm_up
 
-NAMES = """peers paper launch window views one_tree scale loading models kills questions
+NAMES = """peers paper launch window views one_tree scale loading models exports kills questions
     forecasts significance intervals intervals_models validation modern boosters
     large_boosters classes intervals_classes exporting""".split()  # noqa: SIM905
 

@@ -12,7 +12,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+CHROMIUM = next(filter(None, map(shutil.which, ("google-chrome", "chromium", "chromium-browser"))), None)
 LIBREOFFICE = shutil.which("soffice")
 POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=shutil.which("pg_ctl"))
 

@@ -36,17 +36,39 @@ async function unpack(packed) {
   return { edges, rootsEnd: first[1] };
 }
 
-function walk(edges, inputs, start, end, weight) {
-  let total = 0;
-  for (let at = start; at < end; at += WIDTH) {
-    const cell = inputs[edges[at + 2] | 0];
-    const factor = cell !== cell ? edges[at + 7] : cell > edges[at + 3] && cell <= edges[at + 4] ? edges[at + 5] : edges[at + 6];
-    const reaching = weight * factor;
-    if (reaching > 1e-100) {
-      total += edges[at + 1] ? walk(edges, inputs, edges[at] | 0, edges[at + 1] | 0, reaching) : reaching * edges[at + 8];
+// Reasons change one feature at a time, so a tree is walked again only if it last tested an input that has changed.
+function walker({ edges, rootsEnd }, given, found) {
+  const inputs = new Float64Array(given.length), sums = new Float64Array(rootsEnd / WIDTH);
+  const tested = new Int32Array(sums.length); // a bit for each input; beyond 32, inputs share them
+  let bits = 0;
+  function walk(start, end, weight) {
+    let total = 0;
+    for (let at = start; at < end; at += WIDTH) {
+      const input = edges[at + 2] | 0, cell = inputs[input];
+      const factor = cell !== cell ? edges[at + 7] : cell > edges[at + 3] && cell <= edges[at + 4] ? edges[at + 5] : edges[at + 6];
+      const reaching = weight * factor;
+      bits |= 1 << input;
+      if (reaching > 1e-100) total += edges[at + 1] ? walk(edges[at] | 0, edges[at + 1] | 0, reaching) : reaching * edges[at + 8];
     }
+    return total;
   }
-  return total;
+  tested.fill(-1);
+  return () => {
+    let changed = 0, total = 0;
+    for (let at = 0; at < given.length; at++) {
+      if (!Object.is(inputs[at], found[given[at]])) changed |= 1 << at;
+      inputs[at] = found[given[at]];
+    }
+    for (let tree = 0; inputs[0] && tree < sums.length; tree++) {
+      if (tested[tree] & changed) {
+        bits = 0;
+        sums[tree] = walk(tree * WIDTH, (tree + 1) * WIDTH, inputs[0]);
+        tested[tree] = bits;
+      }
+      total += sums[tree];
+    }
+    return total;
+  };
 }
 
 function compiled([kind, given, data], found, tables) {
@@ -80,13 +102,8 @@ function compiled([kind, given, data], found, tables) {
         for (let at = 0; at < given.length; at++) total += data[at + 1] * found[given[at]];
         return total;
       };
-    case "trees": {
-      const { edges, rootsEnd } = tables[data], inputs = new Float64Array(given.length);
-      return () => {
-        for (let at = 0; at < given.length; at++) inputs[at] = found[given[at]];
-        return inputs[0] && walk(edges, inputs, 0, rootsEnd, inputs[0]);
-      };
-    }
+    case "trees":
+      return walker(tables[data], given, found);
   }
   const operation = ELEMENTARY[kind];
   return () => operation(found[a], found[b], found[c]);

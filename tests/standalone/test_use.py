@@ -1,0 +1,163 @@
+"""The exports as their users meet them: the command, its refusals, the page's answer, and other people's tables."""
+
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from petcore import fit, load_dataset
+from petcore.cli import main
+from petcore.errors import PetError
+from petcore.standalone.export import export_model
+from petcore.standalone.form import evaluate
+from petcore.standalone.predictors import lower
+from tests.standalone import running
+from tests.standalone.awkward import LABELS, NAME, clinic, example
+
+pytestmark = [pytest.mark.timeout(600), pytest.mark.filterwarnings("ignore:Column")]
+
+
+@pytest.fixture(scope="module")
+def model():
+    choices = {"label": {"kg": "Weight"}, "unit": {"kg": "kg"}, "derive": ["bmi = kg / m ** 2"], "ignore": ["seen"]}
+    data = load_dataset(clinic(0, 300), target="y", positive="ill", where="kg > 50", **choices)
+    return replace(fit("LogisticRegression", data), threshold=0.4)
+
+
+@pytest.fixture
+def saved(model, tmp_path):
+    model.save(tmp_path / "m.petmodel")
+    return str(tmp_path / "m.petmodel")
+
+
+def test_the_command_writes_a_query_for_a_named_table_and_replaces_nothing(saved, model, tmp_path, capsys):
+    command = [
+        "export",
+        saved,
+        str(tmp_path / "q.sql"),
+        "--dialect",
+        "SQLite",
+        "--table",
+        "my rows",
+        "--decide-at",
+        "0.9",
+    ]
+    assert main(command) == 0
+    rows = clinic(1, 30).drop(columns="seen")
+    with running.database("sqlite") as database:
+        database.fill(rows, '"my rows"')
+        found = database.run((tmp_path / "q.sql").read_text("utf-8"))
+    np.testing.assert_allclose(found["probability"], model.predict(rows), atol=1e-9)
+    assert list(found["decision"]) == list(np.where(model.predict(rows) >= 0.9, "ill", "well"))
+    assert main(command) == 2
+    assert "already exists" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["out.pdf"], "End its name in .html"),
+        (["out.sql", "--dialect", "cobol"], "cobol"),
+        (["out.sql", "--table", "a..b"], "not the name of a table"),
+        (["out.html", "--table", "rows"], "as a .sql file"),
+        (["out.html", "--learner", "C4.4"], "is for exporting a study"),
+    ],
+)
+def test_the_command_refuses_what_it_cannot_do(saved, tmp_path, capsys, words, message):
+    assert main(["export", saved, str(tmp_path / words[0]), *words[1:]]) == 2
+    assert message in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["m.petmodel"]
+
+
+def test_a_model_too_large_is_refused_with_what_would_fit(tmp_path, monkeypatch):
+    forest = example("RDTF[trees=4]").model
+    with pytest.raises(PetError, match=r"too large for a spreadsheet.*\.html, \.sql or \.onnx"):
+        export_model(forest, tmp_path / "m.xlsx")
+    monkeypatch.setattr("petcore.standalone.sql.MOST_EDGES", 10)
+    with pytest.raises(PetError, match=r"too large for a query: its trees have [\d,]+ branches.* as \.onnx"):
+        export_model(forest, tmp_path / "m.sql")
+    assert not list(tmp_path.iterdir())
+
+
+def test_categories_are_known_in_their_usual_spellings(model):
+    rows = pd.DataFrame(
+        {"kg": 70.0, "m": 1.7, "ward": ["NORTH", "North", "NA", "?"], "smokes": ["Y", "1", "No", "false"]}
+    )
+    plain = rows.assign(ward=["north", "north", None, None], smokes=["yes", "yes", "no", "no"])
+    np.testing.assert_allclose(evaluate(lower(model), running.as_columns(rows))[:, 0], model.predict(plain))
+
+
+def test_sql_reads_booleans_integers_and_rows_that_repeat(model, database, tmp_path):
+    dialect, connection = database
+    export_model(model, tmp_path / "m.sql", dialect=dialect)
+    rows = pd.DataFrame({"kg": [70, 81, 70], "m": [2, 1, 2], "ward": "east ", "smokes": [True, False, True]})
+    connection.fill(rows)
+    found = connection.run((tmp_path / "m.sql").read_text("utf-8"))
+    np.testing.assert_allclose(found["probability"], model.predict(rows), atol=1e-9)
+
+
+def test_sqlite_takes_empty_text_for_a_gap_and_not_for_zero(model, tmp_path):
+    export_model(model, tmp_path / "m.sql", dialect="sqlite")
+    rows = pd.DataFrame({"kg": ["70.5", "", "NA"], "m": "1.7", "ward": "", "smokes": "no"})  # as a CSV is imported
+    with running.database("sqlite") as database:
+        database.fill(rows)
+        found = database.run((tmp_path / "m.sql").read_text("utf-8"))
+    np.testing.assert_allclose(found["probability"], model.predict(rows.assign(kg=[70.5, None, None])), atol=1e-9)
+
+
+def test_names_and_categories_stay_text_in_a_sheet(tmp_path):
+    export_model(example("LogisticRegression").model, tmp_path / "m.xlsx")
+    cells = [cell for sheet in openpyxl.load_workbook(tmp_path / "m.xlsx") for row in sheet for cell in row]
+    assert {NAME, *LABELS} <= {cell.value for cell in cells if cell.data_type == "s"}
+    assert not [cell for cell in cells if cell.data_type == "f" and ("script" in cell.value or "2*3" in cell.value)]
+
+
+def test_the_page_answers_flags_and_refuses_as_one_types(model, page, tmp_path):
+    export_model(model, tmp_path / "m.html")
+    running.open_page(page, tmp_path / "m.html")
+    assert "meant for cases where kg > 50" in page.inner_text("header")
+    assert not page.inner_text("#flags")
+    page.get_by_label("Weight").fill("190,5")
+    page.fill("#input-1", "1.8")
+    page.get_by_label("ward").select_option("north")
+    page.get_by_label("smokes").select_option("Not known")
+    expected = model.predict(pd.DataFrame({"kg": [190.5], "m": 1.8, "ward": "north", "smokes": None}))[0]
+    assert float(page.get_attribute("#probability", "data-exact")) == pytest.approx(expected)
+    assert page.inner_text("#decision") == "At or above the 40% threshold"
+    assert "Weight is 190.5 kg, outside the training range" in page.inner_text("#flags")
+    page.get_by_label("Weight").fill("1,234")
+    assert (page.inner_text("#probability"), page.locator("#reasons").is_visible()) == ("–", False)
+    page.get_by_text("Reset").click()
+    assert page.inner_text("#probability").endswith("%")
+
+
+@pytest.mark.parametrize("name", ["few features", "PETForest[trees=6]"])
+def test_the_pages_reasons_are_the_models(name, model, page, tmp_path):
+    model, rows = (model, clinic(1, 1)) if name == "few features" else (example(name).model, example(name).rows[1:2])
+    export_model(model, tmp_path / "m.html")
+    running.open_page(page, tmp_path / "m.html")
+    script = """async row => {
+        const model = await ready, work = explain(model, content.explainer, model.read(row), 0);
+        for (let turn; ; ) if ((turn = work.next()).done) return [turn.value.base, ...turn.value.parts];
+    }"""
+    columns = running.as_columns(rows)
+    row = [cell if (cell := columns[column.name][0]) == cell else None for column in lower(model).inputs]
+    np.testing.assert_allclose(page.evaluate(script, row), model.explain(rows).iloc[0], atol=1e-6)
+
+
+def test_the_page_keeps_text_as_text_and_fits_a_phone(page, tmp_path):
+    export_model(example("C4.5P").model, tmp_path / "m.html")
+    page.set_viewport_size({"width": 360, "height": 740})
+    running.open_page(page, tmp_path / "m.html")
+    assert page.get_by_label(NAME).count() == 1
+    assert set(LABELS) <= set(page.locator("option").all_inner_texts())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_page_that_was_altered_says_so(model, page, tmp_path):
+    export_model(model, path := tmp_path / "m.html")
+    path.write_text(path.read_text("utf-8").replace("a, b) => a - b,", "a, b) => a + b,"), "utf-8")
+    running.open_page(page, path)
+    assert page.inner_text("#checked").startswith("Do not use")
