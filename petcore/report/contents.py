@@ -19,7 +19,7 @@ from petcore.report.document import Block, Document, Figure, Paragraph, Section,
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.methods import comparison_methods, description, methods
 from petcore.report.model.features import what_matters
-from petcore.report.model.formula import formula, has_formula
+from petcore.report.model.formula import has_formula, specification
 from petcore.report.topics.assessment import Assessment, outcome_words
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import Source, findings, own_findings, settle
@@ -152,7 +152,8 @@ def _specification(account: Account, study: Study, learner: str) -> Iterator[Blo
         yield Paragraph(f"It was fitted to all {len(account.data):,} observations of the development data.")
         model = _without_rare_names(final_model(study, account.data.name, learner))
         for each in map(model.for_class, model.schema.classes) if model.schema.classes else [model]:
-            yield from _shown(formula(each, _MOST_TERMS))
+            for exhibit in specification(each, _MOST_TERMS):
+                yield from _shown(exhibit)
     elif not stored.is_score:
         yield Paragraph(
             "The model cannot be printed as an equation. To be usable by others it should accompany the article as a "

@@ -39,9 +39,12 @@ LEARNER_METHODS = {
     "by cross-validation within the training data.",
     "ShrunkTree": "ShrunkTree is one unpruned C4.5 tree with hierarchical shrinkage (Agarwal et al., 2022), which "
     "draws each node's estimate towards those of its ancestors.",
-    "LogisticRegression": "LogisticRegression has a linear term for each numeric predictor and an indicator for each "
-    "category, without interactions. Its ridge penalty weakens beyond five events per parameter, and is stronger for "
-    "rare categories. A missing value is replaced by the training mean, with an indicator of missingness.",
+}
+_PENALTIES = {
+    "auto": "Its ridge penalty weakens beyond five events per parameter, and is stronger for rare categories.",
+    "cv": "The strength of its ridge penalty is chosen by five-fold cross-validation within the training data, and "
+    "rare categories are penalised further.",
+    "none": "It is fitted by maximum likelihood, without a penalty.",
 }
 
 
@@ -195,9 +198,27 @@ def description(learner: StoredLearner) -> str:
     if (variant := learner.variant) is None:
         return f"{learner.name} was " + ("developed elsewhere." if learner.is_score else f"{learner.definition}.")
     in_use = {name: value for name, value in variant.settings.items() if value != "none"}
-    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
     text = LEARNER_METHODS.get(variant.spec.name, f"{variant.name}: {variant.spec.description}")
+    if variant.spec.name == "LogisticRegression":
+        text = _regression(in_use.pop("knots"), in_use.pop("penalty", "none"))
+    if leaves := in_use.pop("leaves", None):
+        text += f" It is cut back to the subtree of at most {leaves} leaves with the least training Brier score."
+    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
     return f"{text} Its settings were {listing(settings, 99)}." if settings else text
+
+
+def _regression(knots: object, penalty: object) -> str:
+    shape = "a linear term for each numeric predictor"
+    if knots:
+        shape = (
+            f"a restricted cubic spline with up to {knots} knots at Harrell's quantiles for each numeric predictor "
+            "(a linear term where it has few distinct values)"
+        )
+    return (
+        f"LogisticRegression has {shape} and an indicator for each category, and no interactions but those derived as "
+        f"predictors. {_PENALTIES[str(penalty)]} A missing value is replaced by the training mean, with an indicator "
+        "of missingness."
+    )
 
 
 def _design(account: Account, validation: Validation, view: Study) -> str:
