@@ -9,7 +9,7 @@ from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
-from petcore.importing.guessing.names import BIRTH, FAIRNESS
+from petcore.importing.guessing.names import BIRTH, FAIRNESS, SCORE
 from petcore.importing.labels import key_name, words_of
 from petcore.study.plan import Arm
 
@@ -50,10 +50,12 @@ def column_uses(data: Dataset) -> ColumnUses:
             if feature.kind != "date" and len(levels) <= min(_MOST_SITES, len(some) / 5) and not (levels % 1).any():
                 n_sites[feature.name] = len(np.unique(values[~np.isnan(values)]))
     roles = data.schema.recipe.roles
+    known = {*roles, *(feature.name for feature in data.features)}
     likely = {
         "time": [name for name in times if roles.get(name) == "time" and not BIRTH.fullmatch(words_of(name))],
         "site": [name for name in n_sites if roles.get(name) == "site"],
-        "score": [name for name in scores if roles.get(name) == "score"],
+        # A test table's other columns have no roles, so there the name decides.
+        "score": [n for n in scores if roles.get(n) == "score" or (n not in known and SCORE.fullmatch(words_of(n)))],
         "subgroup": [name for name in subgroups if FAIRNESS.fullmatch(words_of(name))],
     }
     return ColumnUses(

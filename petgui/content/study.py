@@ -76,6 +76,8 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
         if name in plan.learners and not (step == "Use" and each.is_score)
     ]
     overall = [Option(None, f"All {len(plan.datasets)}")] if plan.datasets[1:] and not one_dataset else []
+    trees = [option for option in learners if study.learners[option.value].can(Ability.SINGLE_TREE)]
+    best_tree = settle(study, TOPICS["tree"], selection).learner
     options = {
         "dataset": overall + [Option(name, name) for name in everything.datasets],
         "design": [
@@ -87,7 +89,7 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
             for size in plan.train_percents
         ],
         "learner": learners,
-        "tree": [option for option in learners if study.learners[option.value].can(Ability.SINGLE_TREE)],
+        "tree": sorted(trees, key=lambda option: option.value != best_tree),
         "metric": [Option(name, metric.label, metric.description) for name, metric in METRICS.items()],
         "binning": [Option(name, binning.label, binning.description) for name, binning in BINNINGS.items()],
     }

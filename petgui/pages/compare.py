@@ -176,16 +176,17 @@ class ComparePage(Page):
     def _make_tree(self) -> QLayout:
         results, learner = self.lab.results, Picker("Tree of", prefix=True)
 
+        picked: list[str] = []  # by the user, the latest first
+
         def ask() -> Query | None:
             trees = results.overview.options.get("tree", [])
             names = [option.value for option in trees]
-            learner.display(
-                next((n for n in (learner.value, results.shown.learner, *names) if n in names), None), trees
-            )
+            learner.display(next((n for n in (*picked, *names) if n in names), None), trees)
             query = results.topic("tree")
             return query and query._replace(
                 arguments=(query.arguments[0], replace(query.arguments[1], learner=learner.value), "tree")
             )
 
+        learner.chosen.connect(lambda name: picked.insert(0, name))
         learner.chosen.connect(lambda: results.choose(node=0))
         return column(ViewCard.of_topic(self.lab, "tree", ask, learner))
