@@ -110,14 +110,14 @@ def _figures(part: Scope, model: str) -> tuple[Figure, ...]:
                 ranking.status,
                 "Somewhat" if ranking.status == "good" and auc.value < WELL else _YES_OR_NO[ranking.status],
             ),
-            ranking_words(model, ranking),
+            f"{ranking.headline}." if part.schema.classes else ranking_words(model, ranking),
         ),
         (
             percent(miss.value) if np.isfinite(miss.value) else "",
             f"{percent(miss.low)} to {percent(miss.high)}" if miss.high > miss.low else "",
-            "Mean miss · 0 is ideal",
+            "Mean miss, worst class" if part.schema.classes else "Mean miss · 0 is ideal",
             Badge(calibration.status, _YES_OR_NO[calibration.status]),
-            calibration_words(model, calibration),
+            f"{calibration.headline}." if part.schema.classes else calibration_words(model, calibration),
         ),
         (
             change[0] if more.forecast and brier.value else "",

@@ -174,7 +174,7 @@ def reliability(handle: StudyHandle, selection: Selection, in_full: bool) -> Exh
         exhibit.caption,
         chart,
         exhibit.table,
-        data=_bins(bins[model]) if in_full else part.dataset,
+        data=_bins(bins[model]) if in_full else chosen.positive or part.dataset,
     )
 
 

@@ -174,6 +174,8 @@ class OpenModel(NamedTuple):
     fields: list[Field]  # the features that it reads, the most important first
     typical: np.ndarray  # a row of medians and commonest categories
     threshold: float | None
+    classes: tuple[str, ...]  # of several: the one that is explained, then all of them
+    refusals: dict[str, str]  # by a file's ending: why the model cannot be handed over so, if it cannot
     formula: str  # "Odds ratios", "Rules" or ""
     can_be_saved: bool
 

@@ -25,10 +25,11 @@ from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.model import NOT_CAUSES
 from petcore.report.model.card import card, with_record
 from petcore.report.model.features import feature_effect, ranked_columns, what_matters
-from petcore.report.model.formula import MOST_LISTED, formula, formula_name
+from petcore.report.model.formula import MOST_LISTED, formula_name, specification
 from petcore.report.model.new_rows import assessment, likeliest_rows, scoring_sentence, validation
 from petcore.report.model.reasons import reasons
 from petcore.report.words import counted
+from petcore.standalone.export import export_model, why_not
 from petcore.study.final_model import final_model, held_out_importance, importance_on
 from petcore.study.storage.reader import Study
 from petgui.content import messages
@@ -37,6 +38,7 @@ from petgui.content.study import opened, settled
 from petgui.content.tables import mismatch, unchanged
 from petgui.content.views import Content
 
+_STANDALONE = ("html", "xlsx", "sql", "onnx")
 _scored: dict[tuple[Model, SecondFile], Scored] = {}  # the last one only
 
 
@@ -64,16 +66,19 @@ def _importance(handle: StudyHandle, dataset: str, learner: str, sizes: tuple[fl
 
 
 @lru_cache(maxsize=1)
-def _deciding(model: Model, threshold: float | None) -> Model:
+def _deciding(model: Model, threshold: float | None, positive: str | None) -> Model:
+    """A model of several classes has no threshold, and explains one class at a time."""
+    if model.schema.classes:
+        return model.for_class(positive if positive in model.schema.classes else model.schema.positive)
     return replace(model, trained_on=model.profile, threshold=threshold)
 
 
 def _model(source: ModelSource, selection: Selection) -> Model:
     """Enough to predict and explain with. A study's has nothing of the study on its card."""
     if isinstance(source, FileVersion):
-        return _deciding(_loaded(source), selection.threshold or _loaded(source).threshold)
+        return _deciding(_loaded(source), selection.threshold or _loaded(source).threshold, selection.positive)
     _, dataset, learner, threshold = _chosen(source, selection)
-    return _deciding(_trained(source, dataset, learner), threshold)
+    return _deciding(_trained(source, dataset, learner), threshold, selection.positive)
 
 
 def _whole(source: ModelSource, selection: Selection) -> Model:
@@ -98,6 +103,8 @@ def open_model(source: ModelSource, selection: Selection) -> messages.OpenModel:
         fields=[messages.Field(at, model.schema.features[at], _range(model, at)) for at in ranked_columns(model)],
         typical=model.profile.typical(),
         threshold=model.threshold,
+        classes=(model.schema.positive, *model.schema.classes) if model.schema.classes else (),
+        refusals={suffix: why_not(model, f".{suffix}") for suffix in _STANDALONE},
         formula=formula_name(model),
         can_be_saved=is_saved or (variant is not None and variant.spec.source == "built-in"),
     )
@@ -112,8 +119,11 @@ def about(source: ModelSource, selection: Selection) -> Exhibit:
     return card(_whole(source, selection))
 
 
-def printed(source: ModelSource, selection: Selection) -> Exhibit:
-    return formula(_model(source, selection), MOST_LISTED) or Exhibit("", ("This model has no formula to print.",))
+def printed(source: ModelSource, selection: Selection, part: int) -> Exhibit:
+    """One part of the model in print, with the titles of all the parts."""
+    if not (parts := specification(_model(source, selection), MOST_LISTED)):
+        raise PetError("This model has no formula to print.")
+    return Content(**vars(parts[min(part, len(parts) - 1)]), data=[each.title for each in parts])
 
 
 def importance(source: ModelSource, selection: Selection, most: int, rows: SecondFile | None = None) -> Exhibit:
@@ -216,6 +226,12 @@ def save_model(source: ModelSource, selection: Selection, out: Path) -> str:
     """Here and below, the file dialog has already asked about replacing."""
     _whole(source, selection).save(out, overwrite=True)
     return f"Saved {out.name}. It opens without the study. It holds summaries of your rows, and is not anonymous."
+
+
+def hand_over(source: ModelSource, selection: Selection, sql: dict[str, str], out: Path) -> str:
+    """`sql` has the dialect and the table, for a query."""
+    export_model(_whole(source, selection), out, overwrite=True, **sql)
+    return f"Saved {out.name}. It was checked against PET Lab's own probabilities, and comes with cases to check it by."
 
 
 def save_scored(

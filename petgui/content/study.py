@@ -47,19 +47,30 @@ def settled(handle: StudyHandle, selection: Selection, step: Step, *, one_datase
     """The study under the design that suits the step, and the selection with nothing left open."""
     like = replace(TOPICS["threshold"], step=step, one_dataset=one_dataset, needs_training=step == "Use")
     study = under(opened(handle), like, selection)
-    return study, settle(study, like, selection)
+    schema = study.descriptions[settle(study, like, selection).dataset or study.plan.datasets[0]].schema
+    if not (one_dataset and schema.classes):
+        return study, replace(settle(study, like, selection), positive=None)
+    # The model is chosen over all the classes, and is then shown for one against the rest.
+    positive = selection.positive if selection.positive in schema.classes else schema.positive
+    chosen = replace(settle(study, like, selection), positive=positive, threshold=selection.threshold)
+    return study, settle(study.for_class(positive), like, chosen)
 
 
 def scoped(handle: StudyHandle, selection: Selection, step: Step, *, one_dataset: bool) -> tuple[Scope, Selection]:
     study, chosen = settled(handle, selection, step, one_dataset=one_dataset)
     fits = Selection(chosen.dataset, study.plan.design.name, chosen.train_percent, chosen.learner, chosen.hidden)
-    return _scope(handle, fits, (study.n_finished, study.n_fits, tuple(study.file.descriptions))), chosen
+    return _scope(
+        handle,
+        replace(fits, positive=chosen.positive),
+        (study.n_finished, study.n_fits, tuple(study.file.descriptions)),
+    ), chosen
 
 
 @lru_cache(maxsize=6)
 def _scope(handle: StudyHandle, fits: Selection, state: object) -> Scope:
     """The cards of a page share their evidence, while the study is in one state."""
-    return scope(under(_opened(handle), TOPICS["summary"], fits), fits)
+    study = under(_opened(handle), TOPICS["summary"], fits)
+    return scope(study if fits.positive is None else study.for_class(fits.positive), fits)
 
 
 def topic(handle: StudyHandle, selection: Selection, name: str) -> Exhibit:
@@ -78,6 +89,7 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
     overall = [Option(None, f"All {len(plan.datasets)}")] if plan.datasets[1:] and not one_dataset else []
     trees = [option for option in learners if study.learners[option.value].can(Ability.SINGLE_TREE)]
     best_tree = settle(study, TOPICS["tree"], selection).learner
+    classes = study.descriptions[chosen.dataset].schema.classes if chosen.dataset else ()
     options = {
         "dataset": overall + [Option(name, name) for name in everything.datasets],
         "design": [
@@ -89,6 +101,7 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
             for size in plan.train_percents
         ],
         "learner": learners,
+        "positive": [Option(label, label, "This class against the rest.") for label in classes],
         "tree": sorted(trees, key=lambda option: option.value != best_tree),
         "metric": [Option(name, metric.label, metric.description) for name, metric in METRICS.items()],
         "binning": [Option(name, binning.label, binning.description) for name, binning in BINNINGS.items()],

@@ -46,7 +46,8 @@ class ComparePage(Page):
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return "design", *TOPICS.get(self.tab, TOPICS["summary"]).reads
+        topic = TOPICS.get(self.tab, TOPICS["summary"])
+        return "design", *topic.reads, *["positive"] * topic.by_class
 
     @property
     def action(self) -> Action:
@@ -113,7 +114,7 @@ class ComparePage(Page):
         self.reliability = ViewCard(
             lab, "Reliability", lambda: None if lab.session.running else results.query(calls.RELIABILITY, False)
         )
-        self.reliability.displayed.connect(lambda view: self.reliability.note.setText(f"on {view.data}"))
+        self.reliability.displayed.connect(lambda view: self.reliability.note.setText(view.data))
         self.reliance = ViewCard(lab, "Relies most on", self._ask_for_reliance)
         self._grid = grid(
             (0, [(tile, 1) for tile in self.tiles]),

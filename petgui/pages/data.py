@@ -181,7 +181,8 @@ class DataPage(Page):
         badge = Badge("poor", "Answer this to run" if notice.level == "question" else "Mend this to run")
         words = f"{notice.text[0].upper()}{notice.text[1:]} {notice.advice}".strip()
         parts: list[Any] = [row(BadgeLabel(badge), ..., text(f"1 of {n_open}", "note", "muted"))]
-        parts += [text(f"What about {listing(notice.columns, 3)}?", "section", wraps=True)] if notice.columns else []
+        title = "Choose the horizon" if notice.name == "needs-horizon" else f"What about {listing(notice.columns, 3)}?"
+        parts += [text(title, "section", wraps=True)] if notice.columns else []
         parts.append(text(words, tone="soft", wraps=True))
         parts += (
             [Picture(partial(_paint_by_outcome, look.by_outcome), height=84)]

@@ -1,6 +1,7 @@
 """For an outcome with follow-up: the risk over time, on which the horizon is chosen."""
 
 import numpy as np
+from PySide6.QtWidgets import QSizePolicy
 
 from petcore.report.chart import ACCENT, GUIDE, Axis, Chart, Line, Panel
 from petgui.charts.view import ChartView
@@ -17,7 +18,8 @@ class HorizonCard(Card):
     def __init__(self, table: OpenTable) -> None:
         self._table, self.chart, self.unit, self.usual = table, ChartView(), Segments(_UNITS), Chips()
         self.typed = field("Horizon", placeholder="or type one")
-        self.chart.setFixedHeight(150)
+        self.chart.setFixedHeight(140)
+        self.chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.chart.setAccessibleName("Chart: risk over time")
         self._times = text(role="label", tone="muted")
         super().__init__(

@@ -110,7 +110,9 @@ class DatasetsCard(Card):
         picture = "check-square-fill" if is_on else "square" if source.load else "download-simple"
         draw_icon(painter, area.right() - 28, top + 9, picture, "accent" if is_on else "muted", 18)
         rows, features, positives = source.size or (0, 0, 0)
-        about = f"{rows:,} rows · {features:,} columns" if rows else "Synthetic, with noise"
+        about = (
+            f"{rows:,} rows · {features:,} {'columns' if width > 150 else 'col.'}" if rows else "Synthetic, with noise"
+        )
         write(
             painter,
             QRectF(12, top + 18, width + 8, 17),

@@ -39,6 +39,8 @@ _VALUES = {  # with which a sweep begins
     "min_cases": "2 5 20 50",
     "confusion": "0.05 0.1 0.2 0.4",
     "confidence": "0.05 0.25 0.5",
+    "knots": "3 4 5",
+    "leaves": "4 8 16 32",
 }
 _MOST_COLUMNS = 12  # of each kind, among the designs
 

@@ -1,6 +1,7 @@
 """Use: what the model relies on, a case to try, new rows to score, and the ways to hand it over."""
 
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from petgui.content.messages import (
     SecondFile,
 )
 from petgui.dialogs.common import choose_data
-from petgui.dialogs.form import ask_for_match
+from petgui.dialogs.form import Entry, FormDialog, ask_for_match
 from petgui.kit.controls import Button, Picker, term, text, toggle
 from petgui.kit.layouts import column, frame, row
 from petgui.kit.painting import RIGHT, draw_icon, write
@@ -35,7 +36,14 @@ from petgui.lab import Lab
 from petgui.pages.page import Action, Page
 from petgui.state.results import Feed
 
-_FORMATS = {"petmodel": ("cube", "PET Lab model", "Open it here again")}  # icon, name, purpose
+_FORMATS = {  # icon, name, purpose
+    "petmodel": ("cube", "PET Lab model", "Open it here again"),
+    "html": ("browser", "Web calculator", "One page, works offline"),
+    "xlsx": ("grid-four", "Excel", "A sheet with formulas"),
+    "sql": ("database", "SQL", "Score in a database"),
+    "onnx": ("share-network", "ONNX", "For apps and servers"),
+}
+_DIALECTS = [Option("postgres", "PostgreSQL"), Option("sqlite", "SQLite"), Option("duckdb", "DuckDB")]
 _MOST_RANKED = 8
 
 
@@ -55,7 +63,9 @@ class UsePage(Page):
         self.threshold.slider.hide()
         self.threshold.chosen.connect(self._set_threshold)
         self._threshold = frame(row(term("Threshold"), self.threshold))
-        for tool in (self._threshold, self.back):
+        self.positive = Picker("Class", prefix=True)
+        self.positive.chosen.connect(lambda label: lab.results.choose(positive=label))
+        for tool in (self.positive, self._threshold, self.back):
             self.tools.addWidget(tool)
         self.feed = Feed(self, lab.results, partial(lab.results.model_query, calls.OPEN_MODEL))
         self.feed.arrived.connect(self._show_model)
@@ -89,6 +99,9 @@ class UsePage(Page):
         self.announce(Headline(f"Put {model.name} to work", model.lead) if model else otherwise or self._waiting)
         self.back.setVisible(bool(results.model_file and self.lab.session.study))
         self._threshold.setVisible(bool(model and model.threshold))
+        shown, *classes = model.classes if model and model.classes else (None,)
+        self.positive.display(shown, [Option(label, label) for label in classes])
+        self.positive.setVisible(bool(classes))
         self.case.show_model(model)
         if model:
             self.threshold.display(model.threshold)
@@ -98,6 +111,7 @@ class UsePage(Page):
                 self.case.show_case(self._case_to_try)
             self._case_to_try = None
         self._offer_tabs()
+        self.update()
         for card in self.findChildren(ViewCard):
             card.feed.refresh()
 
@@ -140,10 +154,17 @@ class UsePage(Page):
             )
             ask = lambda: self._query(calls.VALIDATED, self.rows)  # noqa: E731
             return column(ViewCard(lab, "Validation", ask, controls=(self.adapt, self.report), wordy=True))
-        call, title = (
-            (calls.FORMULA, "The model in print") if tab == "formula" else (calls.ABOUT_MODEL, "About this model")
+        if tab == "about":
+            return column(ViewCard(lab, "About this model", partial(self._query, calls.ABOUT_MODEL), wordy=True))
+        part = Picker("Part")
+        card = ViewCard(
+            lab, "In print", lambda: self._query(calls.FORMULA, part.value or 0), controls=[part], wordy=True
         )
-        return column(ViewCard(lab, title, partial(self._query, call), wordy=True))
+        card.displayed.connect(
+            lambda view: part.display(view.data.index(view.title), [*starmap(Option, enumerate(view.data))])
+        )
+        part.chosen.connect(card.feed.refresh)
+        return column(card)
 
     def _make_overview(self) -> QLayout:
         def ask_for_ranking() -> Query | None:
@@ -167,7 +188,7 @@ class UsePage(Page):
             signal.connect(choose)
         self.formats = {
             suffix: PaintedButton(
-                about[1], partial(self._save_model, suffix), "choice", partial(_paint_format, suffix), 58
+                about[1], partial(self._save_model, suffix), "choice", partial(self._paint_format, suffix), 58
             )
             for suffix, about in _FORMATS.items()
         }
@@ -260,7 +281,16 @@ class UsePage(Page):
             self.lab.save(self.lab.workers.modeller, call, query.arguments, stem, suffix, reports=reports)
 
     def _save_model(self, suffix: str) -> None:
-        self._save(calls.SAVE_MODEL, "", suffix)
+        if self.model and (refusal := self.model.refusals.get(suffix)):
+            self.lab.tell(refusal)
+        elif suffix == "petmodel":
+            self._save(calls.SAVE_MODEL, "", suffix)
+        elif suffix == "sql":
+            entries = {"dialect": Entry("Database", "postgres", options=_DIALECTS), "table": Entry("Table", "cases")}
+            lead = "One query that gives each row of a table its probability."
+            FormDialog(self, "Hand it over as SQL", lead, entries, partial(self._save, calls.HAND_OVER, "", suffix))
+        else:
+            self._save(calls.HAND_OVER, "", suffix, {})
 
     def _save_updated(self) -> None:
         self._save(calls.SAVE_UPDATED, "model", "petmodel", self.rows)
@@ -276,11 +306,11 @@ class UsePage(Page):
             reports=True,
         )
 
-
-def _paint_format(suffix: str, painter: QPainter, area: QRectF) -> None:
-    (picture, name, purpose), middle = _FORMATS[suffix], area.center().y()
-    draw_icon(painter, 12, middle, picture, "accent", 24)
-    write(painter, QRectF(46, middle - 18, area.width() - 50, 18), name, "strong")
-    write(painter, QRectF(46, middle, area.width() - 50, 18), purpose, "note", "soft")
-    if area.width() > 215:
-        write(painter, QRectF(0, middle - 18, area.width() - 12, 18), f".{suffix}", "note", "muted", RIGHT)
+    def _paint_format(self, suffix: str, painter: QPainter, area: QRectF) -> None:
+        (picture, name, purpose), middle = _FORMATS[suffix], area.center().y()
+        is_refused = bool(self.model and self.model.refusals.get(suffix))
+        draw_icon(painter, 12, middle, picture, "muted" if is_refused else "accent", 24)
+        words = QRectF(46, middle - 18, area.width() - 56, 18)
+        write(painter, words, name, "strong", "muted" if is_refused else "text")
+        write(painter, words.translated(0, 18), "Not for this model" if is_refused else purpose, "note", "soft")
+        write(painter, words, f".{suffix}" * (suffix != "petmodel"), "note", "muted", RIGHT)

@@ -29,9 +29,6 @@ class ValidatePage(Page):
 
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.offer_tabs(
-            _TABS, [name for name, topic in TOPICS.items() if topic.step == "Validate" and name not in _TABS]
-        )
         self.add_test = Button("Add a test table", partial(lab.choose_test_table, runs=True), picture="plus-bold")
         self.tools.addWidget(self.add_test)
         self.feed = Feed(
@@ -40,19 +37,24 @@ class ValidatePage(Page):
         self.feed.arrived.connect(self.announce)
         self.feed.failed.connect(lambda why: self.announce(Headline("There is nothing to validate yet", why)))
         self.feed.emptied.connect(self._announce_tab)
-        lab.setup.changed.connect(self._follow)
+        for signal in (lab.results.changed, lab.setup.changed):
+            signal.connect(self._follow)
         self._follow()
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return "dataset", "design", "learner", "train_percent"
+        by_class = self.tab not in TOPICS or TOPICS[self.tab].by_class
+        return "dataset", "design", "learner", "train_percent", *["positive"] * by_class
 
     @property
     def action(self) -> Action:
         return Action("Write report", "file-text-bold", self.lab.write_report)
 
     def _follow(self) -> None:
-        setup = self.lab.setup
+        setup, has_classes = self.lab.setup, bool(self.lab.results.overview.options.get("positive"))
+        tabs = _TABS | ({"confusion": "Confusion"} if has_classes else {})
+        topics = (topic for topic in TOPICS.values() if topic.step == "Validate" and not topic.needs_classes)
+        self.offer_tabs(tabs, [topic.name for topic in topics if topic.name not in tabs])
         self.add_test.setVisible(setup.form.design.trains and len(setup.form.datasets) == 1)
         self.add_test.setEnabled(setup.data is not None)
 

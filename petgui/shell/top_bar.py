@@ -15,8 +15,8 @@ from petgui.pages.page import Action
 if TYPE_CHECKING:
     from petcore.study.execution.runner import Progress
 
-_PICKERS = {"dataset": "Data set", "design": "Test", "learner": "Model", "train_percent": "Size"}
-_RARE = ("design",)
+_PICKERS = {"dataset": "Data set", "design": "Test", "positive": "Class", "learner": "Model", "train_percent": "Size"}
+_RARE = ("design", "positive")
 
 
 class TopBar(QFrame):

@@ -20,7 +20,7 @@ from petgui.state.session import Session
 _REST = 8  # live cards rest this many times as long as they took to build, to leave the cores to the study
 _SHORTEST_REST, _LONGEST_REST = 0.3, 3.0  # seconds
 _OVERDUE = 3.0  # seconds after which work that is no longer wanted is abandoned
-_SHARED = ("dataset", "design", "train_percent", "learner", "hidden")
+_SHARED = ("dataset", "design", "train_percent", "learner", "positive", "hidden")
 _COSTS = ("false_positive_cost", "false_negative_cost")
 
 
@@ -53,7 +53,7 @@ class Results(QObject):
     @property
     def shown(self) -> Selection:
         """The user's choices, with those that were left open as the study fills them."""
-        open_ones = (name for name in (*_SHARED[:4], "threshold") if getattr(self.selection, name) is None)
+        open_ones = (name for name in (*_SHARED[:5], "threshold") if getattr(self.selection, name) is None)
         return replace(self.selection, **{name: getattr(self.overview.selection, name) for name in open_ones})
 
     def choose(self, **changes: Any) -> None:
@@ -97,7 +97,15 @@ class Results(QObject):
 
     def model_query(self, function: Callable[..., Any], *arguments: Any) -> Query | None:
         if self.model_file:
-            return Query(function, (self.model_file, Selection(threshold=self.file_threshold), *arguments), trains=True)
+            return Query(
+                function,
+                (
+                    self.model_file,
+                    Selection(positive=self.selection.positive, threshold=self.file_threshold),
+                    *arguments,
+                ),
+                trains=True,
+            )
         query = None if self.session.running else self.query(function, *arguments, reads=("threshold",))
         return query and query._replace(trains=True)
 

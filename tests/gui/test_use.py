@@ -1,11 +1,14 @@
 """The Use step: keeping a model, scoring with it, and asking it why."""
 
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from sklearn.datasets import load_iris
 
 from petcore import fit, load_dataset, load_model, run_study
 
@@ -152,3 +155,38 @@ def test_a_long_job_can_be_stopped(user, tmp_path):
     user.click(user.window.news.buttons[0])
     assert user.go("Use", "overview").case.risk
     assert not list(tmp_path.glob("*scored*"))
+
+
+def test_the_model_is_printed_and_handed_over(user, saved, tmp_path):
+    use, new = drop(user, saved), patients(20, 1)
+    user.click(use.formats["sql"])
+    user.pick(user.dialog().fields["dialect"], "SQLite")
+    user.save(user.dialog().ok, tmp_path / "risk.sql")
+    with closing(sqlite3.connect(":memory:")) as database:
+        new.to_sql("cases", database, index=False)
+        scored = pd.read_sql((tmp_path / "risk.sql").read_text(encoding="utf-8"), database)
+    np.testing.assert_allclose(scored["probability"], load_model(saved).predict(new), atol=1e-6)
+    (card,) = user.go("Use", "formula").cards()
+    assert len(card.view.data) > 1 and any("age" in str(cell) for cell in next(iter(card.view.table.values())).cells)
+
+
+def test_several_classes_are_compared_together_and_shown_one_at_a_time(user, save):
+    rows = load_iris(as_frame=True)
+    table = save(rows.data.assign(species=rows.target_names[rows.target]).to_csv(index=False), "iris.csv")
+    user.pick(drop(user, table).positive, "each of its values")
+    user.settle()
+    user.setup.change(learners=("C4.4", "LogisticRegression"), sizes=(100.0,), repeats=1)
+    user.run()
+    assert (
+        user.page.tiles[0].figure.value == f"{user.session.study.scores().groupby('learner')['mse'].mean().min():.3f}"
+    )
+
+    validate = user.go("Validate")
+    user.pick(user.top.pickers["positive"], "virginica")
+    user.settle()
+    assert "virginica" in validate.lead.text() and validate.threshold.shown.outcomes == ("50 with it", "100 without")
+    assert user.go("Validate", "confusion").cards()[0].view.title.startswith("Confusion")
+
+    use, model = user.go("Use"), fit("LogisticRegression", load_dataset(table, all_classes=True))
+    expected = model.predict(pd.DataFrame([{name: line.text() for name, line in use.case.editors.items()}]))[0]
+    assert use.case.risk.probability == pytest.approx(expected[model.classes.index("virginica")], abs=1e-6)
