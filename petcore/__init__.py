@@ -13,6 +13,7 @@ __all__ = [
     "PetError",
     "__version__",
     "analyse",
+    "export_model",
     "fit",
     "load_dataset",
     "load_model",
@@ -29,6 +30,7 @@ _FUNCTIONS = (
     LazyFunction("petcore.models.model", "fit"),
     LazyFunction("petcore.models.model_file", "load_model"),
     LazyFunction("petcore.report.analyse", "analyse"),
+    LazyFunction("petcore.standalone.export", "export_model"),
     LazyFunction("petcore.study.api", "run_study"),
     LazyFunction("petcore.study.storage.reader", "open_study"),
 )
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from petcore.models.model import fit
     from petcore.models.model_file import load_model
     from petcore.report.analyse import analyse
+    from petcore.standalone.export import export_model
     from petcore.study.api import run_study
     from petcore.study.storage.reader import open_study
 else:

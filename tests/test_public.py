@@ -14,6 +14,7 @@ def test_the_public_names():
         "PetError",
         "__version__",
         "analyse",
+        "export_model",
         "fit",
         "load_dataset",
         "load_model",

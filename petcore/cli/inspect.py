@@ -36,14 +36,14 @@ def _show_card(args: argparse.Namespace) -> None:
     from petcore.report.model import NOT_CAUSES
     from petcore.report.model.card import card
     from petcore.report.model.features import importance_table
-    from petcore.report.model.formula import MOST_LISTED, formula
+    from petcore.report.model.formula import MOST_LISTED, specification
 
     model = load_model(args.file)
     about = card(model)
     if args.json:
         print(json.dumps({"Model": about.title} | dict(zip(about.leads, about.answer, strict=True)), indent=2))
         return
-    explanations = list(filter(None, [importance_table(model), formula(model, MOST_LISTED)]))
+    explanations = list(filter(None, [importance_table(model), *specification(model, MOST_LISTED)]))
     for exhibit in (about, *explanations):
         print_exhibit(exhibit)
     if explanations:

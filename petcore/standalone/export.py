@@ -36,7 +36,7 @@ def export_model(
     table: str = "cases",
     overwrite: bool = False,
 ) -> None:
-    """The suffix of `path` chooses the format. `dialect` and `table` are for SQL."""
+    """Write the model as .html, .xlsx, .sql or .onnx, by the ending of `path`. `dialect` and `table` are for SQL."""
     from petcore.standalone.cases import check_cases
     from petcore.standalone.form import evaluate
     from petcore.standalone.handout import Handout, TooLarge

@@ -12,6 +12,7 @@ from petcore.learners.builtin.tree_predictors import AllLeaves
 from petcore.learners.meta.out_of_fold import predict_out_of_fold
 from petcore.learners.meta.recalibration import Recalibrated
 from petcore.learners.spec import Ability
+from petcore.learners.training import Training
 from petcore.learners.variants import Variant, parse_variant
 from petcore.logistic.log_odds import sigmoid
 from petcore.models.cell_text import cell_text
@@ -59,14 +60,12 @@ def specification(model: Model, most_rows: int) -> list[Exhibit]:
         whole = [equation(model, regression), *points_exhibits(model, regression)]
         fits = all(len(each.table.frame) <= 2 * most_rows for each in whole[:2] if each.table)
         return [_odds_ratios(model, regression, most_rows), *(whole if fits else [])]
-    if not is_single_tree(model):
-        return []
-    return [_rules(model, most_rows), *(_small_tree(model) if model.core.leaves() > 2 * _FEW_RULES else [])]
+    if is_single_tree(model) and model.core.leaves() > 2 * _FEW_RULES and (training := own_rows(model)):
+        return [_rules(model, most_rows), _small_tree(model, training)]
+    return list(filter(None, [formula(model, most_rows)]))
 
 
-def _small_tree(model: Model) -> list[Exhibit]:
-    if not (training := own_rows(model)):
-        return []
+def _small_tree(model: Model, training: Training) -> Exhibit:
     small, large = parse_variant(_SMALL_TREE), parse_variant(model.name, stored=True)
     listed = _rules(replace(train(small, training), schema=model.schema), _FEW_RULES)
     text = f"A smaller tree, {_SMALL_TREE}, was fitted to the same rows. {listed.answer[0]}"
@@ -78,7 +77,7 @@ def _small_tree(model: Model) -> list[Exhibit]:
             f" In five-fold cross-validation its Brier score was {scores[0]:.4f}, against {scores[1]:.4f} for "
             f"{model.name}. Lower is better."
         )
-    return [replace(listed, title="Rules of a small tree", answer=(text,))]
+    return replace(listed, title="Rules of a small tree", answer=(text,))
 
 
 def _of_class(model: Model) -> str:
