@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from petcore.cli.import_options import add_import_options, import_choices
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
-from petcore.importing.notices import count, joined, printable
+from petcore.words import counted, joined, one_line
 
 if TYPE_CHECKING:
     from petcore.importing.facts import TableFacts
@@ -90,14 +90,14 @@ def _as_json(facts: "TableFacts") -> dict[str, Any]:
 
 def _as_lines(source: str, facts: "TableFacts", *, has_all_classes: bool) -> list[str]:
     n_features = sum(column.use == "feature" for column in facts.columns)
-    lines = [f"{printable(source)}: {count(facts.n_rows, 'row')}, {count(n_features, 'feature')}"]
+    lines = [f"{one_line(source)}: {counted(facts.n_rows, 'row')}, {counted(n_features, 'feature')}"]
     if facts.target is not None:
         classes = [
-            f"{printable(label)} ({size:,}{', positive' if label == facts.positive and not has_all_classes else ''})"
+            f"{one_line(label)} ({size:,}{', positive' if label == facts.positive and not has_all_classes else ''})"
             for label, size in list(facts.classes.items())[:10]
         ]
         listed = f", with classes {joined(classes, len(facts.classes))}" if classes else ""
-        lines.append(f"Outcome: {printable(facts.target)}{listed}")
+        lines.append(f"Outcome: {one_line(facts.target)}{listed}")
     asked = {name for notice in facts.notices if notice.level == "question" for name in notice.columns}
     width = min(40, max(len("column"), *(len(column.name) for column in facts.columns)))
     lines += ["", f"{'column':{width}}  kind     role        missing  values"]
@@ -110,8 +110,8 @@ def _as_lines(source: str, facts: "TableFacts", *, has_all_classes: bool) -> lis
             else column.role
         )
         about = f"{column.kind:7}  {role:10}  {column.missing:7,}  {column.summary}"
-        lines.append(f"{printable(column.name):{width}}  {about}".rstrip())
-        lines += [f"  {printable(textwrap.shorten(column.label, 98, placeholder='…'))}"] if column.label else []
+        lines.append(f"{one_line(column.name):{width}}  {about}".rstrip())
+        lines += [f"  {one_line(textwrap.shorten(column.label, 98, placeholder='…'))}"] if column.label else []
     for level, heading in _HEADINGS.items():
         messages = [notice.message for notice in facts.notices if notice.level == level]
         lines += ["", heading] if messages else []

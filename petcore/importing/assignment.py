@@ -13,8 +13,9 @@ from petcore.importing.guessing import leaks
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.people import keys_of, n_repeats
 from petcore.importing.guessing.roles import UNNAMED_ID, Clues, Rule, propose, repeating_id
-from petcore.importing.notices import Fix, Level, Notice, count, quoted
+from petcore.importing.notices import Fix, Level, Notice
 from petcore.importing.raw_table import RawTable
+from petcore.words import counted, quoted
 
 _OUTCOME_SOURCE = Rule("set-aside", "set aside", "set aside", lambda *_: True, "a part of the outcome")
 
@@ -147,13 +148,13 @@ class Assignment:
             yield Notice("one-group", text, "fault", flag="--group COLUMN")
         elif not self._choices.group:
             text = (
-                f"this id repeats, with {n_groups:,} values in {count(len(keys), 'row')}. "
+                f"this id repeats, with {n_groups:,} values in {counted(len(keys), 'row')}. "
                 "The rows of each stay on one side of every split."
             )
             fix = Fix("Treat as separate cases", {"no_group": True})
             yield Notice("repeated-identifier", text, "finding", (fix,), columns=(name,))
         if n_alone and name != self._target:
-            text = f"{count(n_alone, 'row')} without a value of {quoted(name)}: each is a group of its own."
+            text = f"{counted(n_alone, 'row')} without a value of {quoted(name)}: each is a group of its own."
             yield Notice("no-group-rows", text)
 
     def _check_score(self, score: Column, clues: Clues) -> Iterator[Notice]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from petcore.data.dataset import Dataset
-from petcore.importing.notices import Fix, Notice, count, quoted
+from petcore.importing.notices import Fix, Notice
+from petcore.words import counted, quoted
 
 FEWEST_TO_SPLIT = 4  # two branches of two rows
 
@@ -40,13 +41,13 @@ def _sizes(data: Dataset, train_percents: Sequence[float]) -> Iterator[Notice]:
     trained = np.maximum(1, np.minimum(np.floor(sizes * percent / 100 + 0.5), sizes - 1)).astype(int)
     start = f"A training set of {percent:g}% holds only"
     if trained.sum() < FEWEST_TO_SPLIT:
-        text = f"{start} {count(trained.sum(), 'row')}, too few for a tree to split. Train on more, or add rows."
+        text = f"{start} {counted(trained.sum(), 'row')}, too few for a tree to split. Train on more, or add rows."
         yield Notice("tiny-training-set", text, "warning", flag="--train-sizes")
     elif trained.min() <= 2:
         rare = quoted(data.positive if sizes[1] <= sizes[0] else data.negative)
         enough = int(np.ceil(250 / max(sizes.min(), 1)))
         way_out = f"Start at {enough}% or more" if sizes.min() > 3 else "Add rows of that class"
-        text = f"{start} {count(trained.min(), 'row')} of {rare}, so its figures are mostly luck. {way_out}."
+        text = f"{start} {counted(trained.min(), 'row')} of {rare}, so its figures are mostly luck. {way_out}."
         yield Notice("rare-class", text, "warning", flag="--train-sizes" if sizes.min() > 3 else "")
 
 

@@ -11,6 +11,7 @@ from petcore.data.schema import Feature, OutcomeNames
 from petcore.errors import PetError, unknown
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.labels import Lookup, listed_names
+from petcore.words import one_line
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -203,7 +204,7 @@ def _tidy(key: str, value: Any, default: Any) -> Any:
         return bool(value)
     text = str(value)
     if key in NAMES:
-        return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()) or None
+        return " ".join(one_line(text).split()) or None
     if key in ("threshold", "horizon", "prevalence"):
         try:
             number = float(text)

@@ -17,10 +17,11 @@ from petcore.importing.guessing.people import are_same_people, keys_of, mixed_ro
 from petcore.importing.guessing.roles import Clues, propose, repeating_id
 from petcore.importing.labels import fold, key_name
 from petcore.importing.loading import naming
-from petcore.importing.notices import Notice, count, findings_in, gathered, quoted
+from petcore.importing.notices import Notice, findings_in, gathered
 from petcore.importing.second_table import SecondTable
 from petcore.importing.side_columns import side_columns
 from petcore.importing.targets import RowFlow, Targets, targets_of
+from petcore.words import counted, quoted
 
 
 def with_outcomes(rows: SecondTable, group: str = "", trained: Dataset | None = None) -> Dataset:
@@ -143,7 +144,7 @@ def _leave_out_trained(
         return
     n_people = int(shared.sum()) - n_repeats(keys[shared])
     if not are_same_people(theirs, keys, *(np.column_stack([d.labels, d.values[:, :200]]) for d in (trained, data))):
-        text = f"{count(n_people, 'value')} also occur in training, in unlike rows, so they count as other people."
+        text = f"{counted(n_people, 'value')} also occur in training, in unlike rows, so they count as other people."
         flow.notices.append(Notice("shared-ids", text, "finding", columns=(person,)))
         return
     if 2 * shared.sum() > flow.kept.sum():

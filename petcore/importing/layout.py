@@ -14,8 +14,9 @@ from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.header_rows import Header, Heading, known_header
 from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold, tidy, words_of
-from petcore.importing.notices import Fix, Notice, count, quoted
+from petcore.importing.notices import Fix, Notice
 from petcore.importing.raw_table import Cells, RawTable, TextCells, take
+from petcore.words import counted, quoted
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _MOST_FOOTER_ROWS = 300, 120, 20
 _NUMBER_OR_DATE = re.compile(r"[-+($€£¥<>≤≥= ]*[.,]?\d[-+\d.,:/' ]*(e[-+]?\d+|t[-+\d:.z]+|[ap]m)?[ %$€£¥)]*")
@@ -77,7 +78,7 @@ def find_table(grid: CellGrid, header: int | None, expected: Sequence[Feature] =
     notices = []
     n_above = start if names_at is None else names_at
     if n_above:
-        text = f"{count(n_above, grid.line_word)} above the table left out, from {grid.quote(rows[0])}."
+        text = f"{counted(n_above, grid.line_word)} above the table left out, from {grid.quote(rows[0])}."
         notices.append(Notice("title", text))
 
     if names_at is None:
@@ -281,7 +282,9 @@ def _without_footer(grid: CellGrid, body: np.ndarray, sample: _Sample, notices: 
                 break
         end -= 1
     if end < len(body):
-        text = f"{count(len(body) - end, grid.line_word)} of totals or remarks left out, from {grid.quote(body[end])}."
+        text = (
+            f"{counted(len(body) - end, grid.line_word)} of totals or remarks left out, from {grid.quote(body[end])}."
+        )
         notices.append(Notice("footer", text))
     return body[:end]
 
@@ -296,7 +299,7 @@ def _without_repeated_headers(
             same = same[pc.equal(cells, heading.strip()).to_numpy()]
     if not len(same):
         return body
-    text = f"{count(len(same), grid.line_word)} repeating the header left out, from {grid.place(same[0])}."
+    text = f"{counted(len(same), grid.line_word)} repeating the header left out, from {grid.place(same[0])}."
     notices.append(Notice("repeated-header", text))
     return np.setdiff1d(body, same)
 
@@ -325,7 +328,9 @@ def _check_widths(
         else:
             cause = "Leave an empty cell for each missing value."
         others = "the header has" if header is not None else "most lines have"
-        raise PetError(f"{grid.place(row).capitalize()} has {count(n_values, 'value')} where {others} {width}. {cause}")
+        raise PetError(
+            f"{grid.place(row).capitalize()} has {counted(n_values, 'value')} where {others} {width}. {cause}"
+        )
     return headings[:width]
 
 

@@ -1,13 +1,14 @@
 """What the user is told about a table, and the choices that would change it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from petcore.errors import PetError
 from petcore.files import command_line
 from petcore.importing.choices import COLUMN_LISTS, as_flags
+from petcore.words import one_line, quoted_listing
 
 # A question or a fault keeps the table from being used; a question only wants a choice, a fault is bad input.
 # A warning or a finding bears on the results, and goes wherever they go. A note only says how the table was read.
@@ -39,7 +40,7 @@ class Notice:
         text = f"{self.text} {self.advice}".strip()
         if not self.columns:
             return text
-        return f"{'Columns' if len(self.columns) > 1 else 'Column'} {listing(self.columns)}: {text}"
+        return f"{'Columns' if len(self.columns) > 1 else 'Column'} {quoted_listing(self.columns)}: {text}"
 
     @property
     def message(self) -> str:
@@ -86,34 +87,6 @@ def gathered(notices: Iterable[Notice]) -> list[Notice]:
     return sorted(kept, key=lambda notice: (_LEVELS.index(notice.level), first_seen[notice.name]))
 
 
-def quoted(text: str) -> str:
-    """A user's text within a message: short, on one line and without control characters."""
-    shown = printable(text[:60])
-    return f"'{shown}…'" if len(text) > 60 else f"'{shown}'"
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def listing(texts: Sequence[str], most: int = 5, last: str = "and") -> str:
-    """
-    >>> listing(["a", "b", "c"]), listing(["a", "b", "c"], most=1)
-    ("'a', 'b' and 'c'", "'a' and 2 more")
-    """
-    return joined([quoted(text) for text in texts[:most]], len(texts), last)
-
-
-def joined(parts: Sequence[str], total: int, last: str = "and") -> str:
-    """The parts as a phrase, which counts those of the total that were left out."""
-    *first, final = [*parts, f"{total - len(parts):,} more"] if total > len(parts) else parts
-    return f"{', '.join(first)} {last} {final}" if first else final
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _merged(same: list[Notice]) -> Notice:
     fixes = []
     for versions in zip(*(notice.fixes for notice in same), strict=True):
@@ -134,4 +107,4 @@ def _spelled(fix: Fix) -> str:
         return [",".join(value)] if key in COLUMN_LISTS and "," not in "".join(value) else value
 
     changes = {key: short(key, value) for key, value in fix.changes.items()}
-    return printable(command_line(as_flags(changes | ({"horizon": "T"} if "follow_up" in changes else {}))))
+    return one_line(command_line(as_flags(changes | ({"horizon": "T"} if "follow_up" in changes else {}))))

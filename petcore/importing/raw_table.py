@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from petcore.data.schema import TIME
 from petcore.errors import PetError
 from petcore.importing.labels import tidy
-from petcore.importing.notices import Fix, Notice, count, listing
+from petcore.importing.notices import Fix, Notice
+from petcore.words import counted, quoted_listing
 
 Kind = Literal["numeric", "nominal", "date", "text"]
 THREADS = min(4, os.cpu_count() or 1)  # each holds a block or a column in several forms, so more would cost memory
@@ -107,7 +108,7 @@ class RawTable:
             if heading and name != heading:
                 repeated.append(name)
             named[name] = column
-        text = f"Some columns share a name, so the later ones are called {listing(repeated or [''])}."
+        text = f"Some columns share a name, so the later ones are called {quoted_listing(repeated or [''])}."
         return cls(named, lines, [Notice("repeated-names", text)] if repeated else [], **rest)
 
     def __len__(self) -> int:
@@ -135,7 +136,7 @@ class RawTable:
             else:
                 text = cells if isinstance(cells, TextCells) else cells.text
                 columns[name] = replace(text, cells=pa.chunked_array([cells.texts().take(rows)]))
-        said = f"Left out {count(n_marked, 'row')} {reason}, the first in {self.place(int(marked.argmax()))}."
+        said = f"Left out {counted(n_marked, 'row')} {reason}, the first in {self.place(int(marked.argmax()))}."
         notice = Notice("marked-rows", said, "note", (Fix("Keep them", {"all_rows": True}),))
         left_out = self.left_out | {reason: n_marked}
         return replace(

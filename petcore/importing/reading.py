@@ -32,10 +32,11 @@ from petcore.importing.guessing.people import LEAST_COPIES, copies
 from petcore.importing.guessing.roles import FORM_STATUS
 from petcore.importing.guessing.suspects import suspicions
 from petcore.importing.labels import key_name, listed_names, words_of
-from petcore.importing.notices import Fix, Notice, count, findings_in, gathered, printable, quoted, refusal
+from petcore.importing.notices import Fix, Notice, findings_in, gathered, refusal
 from petcore.importing.raw_table import TypedCells, clock
 from petcore.importing.side_columns import side_columns
 from petcore.importing.targets import NOT_KNOWN, RowFlow, Targets, period, targets_of
+from petcore.words import counted, one_line, quoted
 
 _DAYS = "days of follow-up"  # the column that is derived from two dates
 
@@ -293,7 +294,7 @@ class Reading:
             if n_copies < max(5 * (by_chance + 1), LEAST_COPIES * len(labels)):
                 return together
             text = (
-                f"{count(n_copies, 'row')} repeat another in every feature and the outcome, far more than chance "
+                f"{counted(n_copies, 'row')} repeat another in every feature and the outcome, far more than chance "
                 "explains. The copies stay on one side of every split."
             )
             self._notices.append(Notice("repeated-rows", text, "finding", (Fix("Keep apart", {"no_group": True}),)))
@@ -341,7 +342,7 @@ def _summary(column: Column) -> str:
     if column.kind == "text" or column.n_missing == len(column.values):
         return ""
     if column.kind == "nominal":
-        shown = " | ".join(printable(label[:40]) for label in column.categories[:5])
+        shown = " | ".join(one_line(label[:40]) for label in column.categories[:5])
         return f"{shown} and {len(column.categories) - 5:,} more" if column.categories[5:] else shown
     ends = column.ends
     if column.kind == "date":

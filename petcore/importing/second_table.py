@@ -22,9 +22,10 @@ from petcore.importing.guessing.names import means_unknown
 from petcore.importing.guessing.outcome import as_classes, cut_at
 from petcore.importing.labels import MISSING_WORDS, Lookup, fold
 from petcore.importing.loading import naming, read_table
-from petcore.importing.notices import Notice, count, listing, quoted
+from petcore.importing.notices import Notice
 from petcore.importing.raw_table import Cells, unnamed
 from petcore.importing.recoding import AmbiguousCodes, known_labels
+from petcore.words import counted, quoted, quoted_listing
 
 FEW_ROWS = 5  # fewer cannot show that a whole column is wrong
 
@@ -40,7 +41,7 @@ class _Absent(Misfit):
 
 def _absent(*names: str, hint: str = "") -> _Absent:
     noun = "columns" if names[1:] else "column"
-    text = f"It lacks the {noun} {listing(names, 10)}, used in training. {hint or way_out(names[0], 'COLUMN')}"
+    text = f"It lacks the {noun} {quoted_listing(names, 10)}, used in training. {hint or way_out(names[0], 'COLUMN')}"
     return _Absent(text, *names)
 
 
@@ -119,7 +120,7 @@ class SecondTable:
         elif new:
             example = f"{as_name(schema.target)} = {as_name(name)} in ({as_text(new[-1])}, …)"
             raise Misfit(
-                f"The outcome {quoted(schema.target)} holds {listing(new)}, but in training its labels were "
+                f"The outcome {quoted(schema.target)} holds {quoted_listing(new)}, but in training its labels were "
                 f"{_labels_of(rule.column)}. Say which rows are {quoted(schema.positive)} "
                 f"({command_line(['--match', example])}).",
                 schema.target,
@@ -288,8 +289,8 @@ class SecondTable:
             ("missing-categories", np.isnan(codes[:-1]), "counted as missing"),
         ):
             if words := [column.categories[code] for code in np.flatnonzero(which & occurs)]:
-                rows = count(int(np.append(which, False)[cells].sum()), "row")
-                text, public = f"{listing(words)}, {fate} in {rows}.", f"a label {fate} in {rows}."
+                rows = counted(int(np.append(which, False)[cells].sum()), "row")
+                text, public = f"{quoted_listing(words)}, {fate} in {rows}.", f"a label {fate} in {rows}."
                 self.notices.append(Notice(name, text, "warning", columns=(feature.name,), public=public))
         return codes[cells]
 
@@ -306,14 +307,14 @@ class SecondTable:
 
 def _labels_of(feature: Feature) -> str:
     codes = feature.codes if feature.codes != feature.categories else ()
-    return listing(feature.categories) + (f" (coded {', '.join(codes[:5])})" if codes else "")
+    return quoted_listing(feature.categories) + (f" (coded {', '.join(codes[:5])})" if codes else "")
 
 
 def otherwise_coded(column: Column, feature: Feature) -> Misfit:
     here = [column.categories[int(code)] for code in np.unique(column.values[~np.isnan(column.values)])]
     example = f"if({as_name(column.name)} == {as_text(here[-1])}, {as_text(feature.categories[-1])}, …)"
     return Misfit(
-        f"The column {quoted(feature.name)} is coded otherwise: it holds {listing(here)} here, and held "
+        f"The column {quoted(feature.name)} is coded otherwise: it holds {quoted_listing(here)} here, and held "
         f"{_labels_of(feature)} in training. {way_out(feature.name, example)}",
         feature.name,
     )

@@ -14,7 +14,8 @@ from petcore.data.schema import Feature, Recipe
 from petcore.errors import PetError
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import words_of
-from petcore.importing.notices import Notice, count, quoted
+from petcore.importing.notices import Notice
+from petcore.words import counted, quoted
 
 NOT_KNOWN = "Outcome not known"  # a reason for leaving rows out
 
@@ -32,7 +33,7 @@ class RowFlow:
             self.kept &= ~rows
             self.left_out[reason] = n_rows
             text = (
-                f"{count(n_rows, 'row')} {'were' if n_rows > 1 else 'was'} left out: {reason[0].lower()}{reason[1:]}."
+                f"{counted(n_rows, 'row')} {'were' if n_rows > 1 else 'was'} left out: {reason[0].lower()}{reason[1:]}."
             )
             self.notices.append(Notice("no-outcome-rows" if reason == NOT_KNOWN else "left-out", text, "finding"))
 
@@ -113,7 +114,7 @@ def _amounts(column: Column, what: str, flow: RowFlow) -> np.ndarray:
         raise PetError(f"The column {quoted(column.name)} does not hold numbers, so it cannot give the {what}.{hint}")
     if (below := flow.kept & (column.values < 0)).any():
         raise PetError(
-            f"The {what} in {quoted(column.name)} are below 0 in {count(int(below.sum()), 'row')}. Correct them, or "
+            f"The {what} in {quoted(column.name)} are below 0 in {counted(int(below.sum()), 'row')}. Correct them, or "
             "leave those rows out (--where)."
         )
     flow.leave_out(np.isnan(column.values), f"No value of {column.name}")

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from petcore.data.schema import UNSEEN, Feature, Schema
-from petcore.importing.notices import Notice, count, quoted
+from petcore.importing.notices import Notice
 from petcore.models.cell_text import cell_text
 from petcore.models.profile import N_QUANTILES, Profile
+from petcore.words import counted, quoted
 
 _ALPHA = 0.002  # the chance of a false alarm of each kind, over all the columns together
 _LEAST_SHIFT = 0.2  # the share of the rows that would have to move; half a standard deviation, for a normal column
@@ -153,7 +154,7 @@ def is_more_common(k: int, n: int, k_before: int, n_before: int, alpha: float) -
 def _part(rows: np.ndarray, cells: np.ndarray) -> str:
     if len(rows) == len(cells):
         return "this row" if len(rows) == 1 else f"all {len(rows):,} rows"
-    return f"{len(rows):,} of {count(len(cells), 'row')}"
+    return f"{len(rows):,} of {counted(len(cells), 'row')}"
 
 
 def span(feature: Feature, values: np.ndarray) -> str:

@@ -7,10 +7,10 @@ from petcore.errors import Misfit
 from petcore.files import command_line
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.guessing.columns import Column
-from petcore.importing.notices import quoted
 from petcore.importing.second_table import FEW_ROWS, otherwise_coded, way_out
 from petcore.models.drift import distance, is_more_common, span
 from petcore.models.profile import Profile
+from petcore.words import quoted
 
 _ALPHA = 1e-4  # so that rows like the training rows are all but never refused
 _LEAST_FACTOR = 1.75  # the usual changes of unit are larger: pounds to kilograms is 2.2

@@ -12,11 +12,12 @@ from petcore.data.schema import Schema
 from petcore.importing.judged_rows import with_outcomes
 from petcore.importing.labels import fold
 from petcore.importing.loading import naming
-from petcore.importing.notices import Notice, count, gathered
+from petcore.importing.notices import Notice, gathered
 from petcore.importing.second_table import SecondTable
 from petcore.models.drift import Drift, drift_notices, find_drift
 from petcore.models.misfit import check_fit
 from petcore.models.profile import Profile, TrainingRows
+from petcore.words import counted
 
 Matches: TypeAlias = str | Iterable[str] | Mapping[str, str]
 
@@ -59,7 +60,7 @@ class NewRows(SecondTable):
         notices = list(self.notices)
         if len(self.outside):
             where = " and ".join(self.schema.recipe.where)
-            text = f"Every training row had {where}, which is not so in {count(len(self.outside), 'row')}."
+            text = f"Every training row had {where}, which is not so in {counted(len(self.outside), 'row')}."
             notices.append(Notice("filter", text, "warning"))
         return [notice.sentence for notice in gathered(notices)]
 

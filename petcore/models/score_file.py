@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from petcore.errors import PetError
 from petcore.files import check_writable, spreadsheet_text, writing
-from petcore.importing import notices
 from petcore.importing.guessing.numbers import read_numbers
 from petcore.importing.labels import Lookup, fold
 from petcore.importing.raw_table import RawTable
@@ -21,6 +20,7 @@ from petcore.models.cell_text import cell_text
 from petcore.models.drift import row_marks
 from petcore.models.model import Model
 from petcore.models.new_rows import NewRows
+from petcore.words import counted
 
 _OTHER_FORMATS = (
     *(
@@ -109,9 +109,7 @@ def write_scored(
         flagged = [cells.texts().take(chosen) for cells in table.columns.values()]
     probabilities = probabilities[chosen]
     added, n_rows = {"probability": probabilities}, len(probabilities)
-    result = (
-        f"Wrote {notices.count(n_rows, 'row')} to {out}, with {model.name}'s probability of {model.schema.subject}."
-    )
+    result = f"Wrote {counted(n_rows, 'row')} to {out}, with {model.name}'s probability of {model.schema.subject}."
     if classes := model.schema.classes:
         added = {f"probability_{label}": column for label, column in zip(classes, probabilities.T, strict=True)}
         added["likeliest"] = np.array(classes, object)[probabilities.argmax(axis=1)]

@@ -16,8 +16,8 @@ from petcore.evaluation.registry import METRICS
 from petcore.report.exhibit import ALL_SIZES, Selection, Topic
 from petcore.report.topics.registry import TOPICS, show, under
 from petcore.report.topics.scope import MOST_BINS
-from petcore.report.words import listing
 from petcore.study.storage.reader import Study
+from petcore.words import listing
 
 _ONLY_DRAWN = ("bands", "node")  # controls that change a chart, and not its table
 

@@ -21,7 +21,8 @@ from petcore.report.document import INDENT
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.topics.axes import guide, risk_axis, round_top
 from petcore.report.weighting import outcome_sentence
-from petcore.report.words import counted, listing, wrapped
+from petcore.report.words import wrapped
+from petcore.words import counted, listing
 
 MOST_FEATURES = 60  # in the table
 _MOST_CATEGORIES = 8  # of one feature; the rest are counted together. A number with so few values counts as categories

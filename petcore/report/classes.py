@@ -19,7 +19,8 @@ from petcore.report.performance import CI, LABELS, cell
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.classes import mean_confusion_matrix
 from petcore.report.topics.registry import show
-from petcore.report.words import amount, listing
+from petcore.report.words import amount
+from petcore.words import listing
 
 MEASURES = (BRIER, LOG_LOSS, ERROR, AUC)
 METHODS = (

@@ -24,9 +24,10 @@ from petcore.report.topics.assessment import Assessment, outcome_words
 from petcore.report.topics.registry import TOPICS, show
 from petcore.report.topics.scope import Source, findings, own_findings, settle
 from petcore.report.weighting import allowed_for
-from petcore.report.words import PAPER, counted
+from petcore.report.words import PAPER
 from petcore.study.final_model import final_model, held_out_importance
 from petcore.study.storage.reader import Study
+from petcore.words import counted
 
 _MOST_TERMS = 100
 # TRIPOD+AI (Collins et al., BMJ 2024), by the numbers of its checklist.

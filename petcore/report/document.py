@@ -10,7 +10,7 @@ from petcore.report.cells import format_cell
 from petcore.report.chart import Chart
 from petcore.report.exhibit import Exhibit, Mark, Table
 from petcore.report.export.tables import heading
-from petcore.report.words import listing
+from petcore.words import listing
 
 INDENT = "\N{EM SPACE}"  # before a row that stands under a heading
 

@@ -13,10 +13,10 @@ from petcore.report import classes
 from petcore.report.account import Account, Validation
 from petcore.report.cells import format_cell, percent
 from petcore.report.document import Block, Paragraph, sentences
-from petcore.report.words import counted, listing
 from petcore.study.records import StoredLearner
 from petcore.study.storage.reader import Study
 from petcore.version import VERSION
+from petcore.words import counted, listing
 
 _INTERVALS = {
     "splits": "the variance of each estimate counted every observation once, and was increased for the reuse of "
@@ -75,7 +75,7 @@ def _outcome(account: Account) -> str:
     schema = account.data.schema
     if schema.classes:
         return f"The outcome, {schema.target}, had {len(schema.classes)} classes: {listing(schema.classes, 99)}."
-    rule = f"{schema.target} was {listing(schema.outcome.positives, 20).replace(' and ', ' or ')}"
+    rule = f"{schema.target} was {listing(schema.outcome.positives, 20, 'or')}"
     derived, by_horizon = dict(schema.recipe.derived), schema.outcome.by_horizon
     if by_horizon:
         time, rivals = by_horizon.follow_up, " or ".join(by_horizon.competing)

@@ -22,7 +22,8 @@ from petcore.report.chart import Chart
 from petcore.report.document import INDENT, Block, Figure, Paragraph, TableBlock, sentences
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.registry import show
-from petcore.report.words import amount, listing
+from petcore.report.words import amount
+from petcore.words import listing
 
 CI = "Values are estimates (95% CI)."
 LABELS = {ICI.label: "ICI", OBSERVED_EXPECTED.label: "O/E ratio", "Flagged": "Proportion classified as positive"}

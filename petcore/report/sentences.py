@@ -8,7 +8,7 @@ from petcore.analysis.verdicts.calibration import Calibration
 from petcore.analysis.verdicts.choice import Choice
 from petcore.analysis.verdicts.verdict import Verdict
 from petcore.report.cells import fixed, format_cell, percent, with_interval
-from petcore.report.words import listing
+from petcore.words import listing
 
 PLAIN_RULES = "both acting on all rows and acting on none"
 

@@ -13,7 +13,7 @@ from petcore.report.cells import percent
 from petcore.report.chart import INK, POSITIVE, Axis, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.topics.axes import guide, risk_axis, round_top
-from petcore.report.words import counted
+from petcore.words import counted
 
 _N_POINTS = 200  # of the curve
 

@@ -1,8 +1,7 @@
-"""Small pieces of sentences and labels."""
+"""Stock sentences of the report, and text made fit for a figure."""
 
 import re
 import textwrap
-from collections.abc import Iterable
 
 from rich.cells import cell_len
 
@@ -23,25 +22,6 @@ INTERVALS = {
     "rows": "Intervals are for these fitted models on more rows like the test rows.",
     "sites": "Intervals are for the mean over sites like these.",
 }
-
-
-def listing(names: Iterable[str], most: int = 4) -> str:
-    """
-    >>> listing("ab"), listing("abcdef")
-    ('a and b', 'a, b, c and 3 others')
-    """
-    items = list(names)
-    if len(items) > most:
-        items[most - 1 :] = [f"{len(items) - most + 1} others"]
-    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
-
-
-def counted(n: int, noun: str) -> str:
-    """
-    >>> counted(1, "fit"), counted(21600, "fit")
-    ('1 fit', '21,600 fits')
-    """
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def amount(rows: float) -> str:

@@ -21,7 +21,7 @@ from petcore.report.sentences import calibration_words, ranking_words
 from petcore.report.topics.forecast import outlook
 from petcore.report.topics.scope import Scope, findings, focus
 from petcore.report.topics.standing import untestable
-from petcore.report.words import counted, listing
+from petcore.words import counted, listing
 from petgui.content.messages import QUESTIONS, Badge, Board, Cell, Column, Figure, Headline, Span, StudyHandle
 from petgui.content.study import scoped, topic
 from petgui.content.views import Content

@@ -18,7 +18,8 @@ from petcore.report.chart import GREY, GUIDE, Axis, Box, Chart, Label, Line, Pan
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.style import emphasising, learner_style
 from petcore.report.topics.axes import guide, metric_label, risk_axis, round_top, size_axis, span
-from petcore.report.words import amount, counted
+from petcore.report.words import amount
+from petcore.words import counted
 from petgui.content.messages import Board, Cell, Column, StudyHandle
 from petgui.content.study import opened, scoped, settled, topic
 from petgui.content.views import Content

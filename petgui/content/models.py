@@ -28,10 +28,10 @@ from petcore.report.model.features import feature_effect, ranked_columns, what_m
 from petcore.report.model.formula import MOST_LISTED, formula_name, specification
 from petcore.report.model.new_rows import assessment, likeliest_rows, scoring_sentence, validation
 from petcore.report.model.reasons import reasons
-from petcore.report.words import counted
 from petcore.standalone.export import export_model, why_not
 from petcore.study.final_model import final_model, held_out_importance, importance_on
 from petcore.study.storage.reader import Study
+from petcore.words import counted
 from petgui.content import messages
 from petgui.content.messages import Badge, Board, Case, Cell, Column, FileVersion, ModelSource, SecondFile, StudyHandle
 from petgui.content.study import opened, settled

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout
 
 from petcore.importing.choices import NAMES
 from petcore.importing.notices import Notice
-from petcore.report.words import counted, listing
+from petcore.words import counted, listing
 from petgui.background import calls
 from petgui.cards.view_card import ViewCard
 from petgui.content.messages import Badge, Headline, Option, Query, TableLook

@@ -18,8 +18,9 @@ from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, di
 from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
 from petcore.importing.guessing.units import scaling, unit_name
 from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, names_a_code, tidy
-from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
+from petcore.importing.notices import Fix, Level, Notice
 from petcore.importing.raw_table import Cells, Kind, LongCells, RawTable, TextCells, TypedCells
+from petcore.words import counted, joined, quoted, quoted_listing
 
 _SPACE = " \t\n\r\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 _SAMPLE = 500
@@ -223,7 +224,7 @@ class _TextReader:
             self._say("signs", _UNIT_NOTES.get(scale.unit, f"'{scale.unit}' was dropped."))
         limits = numbers.limits & ~np.isnan(written)
         if limits.any():
-            shown = listing(self.texts.filter(limits).unique().to_pylist(), 3)
+            shown = quoted_listing(self.texts.filter(limits).unique().to_pylist(), 3)
             text = f"{shown} ({self._how_many(limits)}) was read as just beyond that limit."
             self._say("limits", text)
         return replace(column, unit=scale.unit)
@@ -323,7 +324,7 @@ class _TextReader:
         self.notices += [replace(notice, columns=(self.name,)) for notice in verdict.notices]
         words = sorted({word for word in blank.values() if not self.conventions.is_missing(word)})
         if words:
-            text = f"{listing(words)} was read as missing, unless the column is nominal."
+            text = f"{quoted_listing(words)} was read as missing, unless the column is nominal."
             self._say("missing-words", text, "note", self._read_as("nominal"))
         stray |= readable & np.isnan(values)
         excused = stray & self._excused()
@@ -373,7 +374,7 @@ class _TextReader:
         return Fix(f"Read as {kind}", {kind: [self.name]})
 
     def _how_many(self, which: np.ndarray) -> str:
-        return count(self.counts[which].sum(), "cell")
+        return counted(self.counts[which].sum(), "cell")
 
     def _cells(self, which: np.ndarray, most: int = 5) -> str:
         rows = np.flatnonzero(which[self.codes])
@@ -408,14 +409,14 @@ class _TextReader:
             code_of[spellings[key]] = code
         categories = tuple(key if _INTEGER.fullmatch(key) else tidy(texts[spellings[key][0]]) for key in keys)
         variants = (sorted({tidy(texts[index]) for index in same}) for same in spellings.values() if len(same) > 1)
-        merged = [listing(same) for same in variants if len(same) > 1]
+        merged = [quoted_listing(same) for same in variants if len(same) > 1]
         if merged:
-            more = f", and likewise {count(len(merged) - 1, 'more label')}" if merged[1:] else ""
+            more = f", and likewise {counted(len(merged) - 1, 'more label')}" if merged[1:] else ""
             text = f"{merged[0]} were read as one label{more}. They can be kept apart."
             self._say("merged-labels", text, "note", Fix("Keep apart", {"exact_labels": True}))
         words = [label for key, label in zip(keys, categories, strict=True) if key.casefold() in _LABEL_OR_MISSING]
         if words:
-            text = f"{listing(words)} was read as a category. It can count as missing instead."
+            text = f"{quoted_listing(words)} was read as a category. It can count as missing instead."
             self._say("missing-word-kept", text, "note", Fix("Count as missing", {"missing": words}))
         return Column(self.name, "nominal", code_of[self.codes], categories, tuple(self.notices))
 

@@ -11,8 +11,9 @@ from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.names import COVARIATE, DURATION, EVENT, NO_OUTCOME, event_among, means_unknown
 from petcore.importing.labels import Lookup, fold, number_in, words_of
-from petcore.importing.notices import Fix, Level, Notice, count, joined, listing, quoted
+from petcore.importing.notices import Fix, Level, Notice
 from petcore.importing.raw_table import RawTable
+from petcore.words import counted, joined, quoted, quoted_listing
 
 MOST_CLASSES = 20  # a column of numbers with more values than this takes a threshold
 
@@ -75,7 +76,7 @@ def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
 def which_outcome(candidates: Sequence[Column]) -> Notice:
     names = list(dict.fromkeys(column.name for column in candidates))
     text = "No column has two classes. Choose the outcome, and then a class or a threshold."
-    text = f"Which column is the outcome? It could be {listing(names, last='or')}." if names else text
+    text = f"Which column is the outcome? It could be {quoted_listing(names, last='or')}." if names else text
     fixes = tuple(Fix(name, {"target": name}) for name in names[:3])
     return Notice("no-outcome", text, "question", fixes, "--target COLUMN")
 
@@ -149,7 +150,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     elif column.name not in choices.nominal:
         cleared, words = _without_missing_words(column)
         if words and not any(map(Lookup(words).get, choices.positive)) and cleared.n_missing > column.n_missing:
-            text = f"In the outcome, {listing(words)} was read as not known. It can be a class instead."
+            text = f"In the outcome, {quoted_listing(words)} was read as not known. It can be a class instead."
             notices.append(Notice("outcome-missing-word", text, "note", (Fix("Keep", {"nominal": [column.name]}),)))
             column, unknown = cleared, words
 
@@ -159,7 +160,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
 
     def sized(label: str) -> str:
         first = table.place(int(np.argmax(column.values == column.categories.index(label))))
-        return f"{quoted(label)} ({f'only in {first}' if classes[label] == 1 else count(classes[label], 'row')})"
+        return f"{quoted(label)} ({f'only in {first}' if classes[label] == 1 else counted(classes[label], 'row')})"
 
     if len(classes) == 1:
         text = f"has one class only, {quoted(next(iter(classes)))}, and two are needed."
@@ -203,7 +204,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
             return stopped("class-of-one", text, "fault")
     positive = " or ".join(positives)
     if others[1:] and not (all_classes or competing):
-        text = f"{listing(positives, last='or')} is set against the rest: {listing(others)}."
+        text = f"{quoted_listing(positives, last='or')} is set against the rest: {quoted_listing(others)}."
         notices.append(Notice("one-against-rest", text))
     codes = np.where(known, (np.cumsum(sizes > 0) - 1)[np.nan_to_num(column.values).astype(int)], np.nan)
     code_of = dict(zip(column.categories, column.codes, strict=False))

@@ -7,7 +7,8 @@ import numpy as np
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import names_a_code
-from petcore.importing.notices import Fix, Notice, count, joined
+from petcore.importing.notices import Fix, Notice
+from petcore.words import counted, joined
 
 _SAMPLE = 2000
 _NINES = [10**digits - 1 for digits in range(1, 10)]
@@ -65,7 +66,7 @@ def _missing_codes(column: Column, sample: np.ndarray) -> Iterator[Notice]:
     if not np.isin(ends, distinct[found]).any():
         return
     words = [f"{code:.9g}" if code % 1 == 0 else f"{code:g}" for code in distinct[found][::-1]]
-    cells = [f"{word} ({count(size, 'cell')})" for word, size in zip(words, sizes[found][::-1], strict=True)]
+    cells = [f"{word} ({counted(size, 'cell')})" for word, size in zip(words, sizes[found][::-1], strict=True)]
     text = (
         f"{joined(cells, len(cells))} {'stand' if words[1:] else 'stands'} apart from the other values, "
         f"{distinct[~found].min():.7g} to {distinct[~found].max():.7g}, and may mean missing. "

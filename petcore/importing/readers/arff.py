@@ -11,9 +11,9 @@ from arff import ArffException, _parse_values
 
 from petcore.errors import PetError
 from petcore.importing.labels import tidy
-from petcore.importing.notices import quoted
 from petcore.importing.raw_table import RawTable
 from petcore.importing.readers.declared import Attribute, Row, read_declared
+from petcore.words import quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(

@@ -8,8 +8,8 @@ import numpy as np
 
 from petcore.data import limits
 from petcore.errors import PetError
-from petcore.importing.notices import count, listing, quoted
 from petcore.importing.raw_table import Cells, Kind, RawTable, TypedCells
+from petcore.words import counted, quoted, quoted_listing
 
 Row = list[str | None] | dict[int, str | None]  # dense, or sparse by position; None is missing
 _MOST_EXACT_CELLS = 25_000_000  # larger tables are held in single precision, which is all that learning uses
@@ -57,7 +57,7 @@ def read_declared(attributes: list[Attribute], rows: Iterable[tuple[int, Row]], 
             n_values = len(row) if isinstance(row, list) else max(width, max(row, default=0) + 1)
             if n_values != width:
                 cut = " The file seems to be cut short." if index == n_rows - 1 and n_values < width else ""
-                raise PetError(f"Line {line} has {count(n_values, 'value')} where {width} columns are declared.{cut}")
+                raise PetError(f"Line {line} has {counted(n_values, 'value')} where {width} columns are declared.{cut}")
             for at, cell in enumerate(row) if isinstance(row, list) else row.items():
                 try:
                     values[at, index] = math.nan if cell is None else attributes[at].value(cell)
@@ -71,5 +71,5 @@ def read_declared(attributes: list[Attribute], rows: Iterable[tuple[int, Row]], 
 
 
 def _not_allowed(attribute: Attribute, cell: str, line: int) -> PetError:
-    allowed = f"to be one of {listing(attribute.categories)}" if attribute.categories else attribute.kind
+    allowed = f"to be one of {quoted_listing(attribute.categories)}" if attribute.categories else attribute.kind
     return PetError(f"Line {line} has {quoted(cell)} in column {quoted(attribute.name)}, which is declared {allowed}.")

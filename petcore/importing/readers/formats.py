@@ -13,7 +13,7 @@ from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.numbers import matches
-from petcore.importing.notices import Fix, Notice, count, listing, quoted
+from petcore.importing.notices import Fix, Notice
 from petcore.importing.raw_table import RawTable, TypedCells
 from petcore.importing.readers import c45
 from petcore.importing.readers.arff import is_arff, read_arff
@@ -24,6 +24,7 @@ from petcore.importing.readers.libsvm import is_libsvm, read_libsvm
 from petcore.importing.readers.readstat import read_readstat
 from petcore.importing.readers.text import as_utf8, decode, open_bytes, with_line_feeds
 from petcore.importing.readers.workbook import read_workbook
+from petcore.words import counted, quoted, quoted_listing
 
 _FORMATS = {  # each with its name and its signature
     "workbook": ("spreadsheet", rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
@@ -62,7 +63,7 @@ def read_file(path: Path, choices: Choices, expected: Sequence[Feature] = ()) ->
     except OSError as error:
         raise PetError(f"The file cannot be read: {error.strerror or error}.") from error
     if choices.sheet is None and (others := [name for name in table.sheets if name != table.layout["sheet"]]):
-        text = f"Read the table {quoted(str(table.layout['sheet']))}, not {listing(others)}."
+        text = f"Read the table {quoted(str(table.layout['sheet']))}, not {quoted_listing(others)}."
         table.notices.insert(0, Notice("sheet", text, flag="--sheet NAME"))
     if table.layout.get("encoding") == "cp1252" and choices.encoding is None:  # nothing tells 8-bit code pages apart
         text = "The text is not UTF-8, and was read as Windows-1252 (cp1252). If its letters look wrong, name another."
@@ -164,7 +165,7 @@ def _read_c45(path: Path, choices: Choices) -> RawTable | None:
         assert isinstance(first, TypedCells) and isinstance(cells, TypedCells)
         table.columns[name] = replace(cells, values=np.concatenate([first.values, cells.values]))
     table.lines = np.concatenate([table.lines, more.lines])
-    text = f"Joined on the {count(len(more), 'row')} of {test.name}. They can be left out."
+    text = f"Joined on the {counted(len(more), 'row')} of {test.name}. They can be left out."
     table.notices.append(Notice("test-file", text, "note", (Fix("Leave out", {"skip_test_file": True}),)))
     return table
 

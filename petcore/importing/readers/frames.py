@@ -11,8 +11,8 @@ from pandas.api import types
 from petcore.data import limits
 from petcore.data.schema import TIME
 from petcore.errors import PetError
-from petcore.importing.notices import quoted
 from petcore.importing.raw_table import Cells, RawTable, TextCells, TypedCells
+from petcore.words import quoted
 
 _INTERVALS = "has intervals or lists as its categories. Turn them into text, as astype(str) does, and save it again."
 

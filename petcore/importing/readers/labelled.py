@@ -9,9 +9,10 @@ import pandas as pd
 
 from petcore.data.schema import TIME
 from petcore.importing.labels import tidy
-from petcore.importing.notices import Fix, Notice, count, joined, quoted
+from petcore.importing.notices import Fix, Notice
 from petcore.importing.raw_table import Cells, RawTable, TypedCells
 from petcore.importing.readers.frames import cells_of, table_of_cells
+from petcore.words import counted, joined, quoted
 
 _CALENDAR = (-719162, 2932897)  # the years 1 to 9999, in days since 1970
 _LARGEST = float(np.finfo(np.float32).max)
@@ -75,7 +76,7 @@ def _times(variable: Variable, numbers: np.ndarray, clock: Clock, notices: list[
     days = numbers / (86400 / clock.seconds) + (clock.origin or 0)
     far = np.flatnonzero((days < _CALENDAR[0]) | (days >= _CALENDAR[1]))
     if len(far):
-        public = f"{count(len(far), 'value')} outside the years 1 to 9999 counted as missing."
+        public = f"{counted(len(far), 'value')} outside the years 1 to 9999 counted as missing."
         text = f"{public} The first is stored as {numbers[far[0]]:.15g}, in row {far[0] + 1}."
         notices.append(Notice("far-dates", text, "warning", columns=(variable.name,), public=public))
         days[far] = np.nan

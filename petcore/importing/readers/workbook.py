@@ -18,9 +18,10 @@ from petcore.errors import PetError
 from petcore.importing.choices import Choices
 from petcore.importing.labels import Lookup
 from petcore.importing.layout import CellGrid, find_table
-from petcore.importing.notices import Notice, count, listing, quoted
+from petcore.importing.notices import Notice
 from petcore.importing.raw_table import RawTable, clock
 from petcore.importing.readers.sheet_marks import Marks, Place, check_unpacked_size, read_marks, xls_marks
+from petcore.words import counted, quoted, quoted_listing
 
 
 def read_workbook(raw: bytes, choices: Choices, expected: Sequence[Feature]) -> RawTable:
@@ -47,7 +48,9 @@ def read_workbook(raw: bytes, choices: Choices, expected: Sequence[Feature]) -> 
     except PetError as error:
         if len(names) == 1:
             raise
-        raise PetError(f"Sheet {quoted(sheet.name)}: {error} The sheets are {listing(names)} (--sheet).") from error
+        raise PetError(
+            f"Sheet {quoted(sheet.name)}: {error} The sheets are {quoted_listing(names)} (--sheet)."
+        ) from error
     table.sheets, table.layout["sheet"] = tuple(names), sheet.name
     table.notices += _about_formulas(marks)
     is_hidden = np.isin(table.lines - 1, list(marks.hidden_rows))
@@ -68,12 +71,12 @@ def _likeliest_sheet(book: CalamineWorkbook, names: list[str], may_be_short: boo
 def _about_formulas(marks: Marks) -> list[Notice]:
     notices = []
     if marks.errors:
-        errors, (row, _) = listing(sorted(set(marks.errors.values()))), min(marks.errors)
-        text = f"{count(len(marks.errors), 'cell')} with {errors} counted as missing, the first in row {row + 1}."
+        errors, (row, _) = quoted_listing(sorted(set(marks.errors.values()))), min(marks.errors)
+        text = f"{counted(len(marks.errors), 'cell')} with {errors} counted as missing, the first in row {row + 1}."
         notices.append(Notice("formula-errors", text))
     if marks.uncomputed:
         text = (
-            f"{count(len(marks.uncomputed), 'formula')} without a saved value counted as missing, the first in row "
+            f"{counted(len(marks.uncomputed), 'formula')} without a saved value counted as missing, the first in row "
             f"{marks.uncomputed[0][0] + 1}. Open the workbook in a spreadsheet program, and save it again."
         )
         notices.append(Notice("uncomputed-formulas", text, "warning"))

@@ -13,8 +13,9 @@ from petcore.report.topics.registry import TOPICS
 from petcore.report.topics.scope import focus, scope, settle
 from petcore.report.topics.validation import performance, tested_sentence
 from petcore.report.weighting import allowed_for
-from petcore.report.words import EACH_CLASS, counted, listing
+from petcore.report.words import EACH_CLASS
 from petcore.study.storage.reader import Study
+from petcore.words import counted, listing
 
 
 def with_record(model: Model, study: Study, dataset: str, importance: Importance | None) -> Model:

@@ -12,7 +12,7 @@ from petcore.learners.training import Predictor
 from petcore.models.model import Model
 from petcore.models.updated import Updated
 from petcore.report.exhibit import Exhibit, Table
-from petcore.report.words import listing
+from petcore.words import listing
 
 _UNITS = {"date": "days since 1 January 1970", PERCENT: "a fraction", TIME: "a fraction of a day"}
 

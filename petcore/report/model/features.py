@@ -13,8 +13,8 @@ from petcore.report.cells import percent, with_interval
 from petcore.report.chart import INK, NEGATIVE, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.topics.axes import dot, guide, name_axis, risk_axis, round_top, span, stroke
-from petcore.report.words import listing
 from petcore.study.final_model import MOST_FEATURES
+from petcore.words import listing
 
 _MOST_DRAWN = 15
 _RISE = "Rise in the Brier score when it is shuffled"

@@ -23,7 +23,7 @@ from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Table
 from petcore.report.model.equation import equation
 from petcore.report.model.points import brier, own_rows, points_exhibits
-from petcore.report.words import counted
+from petcore.words import counted
 
 MOST_LISTED = 200  # terms or rules, on a screen
 _ODDS_RATIOS, _RULES = "Odds ratios", "Rules"

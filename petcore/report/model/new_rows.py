@@ -15,7 +15,8 @@ from petcore.report.topics.assessment import Assessment, assess_classes, assess_
 from petcore.report.topics.registry import show
 from petcore.report.topics.scope import findings
 from petcore.report.topics.summary import FINDINGS
-from petcore.report.words import counted, listing, wrapped
+from petcore.report.words import wrapped
+from petcore.words import counted, listing
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 5000, 30, 2_000_000
 _MOST_LETTERS = 40

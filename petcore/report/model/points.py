@@ -16,7 +16,7 @@ from petcore.models.points import Points, Scale, points_of
 from petcore.models.profile import TrainingRows
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Table
-from petcore.report.words import listing
+from petcore.words import listing
 
 _LEAST_RISK = 0.005  # totals with a risk nearer than this to none or all are listed together
 

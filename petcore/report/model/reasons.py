@@ -13,7 +13,7 @@ from petcore.report.cells import percent
 from petcore.report.chart import ACCENT, GREY, GUIDE, INK, POSITIVE, Box, Chart, Label, Line, Panel, Style
 from petcore.report.exhibit import Exhibit
 from petcore.report.topics.axes import name_axis, risk_axis, round_top, stroke
-from petcore.report.words import counted, listing
+from petcore.words import counted, listing
 
 _MOST_DRAWN = 10
 _LOWERING = Style("#0a9b6a", "#35c48d")

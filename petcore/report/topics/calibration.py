@@ -14,8 +14,8 @@ from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
 from petcore.report.topics.scope import assess, averaged, scope
 from petcore.report.topics.validation import measures_table, undefined_sentence
-from petcore.report.words import listing
 from petcore.study.storage.reader import Study
+from petcore.words import listing
 
 HEADERS = {
     "learner": "Model",

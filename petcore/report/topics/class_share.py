@@ -13,9 +13,10 @@ from petcore.report.chart import GUIDE, NEGATIVE, POSITIVE, Axis, Chart, Line, P
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import guide, in_sentence, span
 from petcore.report.topics.scope import Scope, focus, scope
-from petcore.report.words import INTERVALS, listing
+from petcore.report.words import INTERVALS
 from petcore.study.plan import Plan
 from petcore.study.storage.reader import Study
+from petcore.words import listing
 
 _METRICS = ("mse", "error", "auc")
 _RANKING = ("auc", "aulc")  # the correction keeps the order of the rows, so it changes none of these
@@ -75,7 +76,7 @@ def class_share(study: Study, selection: Selection) -> Exhibit:
 
 
 def _shares(shares: Iterable[float], word: str = "and") -> str:
-    return listing([f"{share:g}%" for share in sorted(shares)], 99).replace("and", word)
+    return listing([f"{share:g}%" for share in sorted(shares)], 99, word)
 
 
 def _natural_share(part: Scope) -> float:

@@ -14,7 +14,8 @@ from petcore.report.chart import NEGATIVE, POSITIVE, Axis, Box, Chart, Label, Li
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.scope import Source, assess
-from petcore.report.words import amount, listing, wrapped
+from petcore.report.words import amount, wrapped
+from petcore.words import listing
 
 _MOST_NUMBERED = 12  # classes; beyond them the cells are too small for their numbers
 _HEADERS = {"recall": "Found", "precision": "Right when named"}
@@ -80,7 +81,7 @@ def confusion(source: Source, selection: Selection) -> Exhibit:
             f"{percent(shares[true, said])} of that class's rows."
         )
     if never := [label for label, n_rows in zip(classes, matrix.sum(axis=0), strict=True) if not n_rows]:
-        answer += f" In no row is {listing(never, 8).replace(' and ', ' or ')} the likeliest."
+        answer += f" In no row is {listing(never, 8, 'or')} the likeliest."
     caption = "Each test row counts under its likeliest class. The shade of a cell is its share of the true class."
     headers = (
         _HEADERS | {"auc": "AUC"} | {name: f"Taken for {label}" for name, label in zip(named, classes, strict=True)}

@@ -12,8 +12,9 @@ from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import dot, guide, in_sentence, name_axis, span, stroke
 from petcore.report.topics.scope import Scope, averaged, scope
 from petcore.report.topics.standing import lead_sentence
-from petcore.report.words import INTERVALS, listing, wrapped
+from petcore.report.words import INTERVALS, wrapped
 from petcore.study.storage.reader import Study
+from petcore.words import listing
 
 _HEADERS = {"p_holm": "p (Holm)", "low": "95% from", "high": "95% to", "differs": "Differs from leader"}
 _HINTS = {

@@ -19,8 +19,8 @@ from petcore.report.chart import GUIDE, Axis, Box, Chart, Label, Line, Panel, St
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.topics.axes import guide, in_sentence, log_axis, metric_label, span
 from petcore.report.topics.scope import Scope, focus, scope
-from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
+from petcore.words import counted, listing
 
 _GAINS = ["gain", "gain_low", "gain_high"]
 

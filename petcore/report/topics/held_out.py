@@ -6,8 +6,8 @@ import pandas as pd
 from petcore.errors import PetError
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.scope import focus, scope
-from petcore.report.words import counted
 from petcore.study.storage.reader import Study
+from petcore.words import counted
 
 
 def held_out_rows(study: Study, selection: Selection) -> Exhibit:

@@ -13,8 +13,9 @@ from petcore.report.topics.axes import guide, metric_label, name_axis, risk_axis
 from petcore.report.topics.scope import Scope, scope
 from petcore.report.topics.tree import HEADERS, CheckedTree, boxes_caption, checked_tree
 from petcore.report.topics.tree_drawing import TreeDrawing
-from petcore.report.words import amount, counted
+from petcore.report.words import amount
 from petcore.study.storage.reader import Study
+from petcore.words import counted
 
 _PRUNED, _FULL, _SMOOTHED, _BAGGED = "C4.5P", "FullC4.5", "C4.4", "baggedC4.4"
 _NAMES = {_PRUNED: "Pruned", _FULL: "Unpruned", _SMOOTHED: "Smoothed", _BAGGED: "Bagged"}

@@ -13,7 +13,7 @@ from petcore.report.chart import Chart
 from petcore.report.topics.scope import Scope
 from petcore.report.topics.skill_chart import skill_chart
 from petcore.report.topics.standing import lead_sentence, untestable
-from petcore.report.words import counted
+from petcore.words import counted
 
 _MORE_ROWS = {"helps": "should help", "perfect": "perfect"}
 

@@ -21,9 +21,10 @@ from petcore.report.style import learner_style
 from petcore.report.topics.axes import guide, metric_label, size_axis, span
 from petcore.report.topics.curves import metric_curves, trend
 from petcore.report.topics.scope import scope
-from petcore.report.words import PAPER, counted, listing
+from petcore.report.words import PAPER
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
+from petcore.words import counted, listing
 
 _PAPER = PRESETS["paper"].plan
 _NOT_THE_PAPER = f"This study has none of the data sets and learners of {PAPER}. The preset 'paper' gives them."

@@ -23,8 +23,8 @@ from petcore.report.sentences import calibration_words
 from petcore.report.topics.axes import guide, risk_axis, round_top
 from petcore.report.topics.calibration import HEADERS, HINTS
 from petcore.report.topics.scope import assess
-from petcore.report.words import counted
 from petcore.study.storage.reader import Study
+from petcore.words import counted
 
 MOST_DRAWN = 300
 _MOST_MARKED = 25  # more bins than this get no counts and no line

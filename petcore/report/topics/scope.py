@@ -16,10 +16,11 @@ from petcore.report.chart import Style
 from petcore.report.exhibit import ALL_SIZES, NothingToShow, Selection, Topic
 from petcore.report.style import emphasising, learner_style
 from petcore.report.topics.assessment import Assessment, outcome_words, threshold_of
-from petcore.report.words import OVER_CLASSES, counted, listing
+from petcore.report.words import OVER_CLASSES
 from petcore.study.cautions import cautions
 from petcore.study.records import StoredLearner
 from petcore.study.storage.reader import Study
+from petcore.words import counted, listing
 
 MOST_BINS = 1000
 Source = Study | Assessment  # of a validation view

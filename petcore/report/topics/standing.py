@@ -11,7 +11,7 @@ from petcore.report.cells import format_cell
 from petcore.report.sentences import level_words
 from petcore.report.topics.axes import in_sentence
 from petcore.report.topics.scope import Scope
-from petcore.report.words import listing
+from petcore.words import listing
 
 _SMALL = 0.01  # of the way to a perfect score
 _POWER = 2.0  # the rows for an 80% chance of a clear result, over those at which the interval just leaves out 0

@@ -24,7 +24,7 @@ from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.topics.axes import dot, guide, name_axis, span, stroke
 from petcore.report.topics.scope import Source, assess
 from petcore.report.topics.validation import measures_table
-from petcore.report.words import listing
+from petcore.words import listing
 
 _MOST_DRAWN = 12  # of one column
 _FEWEST_SITES = 5  # a column with this many subgroups to judge is pooled, as one of sites is

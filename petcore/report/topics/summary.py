@@ -19,8 +19,8 @@ from petcore.report.topics.scope import Scope, Source, findings, focus, scope
 from petcore.report.topics.skill_chart import CAPTION, HEADERS, HINTS, skill_chart
 from petcore.report.topics.standing import what_would_settle
 from petcore.report.topics.validation import FLATTERED
-from petcore.report.words import counted, listing
 from petcore.study.storage.reader import Study
+from petcore.words import counted, listing
 
 FINDINGS, NEXT = "Mind the data", "Next"
 _ADVICE: dict[Step, str] = {

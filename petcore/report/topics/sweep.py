@@ -13,8 +13,9 @@ from petcore.report.chart import Axis, Chart, Line, Panel, Style
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import in_sentence, metric_label, span
 from petcore.report.topics.scope import scope
-from petcore.report.words import INTERVALS, listing
+from petcore.report.words import INTERVALS
 from petcore.study.storage.reader import Study
+from petcore.words import listing
 
 _COLUMNS = ["sweep", "setting", "value", "learner", "mean", "low", "high", "behind", "p_holm", "clearly_behind"]
 _HEADERS = {"low": "95% from", "high": "95% to", "p_holm": "p (Holm)"}

@@ -13,8 +13,9 @@ from petcore.report.chart import Chart
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.scope import Scope, focus, scope
 from petcore.report.topics.tree_drawing import TreeDrawing
-from petcore.report.words import amount, counted
+from petcore.report.words import amount
 from petcore.study.storage.reader import Study
+from petcore.words import counted
 
 HEADERS = {
     "test": "Reached by",

@@ -21,7 +21,7 @@ from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.classes import performance_over_classes
 from petcore.report.topics.scope import Source, assess
 from petcore.report.weighting import outcome_sentence
-from petcore.report.words import counted, listing
+from petcore.words import counted, listing
 
 _AIMS = {AUC: "the AUC to ±0.05", SLOPE: "the slope to ±0.1", OBSERVED_EXPECTED: "observed/expected to ±10%"}
 FLATTERED = "A model that was picked for doing best on these rows is flattered by them."
