@@ -27,8 +27,8 @@ _FUNCTIONS = (
     LazyFunction("petcore.analysis.validation", "validate"),
     LazyFunction("petcore.importing.loading", "load_dataset"),
     LazyFunction("petcore.evaluation.registry", "score"),
-    LazyFunction("petcore.models.model", "fit"),
-    LazyFunction("petcore.models.model_file", "load_model"),
+    LazyFunction("petcore.models.fitting", "fit"),
+    LazyFunction("petcore.models.model", "load_model"),
     LazyFunction("petcore.report.analyse", "analyse"),
     LazyFunction("petcore.standalone.export", "export_model"),
     LazyFunction("petcore.study.api", "run_study"),
@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from petcore.analysis.validation import validate
     from petcore.evaluation.registry import score
     from petcore.importing.loading import load_dataset
-    from petcore.models.model import fit
-    from petcore.models.model_file import load_model
+    from petcore.models.fitting import fit
+    from petcore.models.model import load_model
     from petcore.report.analyse import analyse
     from petcore.standalone.export import export_model
     from petcore.study.api import run_study

@@ -25,7 +25,7 @@ from petcore.importing.notices import findings_in, gathered
 from petcore.importing.readers.frames import read_frame
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant, variant_name
-from petcore.models.model import fit
+from petcore.models.fitting import fit
 
 __all__ = ["PETClassifier"]
 

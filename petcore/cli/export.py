@@ -87,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
 def _export_model(args: argparse.Namespace) -> None:
     from petcore.analysis.validation import check_thresholds
     from petcore.data.classes import refuse_classes
-    from petcore.models.model_file import load_model
+    from petcore.models.model import load_model
 
     for name in ("dataset", "learner", "costs", "report_only", "label", "unit", "order", "event"):
         if getattr(args, name):

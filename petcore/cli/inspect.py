@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _show_card(args: argparse.Namespace) -> None:
     from petcore.cli.results import print_exhibit
-    from petcore.models.model_file import load_model
+    from petcore.models.model import load_model
     from petcore.report.model import NOT_CAUSES
     from petcore.report.model.card import card
     from petcore.report.model.features import importance_table

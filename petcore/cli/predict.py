@@ -102,7 +102,8 @@ def _offer(args: argparse.Namespace, model: "Model", rows: "NewRows", column: st
 
 
 def _open(args: argparse.Namespace) -> "Model":
-    from petcore.models.model_file import is_model_name, load_model
+    from petcore.models.model import load_model
+    from petcore.models.model_file import is_model_name
 
     try:
         model = load_model(args.data)

@@ -43,8 +43,7 @@ def add_decision_option(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from petcore.models.model import check_can_be_saved
-    from petcore.models.model_file import check_destination
+    from petcore.models.model_file import check_can_be_saved, check_destination
 
     check_can_be_saved(args.learner)
     protect(args.data)
@@ -106,7 +105,7 @@ def load_training_table(args: argparse.Namespace) -> "Dataset":
 
 
 def train_on(data: "Dataset", args: argparse.Namespace) -> "Model":
-    from petcore.models.model import fit
+    from petcore.models.fitting import fit
 
     model = fit(args.learner, data, seed=args.seed or 0)
     if model.fell_back:

@@ -26,7 +26,8 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from petcore.analysis.updating import updated
     from petcore.importing.judged_rows import with_outcomes
-    from petcore.models.model_file import check_destination, load_model
+    from petcore.models.model import load_model
+    from petcore.models.model_file import check_destination
 
     protect(args.model)
     protect(args.rows)

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 
-# A score is another model's probabilities. An exact column is a feature as it was typed, for a role that it may get.
-Role = Literal["time", "site", "subgroup", "score", "exact", "weight", "follow-up", "status", "class"]
+# What a study uses a side column for. A score is another model's probabilities. An exact column is a copy of a feature
+# with all its digits, in case it is later used as a time or a site.
+SideRole = Literal["time", "site", "subgroup", "score", "exact", "weight", "follow-up", "status", "class"]
 OUTCOME_ROLES = ("weight", "follow-up", "status", "class")  # these go wherever the labels go
 
 
@@ -49,7 +50,7 @@ class SideColumn:
 
     feature: Feature  # its name, kind and categories
     values: np.ndarray  # (n_rows,) float64, coded as a feature's are
-    role: Role | None = None  # what a study uses it for
+    role: SideRole | None = None  # what a study uses it for
 
     @property
     def name(self) -> str:
@@ -155,10 +156,10 @@ class Dataset:
             digest.update(np.where(np.isnan(column.values), np.inf, column.values + 0).astype("<f8").tobytes())
         return digest.hexdigest()
 
-    def with_role(self, role: Role) -> dict[str, SideColumn]:
+    def with_role(self, role: SideRole) -> dict[str, SideColumn]:
         return {column.name: column for column in self.extras if column.role == role}
 
-    def _outcome_column(self, role: Role) -> np.ndarray | None:
+    def _outcome_column(self, role: SideRole) -> np.ndarray | None:
         return next((column.values for column in self.extras if column.role == role), None)
 
     @property

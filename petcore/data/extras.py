@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from petcore.data.dataset import OUTCOME_ROLES, Dataset, Role, SideColumn
+from petcore.data.dataset import OUTCOME_ROLES, Dataset, SideColumn, SideRole
 from petcore.data.schema import UNSEEN, Feature
 from petcore.errors import PetError, unknown
 
@@ -87,7 +87,7 @@ def without_columns(data: Dataset, names: Sequence[str]) -> Dataset:
     return without_features(data, [find_column(data, name).name for name in names if has_column(data, name)])
 
 
-def in_role(data: Dataset, name: str, role: Role, *, or_marker: bool = False) -> SideColumn:
+def in_role(data: Dataset, name: str, role: SideRole, *, or_marker: bool = False) -> SideColumn:
     """The column, checked and coded for its role."""
     column = find_column(data, name)
     try:

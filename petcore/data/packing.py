@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 import msgspec
 import numpy as np
 
-from petcore.data.dataset import Dataset, Origin, Role, SideColumn
+from petcore.data.dataset import Dataset, Origin, SideColumn, SideRole
 from petcore.data.limits import MAX_CELLS, MAX_ROWS
 from petcore.data.schema import Feature, Schema
 
@@ -24,7 +24,7 @@ class Description:
     n_rows: int
     n_positive: int
     grouped: bool
-    extras: tuple[tuple[Feature, Role], ...] = ()  # the columns that are never learned from
+    extras: tuple[tuple[Feature, SideRole], ...] = ()  # the columns that are never learned from
     extras_fingerprint: str = ""
 
     @classmethod
@@ -38,7 +38,7 @@ class Description:
         """Those with a role, and then the features."""
         return (*(feature for feature, _ in self.extras), *self.schema.features)
 
-    def with_role(self, role: Role) -> tuple[str, ...]:
+    def with_role(self, role: SideRole) -> tuple[str, ...]:
         return tuple(feature.name for feature, its_role in self.extras if its_role == role)
 
     @property
@@ -61,7 +61,7 @@ class Description:
         schema = Schema.from_json({"spellings": origin.choices} | raw)  # format 1 has them only among the choices
         n_rows, n_positive = int(raw["n_rows"]), int(raw["n_positive"])
         extras = tuple(
-            (msgspec.convert(each, Feature), msgspec.convert(each["role"], Role)) for each in raw.get("extras", ())
+            (msgspec.convert(each, Feature), msgspec.convert(each["role"], SideRole)) for each in raw.get("extras", ())
         )
         n_cells = n_rows * (len(schema.features) + len(extras))
         if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_cells > 2 * MAX_CELLS:

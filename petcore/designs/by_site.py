@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Role
+from petcore.data.dataset import Dataset, SideRole
 from petcore.designs.held_out import HeldOut, check_learnable
 from petcore.designs.sampling import Units, deal
 from petcore.errors import PetError
@@ -75,7 +75,7 @@ class BySite(HeldOut):
         return notes
 
     @property
-    def splits_by(self) -> tuple[str, Role]:
+    def splits_by(self) -> tuple[str, SideRole]:
         return self.column, "site"
 
     @property

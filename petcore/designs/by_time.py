@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Role
+from petcore.data.dataset import Dataset, SideRole
 from petcore.data.extras import spelled
 from petcore.designs.design import check_percent
 from petcore.designs.held_out import HeldOut, check_learnable, one_class_note
@@ -73,7 +73,7 @@ class ByTime(HeldOut):
         return notes + one_class_note(data, test, "the test rows")
 
     @property
-    def splits_by(self) -> tuple[str, Role]:
+    def splits_by(self) -> tuple[str, SideRole]:
         return self.column, "time"
 
     @property

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, Role
+from petcore.data.dataset import Dataset, SideRole
 from petcore.data.extras import without_features
 from petcore.errors import PetError
 
@@ -24,7 +24,7 @@ class Split(NamedTuple):
 
 
 # What varies from one test set to the next, and so which question an interval answers.
-Evidence = Literal[
+EvidenceKind = Literal[
     "splits",  # the same rows, dealt anew: how would this learner do on another sample of this size?
     "rows",  # nothing: how would these fitted models do on more rows like the test rows?
     "sites",  # the site: how would they do at more sites like these?
@@ -36,7 +36,7 @@ class Design(ABC):
     """A way of splitting rows. Its fields are its settings, and are stored with a study."""
 
     kind: ClassVar[str]
-    evidence: ClassVar[Evidence]
+    evidence: ClassVar[EvidenceKind]
     default_sizes: ClassVar[tuple[float, ...]]
     default_repeats: ClassVar[int]
     trains: ClassVar[bool] = True
@@ -88,11 +88,11 @@ class Design(ABC):
         return None
 
     @property
-    def splits_by(self) -> tuple[str, Role] | None:
+    def splits_by(self) -> tuple[str, SideRole] | None:
         """The column that parts the rows, and its role."""
         return None
 
-    def sees(self, column: str, role: Role | None) -> bool:
+    def sees(self, column: str, role: SideRole | None) -> bool:
         """Another design's time or site is no concern of this one."""
         return role not in ("time", "site") or (column, role) == self.splits_by
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from petcore.data.censoring import FollowUp
-from petcore.data.dataset import Dataset, Role, SideColumn
+from petcore.data.dataset import Dataset, SideColumn, SideRole
 from petcore.data.limits import check_size
 from petcore.data.schema import Feature, Recipe
 from petcore.errors import PetError
@@ -61,7 +61,7 @@ def targets_of(recipe: Recipe, codes: np.ndarray, column: Callable[[str], Column
     rule, extras, counts = recipe.outcome, [], None
     assert rule is not None
 
-    def add(name: str, role: Role, values: np.ndarray, categories: tuple[str, ...] = ()) -> None:
+    def add(name: str, role: SideRole, values: np.ndarray, categories: tuple[str, ...] = ()) -> None:
         extras.append(SideColumn(Feature(name, "nominal" if categories else "numeric", categories), values, role))
 
     def among(labels: tuple[str, ...]) -> np.ndarray:

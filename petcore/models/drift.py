@@ -55,7 +55,7 @@ def drift_notices(found: list[Drift]) -> list[Notice]:
     return notices + ([Notice("drift", "also unlike the training rows.", "warning", columns=rest)] if rest else [])
 
 
-def row_marks(found: list[Drift], n_rows: int) -> np.ndarray:
+def unusual_in_rows(found: list[Drift], n_rows: int) -> np.ndarray:
     """For each row, what is unusual in it, such as "age: out of range"; "" for most."""
     marks, n_marks = np.full(n_rows, "", object), np.zeros(n_rows, int)
     for drift in found:

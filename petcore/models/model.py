@@ -1,11 +1,10 @@
-"""Fitting a learner, and the fitted model."""
+"""A fitted learner, as scripts use it."""
 
 import os
 import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from numbers import Integral
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +13,12 @@ import numpy as np
 from petcore.data.classes import refuse_classes, schema_for
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Schema
-from petcore.data.weights import check_censoring, is_weighted
+from petcore.data.weights import is_weighted
 from petcore.errors import PetError
-from petcore.learners.meta.each_class import EachClass, unlearned
-from petcore.learners.meta.recalibration import Recalibrated, recalibrate
+from petcore.learners.meta.each_class import EachClass
+from petcore.learners.meta.recalibration import Recalibrated
 from petcore.learners.meta.unseen import AveragingUnseen
-from petcore.learners.plugins import why_broken
-from petcore.learners.training import Execution, Predictor, Training
-from petcore.learners.variants import Variant, parse_variant
+from petcore.learners.training import Predictor
 from petcore.models.absent import averaging_over
 from petcore.models.batches import predict_outcome
 from petcore.models.card import Card
@@ -141,7 +138,7 @@ class Model:
 
         `data` must be rows that the model was not trained on.
         """
-        _require_dataset(data)
+        require_dataset(data)
         if self.schema.classes or data.schema.classes:
             data = self._with_own_classes(data)
         positive, negative = self.schema.positive, self.schema.negative
@@ -171,9 +168,9 @@ class Model:
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write a `.petmodel` file, which `load_model` opens. It holds summaries of the rows, not the rows."""
-        from petcore.models.model_file import save_model
+        from petcore.models.model_file import PARTS, write_parts  # which loads every learner
 
-        save_model(self, Path(path), overwrite=overwrite)
+        write_parts({key: getattr(self, key) for key in ("schema", *PARTS)}, Path(path), overwrite=overwrite)
 
     def read(self, source: object, match: "Matches" = (), without: Names = (), **layout: Any) -> "NewRows":
         """A file, a DataFrame or a data set, as this model's features. See `NewRows`."""
@@ -194,6 +191,14 @@ class Model:
         return rows.data
 
 
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a file that `Model.save` wrote. It is plain data: nothing in it is ever executed."""
+    from petcore.models.model_file import read_parts
+
+    parts = read_parts(path)
+    return Model(trained_on=parts.pop("profile"), **parts)
+
+
 def _horizon(schema: Schema) -> float | None:
     return schema.outcome.by_horizon.horizon if schema.outcome.by_horizon else None
 
@@ -203,61 +208,6 @@ def _is_one_table(first: Schema, second: Schema) -> bool:
     return first.features == second.features and all(one.magnitudes == other.magnitudes for one, other in pairs)
 
 
-def cannot_be_saved(learner: str) -> PetError:
-    return PetError(
-        f"{learner} cannot be saved: it is another package's code, and a model file holds only plain data. "
-        "Choose a built-in learner."
-    )
-
-
-def check_can_be_saved(learner: str) -> None:
-    if parse_variant(learner, stored=True).spec.source != "built-in":
-        raise cannot_be_saved(learner)
-
-
-def _learn(variant: Variant, training: Training) -> tuple[Predictor, bool]:
-    """The predictor, and whether it was to be recalibrated but could not be."""
-    if training.by_class:
-        fits = [(share, False) if (share := unlearned(each)) else _learn(variant, each) for each in training.by_class]
-        schema, (parts, fell_back) = training.data.schema, zip(*fits, strict=True)
-        return EachClass(parts, schema.classes.index(schema.positive)), any(fell_back)
-    settings = variant.settings
-    method = str(settings.pop("recalibrate"))
-    fit_plain = partial(variant.spec.fit, **variant.spec.fixed, **settings)
-    plain = fit_plain(training)
-    predictor = plain if method == "none" else recalibrate(plain, training, fit_plain, method)
-    return predictor or plain, predictor is None
-
-
-def train(variant: Variant, training: Training) -> Model:
-    predictor, fell_back = _learn(variant, training)
-    return Model(
-        name=variant.name,
-        schema=training.data.schema,
-        predictor=predictor,
-        card=Card.of(training),
-        trained_on=TrainingRows(training.data, training.given_rows),
-        fell_back=fell_back,
-    )
-
-
-def _require_dataset(data: object) -> None:
+def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
         raise PetError(f"A data set from petcore.load_dataset is needed, not a {type(data).__name__}.")
-
-
-def fit(learner: str, data: Dataset, *, seed: int = 0) -> Model:
-    """Train a learner, such as "C4.4" or "RDTF[trees=100]", on all the rows of `data`, on one thread."""
-    _require_dataset(data)
-    if not isinstance(learner, str):
-        raise PetError(f"The name of a learner is needed, such as 'C4.4', not a {type(learner).__name__}.")
-    if not isinstance(seed, Integral):
-        raise PetError(f"The seed must be a whole number, not {seed!r}.")
-    if not len(data):
-        raise PetError(f"{data.name} has no rows to train on.")
-    training = Training.of(data, np.arange(len(data), dtype=np.uint32), int(seed), Execution())
-    variant = parse_variant(learner)
-    if problem := why_broken(variant.spec, weighted=is_weighted(data)):
-        raise PetError(problem)
-    check_censoring(data)
-    return train(variant, training)

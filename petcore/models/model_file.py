@@ -16,8 +16,8 @@ from petcore.errors import PetError
 from petcore.files import check_writable, reporting, writing
 from petcore.learners.meta.each_class import EachClass
 from petcore.learners.training import Predictor
+from petcore.learners.variants import parse_variant
 from petcore.models.card import Card
-from petcore.models.model import Model, cannot_be_saved
 from petcore.models.plain_data import Decoder, Encoder, NotPlainData, require
 from petcore.models.profile import Profile
 from petcore.models.record_types import RECORD_TYPES
@@ -27,7 +27,7 @@ _HEADER, _MODEL, _ARRAYS = "petmodel.json", "model.json", "arrays.bin"
 _MOST_BYTES = {_HEADER: 10_000, _MODEL: 50_000_000, _ARRAYS: MAX_BYTES}
 _MOST_SHRINKING, _SMALL = 100, 100_000_000  # no real model past this size packs that much
 _SIGNATURE = b"PK\x03\x04"
-_PARTS = {
+PARTS = {  # of a model, beside its schema
     "name": str,
     "fell_back": bool,
     "threshold": float | None,
@@ -50,26 +50,38 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
     check_writable(path, overwrite=overwrite)
 
 
-def save_model(model: Model, path: Path, *, overwrite: bool) -> None:
+def cannot_be_saved(learner: str) -> PetError:
+    return PetError(
+        f"{learner} cannot be saved: it is another package's code, and a model file holds only plain data. "
+        "Choose a built-in learner."
+    )
+
+
+def check_can_be_saved(learner: str) -> None:
+    if parse_variant(learner, stored=True).spec.source != "built-in":
+        raise cannot_be_saved(learner)
+
+
+def write_parts(parts: dict[str, Any], path: Path, *, overwrite: bool) -> None:
     check_writable(path, overwrite=overwrite)
     encoder = Encoder(RECORD_TYPES)
     try:
-        content = {"schema": model.schema.to_json()} | {key: encoder.encode(getattr(model, key)) for key in _PARTS}
+        content = {"schema": parts["schema"].to_json()} | {key: encoder.encode(parts[key]) for key in PARTS}
     except NotPlainData as error:
-        raise cannot_be_saved(model.name) from error
+        raise cannot_be_saved(parts["name"]) from error
     members = {_MODEL: json.dumps(content, allow_nan=False).encode(), _ARRAYS: b"".join(encoder.chunks)}
     encoder.chunks.clear()
     if any(len(member) > _MOST_BYTES[name] for name, member in members.items()):
-        raise PetError(f"{model.name} is too large to save. Give it fewer trees, or a greater min_cases.")
-    _model_from(members)  # a file that could not be opened is never written
+        raise PetError(f"{parts['name']} is too large to save. Give it fewer trees, or a greater min_cases.")
+    _decoded(members)  # a file that could not be opened is never written
     header = json.dumps({"format": FORMAT, "sha256": _checksum(members)}).encode()
     with writing(path, overwrite=overwrite) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, member in {_HEADER: header, **members}.items():
             archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, 4)
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """Open a file that `Model.save` wrote. It is plain data: nothing in it is ever executed."""
+def read_parts(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The schema and the `PARTS`, each of them checked."""
     file = Path(path)
     with reporting(file, "read"):
         if not file.is_file():
@@ -80,7 +92,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         with zipfile.ZipFile(file) as archive:
             if _HEADER not in archive.namelist() and not start.endswith(_HEADER.encode()):
                 raise _foreign(file)
-            return _model_from(_read_members(archive, file))
+            return _decoded(_read_members(archive, file))
     except PetError:
         raise
     except _BAD_ARCHIVE + _BAD_CONTENT as error:
@@ -117,16 +129,16 @@ def _checksum(members: dict[str, bytes]) -> str:
     return digest.hexdigest()
 
 
-def _model_from(members: dict[str, bytes]) -> Model:
+def _decoded(members: dict[str, bytes]) -> dict[str, Any]:
     content = json.loads(members[_MODEL])
     schema = Schema.from_json(content.pop("schema"))
     names = {feature.name for feature in schema.features}
     require(0 < len(names) == len(schema.features) <= MAX_COLUMNS, "its columns have no names of their own")
     decoder = Decoder(RECORD_TYPES, schema, members[_ARRAYS])
     with np.errstate(all="ignore"):
-        parts: dict[str, Any] = {key: decoder.decode(raw, _PARTS[key]) for key, raw in content.items()}
-    require(parts.keys() == _PARTS.keys() and decoder.position == len(decoder.arrays), "a part is missing or left over")
+        parts: dict[str, Any] = {key: decoder.decode(raw, PARTS[key]) for key, raw in content.items()}
+    require(parts.keys() == PARTS.keys() and decoder.position == len(decoder.arrays), "a part is missing or left over")
     require(parts["threshold"] is None or 0 <= parts["threshold"] <= 1, "the threshold is no probability")
     require(isinstance(parts["predictor"], EachClass) == bool(schema.classes), "it does not fit its outcome")
     json.dumps(content | schema.to_json(), ensure_ascii=False).encode()  # half a surrogate pair could never be shown
-    return Model(schema=schema, trained_on=parts.pop("profile"), **parts)
+    return parts | {"schema": schema}

@@ -17,7 +17,7 @@ from petcore.importing.labels import Lookup, fold
 from petcore.importing.raw_table import RawTable
 from petcore.models.batches import Progress, batches, predict_outcome, silent
 from petcore.models.cell_text import cell_text
-from petcore.models.drift import row_marks
+from petcore.models.drift import unusual_in_rows
 from petcore.models.model import Model
 from petcore.models.new_rows import NewRows
 from petcore.words import counted
@@ -117,7 +117,7 @@ def write_scored(
         added["decision"] = decisions(model, probabilities)
         result += f" Flagged, at {model.threshold:.3g} or more: {np.count_nonzero(probabilities >= model.threshold):,}."
     if any(len(drift.rows) for drift in scored.rows.drift):
-        added["unusual"] = row_marks(scored.rows.drift, len(table))[chosen]
+        added["unusual"] = unusual_in_rows(scored.rows.drift, len(table))[chosen]
         result += f" Marked as unusual: {np.count_nonzero(added['unusual']):,}."
     if explain:
         if classes:

@@ -21,7 +21,8 @@ from petcore.learners.meta.each_class import FLOOR, EachClass
 from petcore.learners.meta.recalibration import Isotonic, Recalibrated, Sigmoid
 from petcore.learners.meta.unseen import STAND_INS, AveragingUnseen, is_among
 from petcore.learners.training import Predictor
-from petcore.models.model import Model, cannot_be_saved
+from petcore.models.model import Model
+from petcore.models.model_file import cannot_be_saved
 from petcore.models.updated import Updated
 from petcore.standalone import edges
 from petcore.standalone.columns import lower_columns

@@ -9,8 +9,9 @@ from petcore.errors import PetError
 from petcore.learners.plugins import why_broken
 from petcore.learners.training import Execution, Training, derive_seed
 from petcore.learners.variants import Variant
+from petcore.models.fitting import train
 from petcore.models.importance import Importance, measure_importance, pooled
-from petcore.models.model import Model, train
+from petcore.models.model import Model
 from petcore.study.storage.reader import Study
 from petcore.trees.randomness import permutation
 

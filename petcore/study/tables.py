@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 
-from petcore.data.dataset import Dataset, Origin, Role
+from petcore.data.dataset import Dataset, Origin, SideRole
 from petcore.data.extras import has_column, in_role, with_exact_copies, with_extra, without_columns
 from petcore.designs.design import Design
 from petcore.errors import PetError
 
 
-def with_role(data: Dataset, name: str, role: Role) -> Dataset:
+def with_role(data: Dataset, name: str, role: SideRole) -> Dataset:
     """A table from a study may have the column in that role already."""
     return data if name in data.with_role(role) else with_extra(data, in_role(data, name, role))
 
@@ -31,7 +31,7 @@ def give_roles(
             tables[name] = with_role(tables[name], *design.splits_by)
     tested = list(dict.fromkeys(design.test_table or name for name, design in uses))
     test_tables = {design.test_table for _, design in uses if design.test_table}
-    roles: list[tuple[Role, Sequence[str]]] = [("subgroup", subgroups), ("score", scores)]
+    roles: list[tuple[SideRole, Sequence[str]]] = [("subgroup", subgroups), ("score", scores)]
     for role, column in ((role, column) for role, columns in roles for column in columns):
         problems = {}
         for name in tested:

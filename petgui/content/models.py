@@ -17,8 +17,7 @@ from petcore.models.batches import Progress, predict_values
 from petcore.models.case import read_case
 from petcore.models.cell_text import cell_text
 from petcore.models.importance import Importance
-from petcore.models.model import Model
-from petcore.models.model_file import load_model
+from petcore.models.model import Model, load_model
 from petcore.models.score_file import Scored, has_outcomes, score_rows, write_scored
 from petcore.report.cells import percent, with_interval
 from petcore.report.exhibit import Exhibit, Selection

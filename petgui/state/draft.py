@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from petcore.data.catalogue import CATALOGUE, is_available
-from petcore.data.dataset import Dataset, Origin, Role
+from petcore.data.dataset import Dataset, Origin, SideRole
 from petcore.data.extras import without_roles
 from petcore.data.packing import Description
 from petcore.importing.loading import load_dataset
@@ -63,7 +63,7 @@ def stored_sources(study: Study) -> dict[str, Source]:
     }
 
 
-def stored_columns(study: Study, role: Role) -> tuple[str, ...]:
+def stored_columns(study: Study, role: SideRole) -> tuple[str, ...]:
     """Those that have this role in any of its tables."""
     return tuple(dict.fromkeys(name for about in study.file.descriptions.values() for name in about.with_role(role)))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train
+from petcore.models.fitting import train
 from tests.benchmarks.common import paired_seconds, print_header, print_row
 from tests.benchmarks.scale import gaussian
 

@@ -9,7 +9,7 @@ from petcore.data.dataset import Dataset, SideColumn
 from petcore.data.schema import ByHorizon, Feature, Recipe, Schema
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import find_variant
-from petcore.models.model import train
+from petcore.models.fitting import train
 
 
 def dataset(values, labels, n_categories=None, groups=None):

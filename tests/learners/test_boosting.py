@@ -20,7 +20,7 @@ from petcore.learners.builtin import booster, linear, pet_forest
 from petcore.learners.builtin.booster import boost
 from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train as train_model
+from petcore.models.fitting import train as train_model
 from tests.learners.boosting_twin import boosted_logits
 from tests.learners.made_up import dataset, mixed, training_on, twins
 

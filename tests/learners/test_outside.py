@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import petcore
 from petcore.learners.variants import outside_variant
-from petcore.models.model import train
+from petcore.models.fitting import train
 from petcore.sklearn import PETClassifier
 from tests.learners.made_up import dataset, mixed, training_on
 

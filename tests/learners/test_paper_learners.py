@@ -12,7 +12,7 @@ from petcore.learners.registry import PAPER_LEARNERS
 from petcore.learners.spec import Ability
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train as train_model
+from petcore.models.fitting import train as train_model
 from petcore.models.outline import outline
 from tests.learners.made_up import dataset
 from tests.trees.helpers import awkward

@@ -12,7 +12,7 @@ from petcore.learners.builtin.pet_forest import draw_whole_groups, grow_forest
 from petcore.learners.builtin.tree_predictors import Trees
 from petcore.learners.training import Execution, derive_seed
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train as train_model
+from petcore.models.fitting import train as train_model
 from petcore.trees.nodes import LEAF
 from tests.learners.made_up import dataset, mixed, training_on, twins
 

@@ -10,7 +10,7 @@ from petcore.boosting.grower import Binned, Grower
 from petcore.boosting.splitting import Rule
 from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train
+from petcore.models.fitting import train
 from tests.learners.made_up import dataset, mixed, training_on
 
 AVERAGED = ["baggedC4.4", "RDTF", "PETForest", "PETBoost", "PETBlend"]

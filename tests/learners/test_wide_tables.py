@@ -9,7 +9,7 @@ from petcore.learners.builtin.linear import choose_terms
 from petcore.learners.builtin.pet_forest import draw_whole_groups, grow_forest
 from petcore.learners.builtin.shortlists import shortlist
 from petcore.learners.variants import parse_variant
-from petcore.models.model import train as train_model
+from petcore.models.fitting import train as train_model
 from tests.learners.made_up import dataset, training_on
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from petcore import fit, load_dataset
 from petcore.learners.builtin.binary_trees import single_leaf
-from petcore.models.drift import find_drift, row_marks
+from petcore.models.drift import find_drift, unusual_in_rows
 from petcore.models.profile import TrainingRows
 
 
@@ -55,7 +55,7 @@ def test_the_column_is_named_and_no_other(model, change, words):
 def test_only_the_odd_rows_are_marked(model):
     values = load_dataset(patients(100, 2), target="died").values.copy()
     values[[3, 7], 0], values[7, 1] = 840, -50
-    marks = row_marks(find_drift(model.schema, model.profile, values), 100)
+    marks = unusual_in_rows(find_drift(model.schema, model.profile, values), 100)
     assert {row: mark for row, mark in enumerate(marks) if mark} == {
         3: "age: out of range",
         7: "age: out of range; crp: out of range",

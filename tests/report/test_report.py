@@ -89,6 +89,13 @@ def test_a_score_is_compared_and_the_methods_say_who_chose(study, document):
     assert "lowest Brier score in internal validation" in by_default and "was not prespecified" in by_default
 
 
+def test_the_methods_spell_positive_labels_as_the_table_does(tmp_path):
+    rows = HERE.assign(died=np.resize(["cut and bruise", "burn", "unhurt"], len(HERE))).drop(columns="p_old")
+    data = load_dataset(rows, target="died", positive=["cut and bruise", "burn"])
+    study = run_study(data, tmp_path / "s.petlab", learners="C4.4", train_sizes=100, repeats=1, folds=2)
+    assert any("died was cut and bruise or burn" in p.text for p in blocks(report(study, Selection()), Paragraph))
+
+
 def test_it_holds_no_file_name_command_or_rare_category(document):
     captions = [block.caption for kind in (TableBlock, Figure) for block in blocks(document, kind)]
     assert not [caption for caption in captions if re.search(r"\b(here|elsewhere|abroad|csv)\b", caption)]

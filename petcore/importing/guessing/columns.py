@@ -319,9 +319,9 @@ class _TextReader:
         if not self.kind and not self._mostly(readable & ~doubtful, stray | doubtful, kind):
             return None
         known = self.decimal if choice == "decimal" else None
-        verdict = settle(choice, readings, self.counts, self.conventions, known, self._where)
-        values = readings[verdict.way]
-        self.notices += [replace(notice, columns=(self.name,)) for notice in verdict.notices]
+        settlement = settle(choice, readings, self.counts, self.conventions, known, self._where)
+        values = readings[settlement.way]
+        self.notices += [replace(notice, columns=(self.name,)) for notice in settlement.notices]
         words = sorted({word for word in blank.values() if not self.conventions.is_missing(word)})
         if words:
             text = f"{quoted_listing(words)} was read as missing, unless the column is nominal."
@@ -333,8 +333,8 @@ class _TextReader:
         stray &= ~excused
         if stray.any():
             self._name_strays(stray, "number" if kind == "numeric" else "date")
-        settled = {choice: verdict.way} if verdict.matters else {}
-        column = Column(self.name, kind, values[self.codes], (), tuple(self.notices), settled, verdict.unsure)
+        settled = {choice: settlement.way} if settlement.matters else {}
+        column = Column(self.name, kind, values[self.codes], (), tuple(self.notices), settled, settlement.unsure)
         return replace(column, stray_words=tuple(self.texts.filter(stray).unique().to_pylist()))
 
     def _missing_words(self, indices: np.ndarray) -> dict[int, str]:

@@ -68,7 +68,7 @@ class Conventions:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Settlement:
     way: str  # a key of the readings
     matters: bool = False  # another way would have given other values
     unsure: bool = False  # the column's own cells did not settle it
@@ -82,7 +82,7 @@ def settle(
     conventions: Conventions,
     known: str | None,
     where: Callable[[np.ndarray], str],
-) -> Verdict:
+) -> Settlement:
     """Choose among a column's readings, one for each value of `choice`. `where` names the first cell of a mask."""
     valid = {way: ~np.isnan(values) for way, values in readings.items()}
     readable = np.logical_or.reduce(list(valid.values()))
@@ -91,18 +91,18 @@ def settle(
     complete = [way for way in ways if (valid[way] == readable).all()]
     twofold = np.fmax.reduce(list(readings.values())) > np.fmin.reduce(list(readings.values()))
     if len(complete) == len(ways) and not twofold.any():
-        return Verdict(best)
+        return Settlement(best)
     if known and (known in complete or not complete):
-        return Verdict(known)
+        return Settlement(known)
 
     given = getattr(conventions, choice)
     if len(complete) == 1:
         # One mistyped 2,5 must not turn every 1.234 around it into a thousand.
         proof = counts[valid[best] & ~valid[ways[1]]].sum()
         if best != "," or 10 * proof >= counts[twofold].sum():
-            return Verdict(best, True, False, _told(best))
+            return Settlement(best, True, False, _told(best))
     if given in readings and (given in complete or len(complete) < 2):
-        return Verdict(given, True, True, _told(given))
+        return Settlement(given, True, True, _told(given))
 
     rivals = complete if len(complete) > 1 else ways[:2]
     fixes = tuple(Fix(_WAYS[way].capitalize(), {choice: way}) for way in readings if way in rivals)
@@ -110,16 +110,16 @@ def settle(
     if not complete:
         odd = readable & ~valid[best]
         if not twofold.any() and 10 * counts[odd].sum() <= counts[readable].sum():
-            return Verdict(best, True, False, _told(best))  # the few others are named as strays
+            return Settlement(best, True, False, _told(best))  # the few others are named as strays
         text = (
             f"{where(valid[best] & ~valid[ways[1]])} and {where(odd)} are written in different ways. Choose {either}."
         )
     elif choice == "decimal" and conventions.points_are_usual and _only_points(readings, twofold) and "." in complete:
-        return Verdict(".", True, True)
+        return Settlement(".", True, True)
     else:
         text = f"{where(twofold)} can be read in more than one way. Choose {either}."
     name = "ambiguous-numbers" if choice == "decimal" else "ambiguous-dates"
-    return Verdict(best, False, True, (Notice(name, text, "question", fixes),))
+    return Settlement(best, False, True, (Notice(name, text, "question", fixes),))
 
 
 def _only_points(readings: dict[str, np.ndarray], twofold: np.ndarray) -> bool:

@@ -16,7 +16,8 @@ from petcore.learners.training import Training
 from petcore.learners.variants import Variant, parse_variant
 from petcore.logistic.log_odds import sigmoid
 from petcore.models.cell_text import cell_text
-from petcore.models.model import Model, train
+from petcore.models.fitting import train
+from petcore.models.model import Model
 from petcore.models.outline import is_single_tree, outline, rules
 from petcore.models.updated import Updated
 from petcore.report.cells import percent

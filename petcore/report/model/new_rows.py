@@ -7,7 +7,7 @@ import numpy as np
 
 from petcore.importing.judged_rows import with_outcomes
 from petcore.importing.scored_rows import with_probabilities
-from petcore.models.drift import row_marks
+from petcore.models.drift import unusual_in_rows
 from petcore.models.score_file import Scored
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Selection
@@ -60,7 +60,7 @@ def likeliest_rows(scored: Scored) -> tuple[np.ndarray, dict[str, ListedColumn]]
     ):
         columns[key] = ListedColumn(heading, np.array([*map(percent, each)], object), each)
     if any(len(drift.rows) for drift in scored.rows.drift):
-        columns["unusual"] = ListedColumn("Unusual", row_marks(scored.rows.drift, len(table))[rows], None)
+        columns["unusual"] = ListedColumn("Unusual", unusual_in_rows(scored.rows.drift, len(table))[rows], None)
     for place, (name, cells) in enumerate(list(table.columns.items())[:_MOST_COLUMNS]):
         texts = [_short(text) for text in cells.texts().take(rows).to_pylist()]
         columns[str(place)] = ListedColumn(_short(name), np.array(texts, object), _numbers(texts))

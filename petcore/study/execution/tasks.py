@@ -18,7 +18,8 @@ from petcore.evaluation.registry import METRICS
 from petcore.learners.meta.each_class import EachClass
 from petcore.learners.training import Execution, Training
 from petcore.learners.variants import Variant
-from petcore.models.model import Model, train
+from petcore.models.fitting import train
+from petcore.models.model import Model
 from petcore.study.plan import Arm
 from petcore.study.records import FitKey, FitResult
 from petcore.study.splits import Rows, Tables, TablesByDesign, draw_rows
