@@ -58,7 +58,7 @@ def _show_table(args: argparse.Namespace) -> None:
     choices = Choices.of(import_choices(args))
     reader = ColumnReader(read_table(args.file, choices))
     with naming(args.file):
-        facts, data = inspect_table(reader, choices, args.file)
+        facts, data, _ = inspect_table(reader, choices, args.file)
         # An open question is what the user came to see; a fault is bad input.
         if facts.obstacle and facts.obstacle.level == "fault":
             raise PetError(facts.obstacle.message)

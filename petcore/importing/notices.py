@@ -91,6 +91,11 @@ def _merged(same: list[Notice]) -> Notice:
     fixes = []
     for versions in zip(*(notice.fixes for notice in same), strict=True):
         changes = dict(versions[0].changes)
+        if any(fix.changes[key] != one for key, one in changes.items() if isinstance(one, str) for fix in versions):
+            # Only one column can have such a role, and which one is for the user to say.
+            own = zip(versions[:_MOST_OF_A_KIND], same, strict=False)
+            fixes += [Fix(f"{fix.label}: {notice.columns[0]}", fix.changes) for fix, notice in own]
+            continue
         for key, value in changes.items():
             if isinstance(value, list):
                 changes[key] = list(dict.fromkeys(item for fix in versions for item in fix.changes[key]))

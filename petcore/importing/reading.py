@@ -88,6 +88,11 @@ class Reading:
         self._groups = self._group_rows(self._targets, seeks_copies=seeks_copies) if self._targets else None
 
     @property
+    def reader(self) -> ColumnReader:
+        """Of the table with its derived columns."""
+        return self._reader
+
+    @property
     def _kept(self) -> np.ndarray:
         return self._flow.kept
 
@@ -342,7 +347,8 @@ def _summary(column: Column) -> str:
     if column.kind == "text" or column.n_missing == len(column.values):
         return ""
     if column.kind == "nominal":
-        shown = " | ".join(one_line(label[:40]) for label in column.categories[:5])
+        order = Feature(column.name, "nominal", column.categories).shown_order
+        shown = " | ".join(one_line(label[:40]) for label in (column.categories[code] for code in order[:5]))
         return f"{shown} and {len(column.categories) - 5:,} more" if column.categories[5:] else shown
     ends = column.ends
     if column.kind == "date":

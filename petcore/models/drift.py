@@ -114,9 +114,19 @@ def _numbers(
     if len(known) >= _LEAST_ROWS and len(rows) < _LEAST_SHIFT * len(known):
         by_chance = np.sqrt(-np.log(alpha / 2) * (1 / len(known) + 1 / n_trained) / 2) + 0.01
         if distance(known, quantiles) > max(_LEAST_SHIFT, by_chance):
-            now, before = (span(feature, part[[len(part) // 10, -1 - len(part) // 10]]) for part in (known, quantiles))
-            detail = f"it has shifted. In most of these rows it is {now}, and in most training rows it was {before}."
-            yield Drift(feature.name, "shifted", detail, _NO_ROWS)
+            yield Drift(feature.name, "shifted", f"it has shifted. {_shift(feature, known, quantiles)}", _NO_ROWS)
+
+
+def _shift(feature: Feature, known: np.ndarray, quantiles: np.ndarray) -> str:
+    """Both are ascending. Where the usual range has stayed, as in a column of 0 and 1, shares tell what has moved."""
+    now, before = (span(feature, part[[len(part) // 10, -1 - len(part) // 10]]) for part in (known, quantiles))
+    if now != before:
+        return f"In most of these rows it is {now}, and in most training rows it was {before}."
+    cut = max(np.unique(quantiles), key=lambda cut: abs(np.mean(known <= cut) - np.mean(quantiles <= cut)))
+    return (
+        f"It is above {cell_text(feature, cut)} in {np.mean(known > cut):.0%} of these rows, and was in about "
+        f"{np.mean(quantiles > cut):.0%} of the training rows."
+    )
 
 
 def distance(values: np.ndarray, quantiles: np.ndarray) -> float:

@@ -33,7 +33,7 @@ ODD = ["pending", "<0.01", '"1,234.5"', "15%", "0389", "1e300", "-999", '"two\nl
 def outcome(path, choices):
     try:
         table = read_table(path, choices)
-        found, data = inspect_table(ColumnReader(table), choices, path)
+        found, data, _ = inspect_table(ColumnReader(table), choices, path)
     except PetError as error:
         return str(error)
     return replace(found, notices=[n.name for n in found.notices]), data and data.fingerprint, table.lines.tolist()

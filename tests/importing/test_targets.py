@@ -77,3 +77,10 @@ def test_all_classes_keep_their_places_in_a_second_table():
     assert read_test_table(other, data).classes.tolist() == [1, 2] * 40
     with pytest.raises(PetError, match="--all-classes and --follow-up cannot be used together"):
         load_dataset(COHORT, all_classes=True, **BY_A_YEAR)
+
+
+def test_of_two_times_each_is_offered_by_name_as_the_follow_up():
+    rows = pd.DataFrame({"rtime": COHORT.days, "dtime": COHORT.days + 9, "age": COHORT.index % 7})
+    question = findings(rows.assign(died=COHORT.days < 400)).obstacle
+    offered = {fix.label: fix.changes.get("follow_up") for fix in question.fixes[:2]}
+    assert offered == {"Follow-up time: rtime": "rtime", "Follow-up time: dtime": "dtime"}

@@ -70,3 +70,9 @@ def test_random_halves_of_real_tables_seldom_differ():
             profile = TrainingRows(data, train).profile(single_leaf(0.5))
             alarms.append(bool(find_drift(data.schema, profile, data.values[test])))
     assert np.mean(alarms) <= 0.1
+
+
+def test_a_shift_in_a_column_of_0_and_1_is_told_in_shares():
+    trained, new = (patients(200, 0).assign(smokes=np.arange(200) % 10 < tenths) * 1 for tenths in (8, 3))
+    with pytest.warns(UserWarning, match="It is above 0 in 30% of these rows, and was in about 80% of the training"):
+        fit("C4.4", load_dataset(trained, target="died")).predict(new)
