@@ -110,7 +110,8 @@ _LATER = (
         fit=LazyFunction("petcore.learners.builtin.pet_forest", "fit_pet_forest"),
         defaults={"trees": 100, "min_cases": 1, "depth": None, "blend": "linear"},
         shares="forest",
-        cost=3.0,
+        cost=1.0,
+        root_cost=0.3,
         revision="3",
     ),
     LearnerSpec(
@@ -120,7 +121,8 @@ _LATER = (
         fit=LazyFunction("petcore.learners.builtin.booster", "fit_pet_boost"),
         defaults={"trees": 2000},
         shares="forest",
-        cost=4.0,
+        cost=0.6,
+        root_cost=0.5,
         revision="2",
     ),
     LearnerSpec(
@@ -129,7 +131,8 @@ _LATER = (
         description="Trees and smooth models, each with the say that it earns. The best choice.",
         fit=LazyFunction("petcore.learners.builtin.pet_blend", "fit_pet_blend"),
         shares="forest",
-        cost=7.0,
+        cost=1.1,
+        root_cost=1.0,
         revision="2",
     ),
     LearnerSpec(
@@ -157,6 +160,8 @@ _LATER = (
         fit=LazyFunction("petcore.learners.builtin.logistic_regression", "fit_logistic_regression"),
         defaults={"knots": None, "penalty": "auto"},
         abilities=Ability.REFIT | Ability.READABLE,
+        cost=0.1,
+        root_cost=0.08,
         curve_exponent=0.8,  # it tends to 1 with endless rows, as for any model with a fixed number of parameters
         revision="3",
     ),

@@ -30,7 +30,9 @@ class LearnerSpec:
     fixed: dict[str, Any] = field(default_factory=dict)  # the other keywords of `fit`
     abilities: Ability = Ability.REFIT
     shares: str = ""  # learners that name the same thing here run as one task, and so can share their work
-    cost: float = 1.0  # rough seconds for a million training cells, for estimates of time
+    # For estimates of time: m million training cells take about cost × m + root_cost × √m seconds.
+    cost: float = 1.0
+    root_cost: float = 0.0  # learners that stop early, or learn from a sample, slow down less than their data grows
     curve_exponent: float = USUAL_CURVE_EXPONENT  # its excess loss tends to fall as rows to the minus this
     revision: str = "1"  # change it whenever the output changes, so that a study never mixes the two
     source: Literal["built-in", "plug-in", "python"] = "built-in"

@@ -14,6 +14,7 @@ from petcore.study.execution.runner import on_threads, run
 from petcore.study.execution.warmup import warm_up
 from petcore.study.request import make_request
 from petcore.study.storage.writer import open_writer
+from tests.benchmarks import tables
 from tests.benchmarks.common import made_up, print_header, print_row, run_python
 
 THREE = ("C4.5P", "C4.4", "RDTH")
@@ -44,6 +45,7 @@ CASES = {
     "100,000 × 20": (lambda: gaussian(100_000), THREE),
     "1,000,000 × 20": (lambda: gaussian(1_000_000), THREE),
     "100,000 × 20, baggedC4.4 alone": (lambda: gaussian(100_000), ("baggedC4.4",)),
+    "200,000 × 20, PETBlend": (lambda: gaussian(200_000), ("PETBlend",)),
     "100,000 × 20, all twelve": (lambda: gaussian(100_000), PAPER_LEARNERS),
     "2,000 × 5,000, all twelve": (lambda: gaussian(2000, 5000), PAPER_LEARNERS),
     "100,000 rows, a column of 10,000 categories, all twelve": (many_categories, PAPER_LEARNERS),
@@ -52,16 +54,15 @@ CASES = {
 }
 
 
-def study(case):
-    """One repeat at 80% on two threads, from opening the file to the last save."""
-    make, learners = CASES[case]
-    request = make_request(Path("absent.petlab"), [make()], learners=learners, train_sizes=80, repeats=1)
+def study(data, **options):
+    """One repeat on two threads, from opening the file to the last save."""
+    request = make_request(Path("absent.petlab"), [data], repeats=1, **options)
     warm_up()
     start, cpu = time.perf_counter(), time.process_time()
     with tempfile.TemporaryDirectory() as folder, open_writer(Path(folder, "study.petlab"), request) as writer:
         reports = [(time.perf_counter() - start, report) for report in run(writer, on_threads(2), new_cancel_flag())]
     (began, first), (seconds, last) = reports[0], reports[-1]
-    assert last.saved == len(learners)
+    assert last.saved == last.total
     halfway = next(now + report.seconds_left for now, report in reports if now >= seconds / 2)
     return seconds, began + first.seconds_left, halfway, (time.process_time() - cpu) / seconds
 
@@ -71,7 +72,12 @@ def main():
     for case in CASES:
         usage = run_python("-m", __name__, case)
         print_row(case, *(f"{figure:.1f}" for figure in json.loads(usage.output)), f"{usage.megabytes:,.0f}")
+    print_header("The preset `best`", "Seconds", "Foretold at the start", "Ratio")
+    for name in list(tables.TABLES)[1::2]:  # the learners' costs were fitted on the other half
+        seconds, foretold, *_ = study(tables.load(name), preset="best", folds=5, train_sizes=(10, 25, 50, 100))
+        print_row(name, f"{seconds:.1f}", f"{foretold:.1f}", f"{foretold / seconds:.2f}")
 
 
 if __name__ == "__main__":
-    print(json.dumps(study(sys.argv[1])))
+    make, learners = CASES[sys.argv[1]]
+    print(json.dumps(study(make(), learners=learners, train_sizes=80)))

@@ -202,7 +202,7 @@ def _number_term(training: Training, column: int, effects: _Effects) -> tuple[Nu
     median = coarse_quantiles(training.data, training.rows, column, np.array([0.5])).item()
     step = effects.terms.scale
     at_median, (rise, gap), (error, gap_error) = effects.against(median, np.array([median + step, np.nan]))
-    term = NumberTerm(median, *map(float, (rise / step, error / step, gap, gap_error)))
+    term = NumberTerm(median, float(rise / step), float(error / step), float(gap), float(gap_error))
     if knots := effects.terms.knots:
         own = effects.coefficients[: len(effects.terms.centres)] / step
         slope, *cubes = np.sum(effects.terms.bends * own[1:], axis=1).tolist()

@@ -49,7 +49,7 @@ def name_lines(axes: Axes, ends: list[LineEnd], height: float) -> None:
     (bottom, top), beside = axes.get_ylim(), axes.get_yaxis_transform()
     places = spread_out(np.array([end.y for end in ends]), (top - bottom) * 9.5 / height, bottom, top)
     for end, y in zip(ends, places, strict=True):
-        look = line_options(end.style) | {"linewidth": 0.4, "markevery": [1], "clip_on": False}
+        look: dict[str, Any] = line_options(end.style) | {"linewidth": 0.4, "markevery": [1], "clip_on": False}
         axes.plot([1, 1.025], [np.clip(end.y, bottom, top), y], transform=beside, **look)
         axes.add_artist(
             Text(1.04, y, printable(end.name), size=SMALL_TEXT, va="center", transform=beside, clip_on=False)

@@ -98,7 +98,7 @@ def confusion(source: Source, selection: Selection) -> Exhibit:
 def _panel(classes: tuple[str, ...], matrix: np.ndarray, shares: np.ndarray) -> Panel:
     marks: list[Line | Box | Label] = []
     for (true, said), n_rows in np.ndenumerate(matrix):
-        tip = f"{classes[true]} taken for {classes[said]}: {amount(n_rows)} ({percent(shares[true, said])})"
+        tip = f"{classes[true]} taken for {classes[said]}: {amount(n_rows)} ({percent(shares.item(true, said))})"
         cell, style = ((said - 0.48, said + 0.48), (true - 0.48, true + 0.48)), NEGATIVE if true == said else POSITIVE
         marks.append(Box(*cell, style, opacity=0.04 + 0.6 * shares[true, said], tip=tip))
         if len(classes) <= _MOST_NUMBERED:

@@ -93,11 +93,11 @@ def assess(source: Source, selection: Selection) -> Assessment:
 
 
 def findings(source: Source, dataset: str = "") -> list[str]:
-    """What bears on the results, in the data set and in its test tables."""
+    """What bears on the results of this design, in the data set and in any test table."""
     found = own_findings(source, dataset)
-    if isinstance(source, Study):
-        for test in dict.fromkeys(arm.design.test_table for arm in source.file.plan.arms if arm.dataset == dataset):
-            found += [f"In {test}: {text}" for text in source.file.descriptions[test].origin.findings] if test else []
+    if isinstance(source, Study) and (test := source.plan.design.test_table):
+        first, *rest = source.file.descriptions[test].origin.findings or [""]
+        found += [f"In the test table {test}: {first}", *rest] if first else []
     return found
 
 

@@ -18,6 +18,7 @@ from petcore.study.splits import Tables, TablesByDesign
 from petcore.trees.randomness import permutation
 
 LONG_SECONDS = 15 * 60  # a plan that takes longer is warned of
+_OVERHEAD_CELLS = 8000  # a fit of no rows takes as long as this many cells would
 _TRIAL_SECONDS = 0.25
 _NOTICEABLE = 0.5  # seconds; a shorter wait may be the computer's doing
 
@@ -40,16 +41,17 @@ def _kind(task: Task) -> Kind:
     return task.arm.dataset, task.names, task.arm
 
 
-def _cost(variant: Variant) -> float:
-    settings, defaults = variant.settings, variant.spec.defaults
-    trees = float(settings.get("trees") or 1) / float(defaults.get("trees") or 1)
-    return variant.spec.cost * trees * (1 if settings["recalibrate"] == "none" else FOLDS)
+def _cost(variant: Variant, cells: float) -> float:
+    spec, settings = variant.spec, variant.settings
+    trees = float(settings.get("trees") or 1) / float(spec.defaults.get("trees") or 1)
+    seconds = spec.cost * (cells + _OVERHEAD_CELLS) / 1e6 + spec.root_cost * math.sqrt(cells / 1e6)
+    return seconds * trees * (1 if settings["recalibrate"] == "none" else FOLDS)
 
 
 def _guess(task: Task, data: Dataset) -> float:
     cells = data.values.size * (0.15 + task.arm.train_percent / 100)  # predicting costs something too
-    costs = [_cost(variant) for variant in task.variants] or [0.01]
-    return (max(costs) + 0.2 * (sum(costs) - max(costs))) * (cells + 8000) / 1e6 + 3e-4 * len(costs)
+    costs = [_cost(variant, cells) for variant in task.variants] or [cells / 1e8]
+    return max(costs) + 0.2 * (sum(costs) - max(costs)) + 3e-4 * len(costs)  # the others share most of the work
 
 
 def _needs_trial(data: Dataset) -> bool:
@@ -77,7 +79,8 @@ def _trial(task: Task, data: Dataset, execution: Execution) -> float:
             break
         sizes.append(2 * sizes[-1])
     power = min(2.0, max(1.1, math.log(times[-1] / times[-2], 2)))
-    return times[-1] * (len(data) / sizes[-1]) ** power
+    growth = _guess(task, data) / _guess(task, sample)
+    return times[-1] * growth * (len(data) / sizes[-1]) ** (power - 1)
 
 
 class TimeEstimate:
