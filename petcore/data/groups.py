@@ -1,28 +1,34 @@
-"""Which rows must stay on one side of every split."""
+"""Which rows are equal, and which must stay on one side of every split."""
 
 import numpy as np
 
-_BLOCK_CELLS = 500_000
+from petcore.data.dataset import row_blocks
 
 
-def identical_rows(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """A number for each row, shared by the rows that are equal in every feature and in the outcome."""
-    return numbered(row_hashes(values, labels))
+def row_hashes(values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """A uint64 for each of these rows (None is all). Saved models rely on it, so it must never change.
 
-
-def row_hashes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """64 bits for each row: among ten million rows, the odds that any two collide are three in a million."""
-    hashes = labels.astype(np.uint64)
-    salts = np.arange(1, values.shape[1] + 1, dtype=np.uint64) << np.uint64(32)
-    step = max(1, _BLOCK_CELLS // values.shape[1])
-    for start in range(0, len(values), step):
-        block = values[start : start + step]
-        mixed = np.where(np.isnan(block), np.inf, block + 0).astype(np.float32).view(np.uint32) + salts
-        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            mixed ^= mixed >> np.uint64(30)
-            mixed *= np.uint64(multiplier)
-        hashes[start : start + step] += (mixed ^ (mixed >> np.uint64(31))).sum(axis=1)
+    Among ten million rows, the odds that any two collide are three in a million.
+    """
+    rows = np.arange(len(values)) if rows is None else rows
+    hashes, places = np.empty(len(rows), np.uint64), np.arange(1, values.shape[1] + 1, dtype=np.uint64) << np.uint64(32)
+    for block in row_blocks(len(rows), values.shape[1]):
+        cells = values[rows[block]].astype(np.float32, copy=False)
+        cells = np.where(np.isnan(cells), np.float32(np.inf), cells + np.float32(0))  # one gap, and one zero
+        hashes[block] = _scrambled(_scrambled(cells.view(np.uint32) | places).sum(axis=1))
     return hashes
+
+
+def _scrambled(words: np.ndarray) -> np.ndarray:
+    """The finaliser of SplitMix64."""
+    words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ words >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return words ^ words >> np.uint64(31)
+
+
+def labelled_hashes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Equal for rows that are equal in every feature and in the outcome."""
+    return row_hashes(values) + (labels.astype(np.uint64) << np.uint64(32))
 
 
 def numbered(keys: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 200_000_000
 MAX_BYTES = 2_000_000_000  # of a file, once unpacked
 MAX_CATEGORIES = 10_000  # of a feature whose categories no file declares
+MAX_NUMBER = 3.4028234663852886e38  # the largest float32
 
 
 def check_size(n_rows: int, n_columns: int) -> None:

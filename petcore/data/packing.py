@@ -57,17 +57,12 @@ class Description:
     def from_json(cls, text: str) -> "Description":
         """Raises ValueError, KeyError or TypeError on text that `to_json` did not write."""
         raw = json.loads(text)
-        origin = msgspec.convert(raw["origin"], Origin)
-        schema = Schema.from_json({"spellings": origin.choices} | raw)  # format 1 has them only among the choices
-        n_rows, n_positive = int(raw["n_rows"]), int(raw["n_positive"])
-        extras = tuple(
-            (msgspec.convert(each, Feature), msgspec.convert(each["role"], SideRole)) for each in raw.get("extras", ())
-        )
-        n_cells = n_rows * (len(schema.features) + len(extras))
-        if not 0 <= n_positive <= n_rows <= MAX_ROWS or n_cells > 2 * MAX_CELLS:
+        spellings = msgspec.convert(raw["origin"], Origin).choices  # format 1 has them only among the choices
+        schema, extras = Schema.from_json({"spellings": spellings} | raw), raw.get("extras", ())
+        about = msgspec.convert(raw | {"schema": schema, "extras": [(each, each["role"]) for each in extras]}, cls)
+        if not 0 <= about.n_positive <= about.n_rows <= MAX_ROWS or about.n_rows * len(about.columns) > 2 * MAX_CELLS:
             raise ValueError("a data set's size is out of range")
-        sizes = (n_rows, n_positive, bool(raw["grouped"]))
-        return cls(str(raw["name"]), schema, origin, *sizes, extras, str(raw.get("extras_fingerprint", "")))
+        return about
 
 
 def pack(data: Dataset) -> bytes:

@@ -3,7 +3,6 @@
 import math
 import re
 import zlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -77,11 +76,6 @@ class Spellings:
     def __post_init__(self) -> None:
         if self.decimal not in (None, *_DECIMAL_MARKS) or self.date_order not in (None, *_DATE_ORDERS):
             raise ValueError("a column's spelling is unknown")
-
-    @classmethod
-    def of(cls, choices: Mapping[str, Any]) -> "Spellings":
-        missing = tuple(map(str, choices.get("missing", ())))
-        return cls(missing, bool(choices.get("exact_labels")), choices.get("decimal"), choices.get("date_order"))
 
 
 @dataclass(frozen=True)

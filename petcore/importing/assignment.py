@@ -29,8 +29,11 @@ class Assignment:
         wanted = {*choices.use, *choices.numeric, *choices.nominal, *choices.date}
         clues = Clues(table, columns)
         self._rules = {name: rule for name, c in columns.items() if name not in wanted and (rule := propose(c, clues))}
-        chosen: dict[str | None, Role] = dict.fromkeys(choices.scores, "score")
-        self._chosen = chosen | {choices.follow_up: "follow-up", choices.weights: "weight", choices.counts: "weight"}
+        self._chosen: dict[str, Role] = dict.fromkeys(choices.scores, "score")
+        if choices.follow_up:
+            self._chosen[choices.follow_up] = "follow-up"
+        for name in filter(None, (choices.weights, choices.counts)):
+            self._chosen[name] = "weight"
         self._target: str | None = None
         self.group = choices.group or ""
         self.asked: set[str] = set()
@@ -115,10 +118,8 @@ class Assignment:
         elif rule.action != "ask":
             return
         elif self.use(name) != "feature":
-            is_met = rule.role in [role for name, role in self._chosen.items() if name] or self._choices.prevalence
-            yield from (
-                [say(f"set aside as {rule.what}. {rule.caveat}", "finding")] if rule.caveat and not is_met else ()
-            )
+            if rule.caveat and not (rule.role in self._chosen.values() or self._choices.prevalence):
+                yield say(f"set aside as {rule.what}. {rule.caveat}", "finding")
         elif name in self._choices.use:
             yield say(f"used as a feature by choice, though it looks like {rule.what}. {rule.danger}", "finding")
         else:

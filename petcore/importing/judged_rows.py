@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from petcore.data.dataset import OUTCOME_ROLES, Dataset
-from petcore.data.groups import numbered, row_hashes
+from petcore.data.groups import labelled_hashes, numbered
 from petcore.data.schema import Recipe
 from petcore.errors import Misfit, PetError
 from petcore.files import command_line
@@ -159,10 +159,10 @@ def _leave_out_trained(
 def _leave_out_copies(data: Dataset, trained: Dataset, flow: RowFlow) -> None:
     if not data.features or data.schema.recipe.counts:
         return
-    theirs = row_hashes(trained.values, trained.labels)
-    if not (copied := flow.kept & np.isin(row_hashes(data.values, data.labels), theirs)).any():
+    theirs = labelled_hashes(trained.values, trained.labels)
+    if not (copied := flow.kept & np.isin(labelled_hashes(data.values, data.labels), theirs)).any():
         return
-    by_chance = np.isin(row_hashes(mixed_rows(data.values, data.labels), data.labels), theirs).sum()
+    by_chance = np.isin(labelled_hashes(mixed_rows(data.values, data.labels), data.labels), theirs).sum()
     if copied.sum() < 5 * (by_chance + 1):
         return
     if 2 * copied.sum() > flow.kept.sum():  # it is the training table, and was named on purpose

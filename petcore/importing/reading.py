@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from petcore.data import groups
+from petcore.data.cells import distinct
 from petcore.data.dataset import Dataset, Origin, SideColumn, loses_digits, row_blocks
 from petcore.data.limits import MAX_CATEGORIES
 from petcore.data.schema import TIME, Feature, Recipe, Schema, Spellings
@@ -133,7 +135,7 @@ class Reading:
         recipe = replace(
             self._recipe, sources=tuple(self._sources.values()), roles=self._roles.roles(), group=self._roles.group
         )
-        spellings, names = Spellings.of(origin.choices), self._choices.outcome_names
+        spellings, names = msgspec.convert(origin.choices, Spellings), self._choices.outcome_names
         schema = Schema(features, self._target, outcome.positive, outcome.negative, spellings, names, recipe)
         aside = (column for name, column in self._columns.items() if name != self._target)
         others = side_columns(self._reader, self._choices, aside, {f.name for f in features}, kept)
@@ -247,7 +249,7 @@ class Reading:
     def _read_outcome(self, name: str) -> ReadOutcome:
         column, choices = self._among_kept(self._columns[name]), self._choices
         if column.kind == "numeric":
-            n_distinct = len(np.unique(column.values[~np.isnan(column.values)]))
+            n_distinct = len(distinct(column.values))
             self._takes_threshold = n_distinct > 2 or choices.threshold is not None
             if choices.threshold is None and (n_distinct <= MOST_CLASSES or choices.positive):
                 column = as_classes(column)
@@ -303,7 +305,7 @@ class Reading:
                 "explains. The copies stay on one side of every split."
             )
             self._notices.append(Notice("repeated-rows", text, "finding", (Fix("Keep apart", {"no_group": True}),)))
-        identical = groups.identical_rows(values, labels)
+        identical = groups.numbered(groups.labelled_hashes(values, labels))
         return identical if together is None else groups.merged(together, identical)
 
     def _comment_on_columns(self, *, asks: bool) -> None:

@@ -2,8 +2,7 @@
 
 import re
 
-import numpy as np
-
+from petcore.data.cells import distinct
 from petcore.data.schema import Feature
 from petcore.importing.guessing.columns import Column
 from petcore.importing.labels import MISSING_WORDS, Lookup, fold, number_in, truth_in
@@ -20,7 +19,7 @@ def known_labels(column: Column, feature: Feature, exact: bool) -> list[str | No
     """
     known, lookup = set(feature.categories), Lookup(feature.categories)
     labels = [label if label in known else None if exact else lookup.get(label) for label in column.categories]
-    present = np.unique(column.values[~np.isnan(column.values)]).astype(int).tolist()
+    present = distinct(column.values).astype(int).tolist()
     rest = [code for code in present if labels[code] is None and fold(column.categories[code]) not in MISSING_WORDS]
     ways = sorted(
         (_as_codes(column, feature, exact), _as_truths(column, feature, exact)),

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from petcore.data.cells import distinct, recoded
 from petcore.data.dataset import Dataset, Origin
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import Misfit, PetError
@@ -112,7 +113,7 @@ class SecondTable:
         except AmbiguousCodes:
             found = [None] * len(column.categories)
         values = [sides.get(known or label) for known, label in zip(found, column.categories, strict=True)]
-        present = np.unique(column.values[~np.isnan(column.values)]).astype(int)
+        present = distinct(column.values).astype(int)
         new = [column.categories[code] for code in present if values[code] is None]
         new = [label for label in new if not (means_unknown(label) or label in rule.unknown)]
         if new and rule.rest_unlisted and positive in values:
@@ -125,7 +126,7 @@ class SecondTable:
                 f"({command_line(['--match', example])}).",
                 schema.target,
             )
-        return np.array([*values, None], float)[np.nan_to_num(column.values, nan=-1).astype(int)]
+        return recoded(column.values, values)
 
     def meeting_filter(self) -> dict[str, np.ndarray]:
         """For each of the training table's conditions that can be told here, the rows that meet it."""
@@ -204,7 +205,7 @@ class SecondTable:
         column = self._read({name: feature})[name]
         checks = len(self.table) - column.n_missing >= FEW_ROWS and trained not in self.vouched
         if feature.kind == "nominal":
-            codes = self._recoded(column, feature)
+            codes = self._training_codes(column, feature)
             if checks and np.mean(codes == UNSEEN) > 0.5:
                 raise otherwise_coded(column, feature)
             codes[codes == UNSEEN] = len(feature.categories)
@@ -257,7 +258,7 @@ class SecondTable:
         for feature in by_name.values():
             column = self.columns[feature.name]
             values[:, place[feature.name]] = (
-                self._recoded(column, feature) if feature.kind == "nominal" else self._accept(column).values
+                self._training_codes(column, feature) if feature.kind == "nominal" else self._accept(column).values
             )
         values.flags.writeable = False
         without = tuple(feature.name for feature in features if feature.name in self._without)
@@ -274,7 +275,7 @@ class SecondTable:
             name or (given.name if given else "test table"), self.schema, values, labels, numbers, None, origin
         )
 
-    def _recoded(self, column: Column, feature: Feature) -> np.ndarray:
+    def _training_codes(self, column: Column, feature: Feature) -> np.ndarray:
         code_of: dict[str | None, int] = {label: code for code, label in enumerate(feature.categories)}
         try:
             labels = known_labels(column, feature, self.choices.exact_labels)
@@ -311,7 +312,7 @@ def _labels_of(feature: Feature) -> str:
 
 
 def otherwise_coded(column: Column, feature: Feature) -> Misfit:
-    here = [column.categories[int(code)] for code in np.unique(column.values[~np.isnan(column.values)])]
+    here = [column.categories[int(code)] for code in distinct(column.values)]
     example = f"if({as_name(column.name)} == {as_text(here[-1])}, {as_text(feature.categories[-1])}, …)"
     return Misfit(
         f"The column {quoted(feature.name)} is coded otherwise: it holds {quoted_listing(here)} here, and held "

@@ -109,7 +109,9 @@ def _numbers(
     rows = np.flatnonzero(beyond if is_many else (cells < np.float64(low)) | (cells > np.float64(high)))
     if len(rows):
         found, trained = span(feature, cells[rows]), span(feature, quantiles)
-        detail = f"it is out of range in {_part(rows, cells)} ({found}). In training it lay within {trained}."
+        detail = (
+            f"it is out of range in {_part(rows, cells)}, where it is {found}. In training it lay within {trained}."
+        )
         yield Drift(feature.name, "out of range", detail, rows)
     if len(known) >= _LEAST_ROWS and len(rows) < _LEAST_SHIFT * len(known):
         by_chance = np.sqrt(-np.log(alpha / 2) * (1 / len(known) + 1 / n_trained) / 2) + 0.01

@@ -9,7 +9,7 @@ import numpy as np
 
 from petcore.data.coarse import coarse_quantiles
 from petcore.data.dataset import Dataset
-from petcore.models.row_marks import row_hashes
+from petcore.data.groups import row_hashes
 
 _N_MIXED = 21
 _LEAST_NEIGHBOURS = 20  # rows, or groups if there are groups

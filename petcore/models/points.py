@@ -73,7 +73,8 @@ def _bands(term: NumberTerm, quantiles: np.ndarray) -> tuple[np.ndarray, np.ndar
     values = quantiles[1:-1] if quantiles[-2] > quantiles[1] else quantiles
     step = round_step(np.array((float(values[-1]) - float(values[0])) / _LEAST_BANDS or 1.0))
     starts, bands, sizes = np.unique(np.floor((values / step).round(4)), return_inverse=True, return_counts=True)
-    return np.float32(starts[1:] * step), np.append(np.bincount(bands, term.added(values)) / sizes, term.gap), sizes
+    cuts = (starts[1:] * step).astype(np.float32)
+    return cuts, np.append(np.bincount(bands, term.added(values)) / sizes, term.gap), sizes
 
 
 def _adjusted(predictor: Predictor, probabilities: np.ndarray) -> np.ndarray:

@@ -70,8 +70,8 @@ def _one_parent_each(n_nodes: int, roots: np.ndarray, parents: np.ndarray, child
     require(len(roots) and once and (children > parents).all(), "its nodes do not form trees")
 
 
-def _checked_by_its_owner(record: Any, schema: Schema) -> None:
-    """Only the record that holds it knows its column."""
+def _no_check(record: Any, schema: Schema) -> None:
+    """For a record that only holds others, or that is checked by the record that holds it and knows its column."""
 
 
 def _tree_batch(batch: TreeBatch, schema: Schema) -> None:
@@ -256,10 +256,6 @@ def _isotonic(isotonic: Isotonic, schema: Schema) -> None:
         _within(probabilities, 0, 1 + 1e-9)
 
 
-def _recalibrated(recalibrated: Recalibrated, schema: Schema) -> None:
-    """Any predictor goes with any mapping."""
-
-
 def _updated(updated: Updated, schema: Schema) -> None:
     _within([updated.intercept, updated.slope])
     _within(updated.bound, 1e-15, 0.5)
@@ -330,13 +326,13 @@ RECORD_TYPES = {
     "blend": RecordType(Blend, _blend),
     "binary trees": RecordType(BinaryTrees, _binary_trees),
     "number term": RecordType(NumberTerm, _number_term),
-    "category term": RecordType(CategoryTerm, _checked_by_its_owner),
+    "category term": RecordType(CategoryTerm, _no_check),
     "log odds": RecordType(LogOdds, _log_odds),
-    "categories": RecordType(Categories, _checked_by_its_owner),
+    "categories": RecordType(Categories, _no_check),
     "averaging unseen": RecordType(AveragingUnseen, _averaging_unseen),
     "sigmoid": RecordType(Sigmoid, _sigmoid),
     "isotonic": RecordType(Isotonic, _isotonic),
-    "recalibrated": RecordType(Recalibrated, _recalibrated),
+    "recalibrated": RecordType(Recalibrated, _no_check),
     "updated": RecordType(Updated, _updated),
     "each class": RecordType(EachClass, _each_class),
 }

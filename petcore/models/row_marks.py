@@ -7,27 +7,11 @@ and some dozens of them together stand out.
 
 import numpy as np
 
-from petcore.data.dataset import Dataset, row_blocks
+from petcore.data.dataset import Dataset
+from petcore.data.groups import row_hashes
 
 _ROWS_FOR_A_MARK, _FEWEST_MARKS, _MOST_MARKS = 4, 128, 2**16
 _BEYOND_CHANCE = 3.7  # standard deviations: other rows are mistaken for training rows once in 10,000 tables
-
-
-def row_hashes(values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-    """A uint64 for each of these rows (None is all). Saved models rely on it, so it must never change."""
-    rows = np.arange(len(values)) if rows is None else rows
-    hashes, places = np.empty(len(rows), np.uint64), np.arange(1, values.shape[1] + 1, dtype=np.uint64) << np.uint64(32)
-    for block in row_blocks(len(rows), values.shape[1]):
-        cells = np.nan_to_num(values[rows[block]], nan=np.inf) + np.float32(0)  # one gap, and one zero
-        hashes[block] = _scrambled(_scrambled(cells.view(np.uint32) | places).sum(axis=1))
-    return hashes
-
-
-def _scrambled(words: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64."""
-    words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ words >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return words ^ words >> np.uint64(31)
 
 
 def mark_rows(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, float]:

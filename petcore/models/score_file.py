@@ -23,21 +23,8 @@ from petcore.models.new_rows import NewRows
 from petcore.words import counted
 
 _OTHER_FORMATS = (
-    *(
-        ".xlsx",
-        ".xlsm",
-        ".xls",
-        ".ods",
-        ".parquet",
-        ".feather",
-        ".arff",
-        ".petlab",
-        ".petmodel",
-        ".gz",
-        ".bz2",
-        ".xz",
-        ".zip",
-    ),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".feather", ".arff"),
+    *(".petlab", ".petmodel", ".gz", ".bz2", ".xz", ".zip"),
     *(".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt", ".rds", ".rdata", ".rda"),
 )
 _PLAINLY_NO_FORMULA = r"^(-?[0-9.]*$|[\pL\pN])"

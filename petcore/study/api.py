@@ -3,12 +3,10 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from petcore.files import user_path
 from petcore.learners.training import new_cancel_flag
 from petcore.study.execution.runner import run
-from petcore.study.joining import Request
 from petcore.study.loading import Source, as_list
 from petcore.study.options import Columns, Learners, choose_workers
 from petcore.study.percents import Percents
@@ -53,17 +51,14 @@ def run_study(
     """
     options = dict(locals())
     path = user_path(out)
-    return _run(path, make_request(path, as_list(data), {}, **options), jobs, scheduler)
-
-
-def _run(out: Path, request: Request, jobs: int | None, scheduler: str | None) -> Study:
+    request = make_request(path, as_list(data), {}, **options)
     open_workers = choose_workers(jobs, scheduler)
-    with open_writer(out, request) as writer:
+    with open_writer(path, request) as writer:
         for note in writer.notes:
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(note, stacklevel=2)
         *_, progress = run(writer, open_workers, new_cancel_flag())
         study = writer.study
         study.refresh()
     if progress.failed:
-        warnings.warn(f"{progress.failed:,} fits failed. The first: {study.failures()[0]}", stacklevel=3)
+        warnings.warn(f"{progress.failed:,} fits failed. The first: {study.failures()[0]}", stacklevel=2)
     return study

@@ -11,7 +11,4 @@ def cautions(study: Study, dataset: str) -> list[Notice]:
     notes = [Notice("design", text, "warning") for text in design.notes(data, study.tested(dataset))]
     if where := design.describe(data):
         notes.insert(0, Notice("design", where))
-    warnings = check(data, study.plan.train_percents) if data.features else []
-    if design.evidence != "splits":  # only a shuffle parts the copies of a row
-        warnings = [notice for notice in warnings if notice.name != "repeated-rows"]
-    return notes + warnings
+    return notes + (check(data, study.plan.train_percents) if data.features else [])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from petcore.data.cells import distinct
 from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.designs.folds import Folds
@@ -39,8 +40,7 @@ def column_uses(data: Dataset) -> ColumnUses:
     some = np.linspace(0, len(data) - 1, min(len(data), _SAMPLE)).astype(int)
     times, scores, subgroups, n_sites = [], [], [], {}
     for feature, values in columns.items():
-        levels = np.unique(values[some])
-        levels = levels[~np.isnan(levels)]
+        levels = distinct(values[some])
         is_share = feature.kind == "numeric" and len(levels) > 0 and levels[0] >= 0 and levels[-1] <= 1
         if is_share and (levels % 1).any():
             scores.append(feature.name)
@@ -48,7 +48,7 @@ def column_uses(data: Dataset) -> ColumnUses:
             times += [feature.name] if feature.kind != "nominal" else []
             subgroups += [feature.name] if feature.kind != "nominal" or len(levels) <= _MOST_SUBGROUPS else []
             if feature.kind != "date" and len(levels) <= min(_MOST_SITES, len(some) / 5) and not (levels % 1).any():
-                n_sites[feature.name] = len(np.unique(values[~np.isnan(values)]))
+                n_sites[feature.name] = len(distinct(values))
     roles = data.schema.recipe.roles
     known = {*roles, *(feature.name for feature in data.features)}
     likely = {

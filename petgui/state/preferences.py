@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import msgspec
 from platformdirs import PlatformDirs
 
 from petcore.errors import PetError
@@ -26,16 +27,11 @@ class Preferences:
     def load(cls) -> tuple["Preferences", str]:
         """With a message, if they were damaged."""
         try:
-            stored = json.loads(_path().read_bytes())
-            values = {name: stored.get(name, default) for name, default in asdict(cls()).items()}
-            texts = [values["theme"], values["geometry"], values["folder"], *values["located"].values()]
-            if {*map(type, texts + values["recent"])} != {str}:
-                raise TypeError
+            return msgspec.convert(json.loads(_path().read_bytes()), cls), ""
         except FileNotFoundError:
             return cls(), ""
-        except (OSError, ValueError, TypeError, AttributeError):
+        except (OSError, ValueError):
             return cls(), "The settings file could not be read, so the defaults are in use. No study is affected."
-        return cls(**values), ""
 
     def save(self) -> None:
         """A full disk must not keep the window from closing."""

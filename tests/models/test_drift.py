@@ -35,6 +35,7 @@ def test_rows_like_the_training_rows_pass_quietly(model, n_rows):
     [
         (lambda rows: rows.assign(age=rows["age"] * 12)[:4], "'age': it is out of range in all 4 rows"),
         (lambda rows: rows.assign(age=rows["age"] * 12)[:1], "'age': it is out of range in this row"),
+        (lambda rows: rows.assign(age=840)[:1], "'age': it is out of range in this row, where it is 840. In training"),
         (lambda rows: rows.assign(age=rows["age"] - 10), "'age': it has shifted"),
         (lambda rows: rows.assign(crp=rows["crp"].mask(rows.index < 50)), "'crp': it is missing in 50 of 200 rows"),
         (

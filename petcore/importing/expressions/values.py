@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from petcore.data.cells import recoded
 from petcore.errors import PetError, unknown
 from petcore.importing.expressions.syntax import Node
 from petcore.importing.labels import Lookup, number_in, truth_in
@@ -34,9 +35,6 @@ class Value:
         """The text, if it is one that was typed in the expression."""
         return self.categories[0] if self.kind == "nominal" and np.ndim(self.cells) == 0 and self.cells == 0 else None
 
-    def mapped(self, by_category: list[Any]) -> np.ndarray:
-        return np.array([*by_category, None], float)[np.nan_to_num(self.cells, nan=-1).astype(int)]
-
 
 def evaluate(node: Node, column: Callable[[str], Value]) -> Value:
     """`column` gives a column by the name that was typed."""
@@ -58,7 +56,7 @@ def evaluate(node: Node, column: Callable[[str], Value]) -> Value:
 def truths(value: Value) -> Any:
     """1, 0 or NaN for each row. A column of yes and no, or of 1 and 0, is a condition as it stands."""
     if value.kind == "nominal" and None not in (found := list(map(truth_in, value.categories))):
-        return value.mapped(found)
+        return recoded(value.cells, found)
     if value.kind in ("truth", "numeric") and np.isin(np.nan_to_num(value.cells), (0, 1)).all():
         return value.cells
     raise PetError(f"{_named(value)} is not true or false. Compare it with something, as in age >= 18.")
@@ -69,7 +67,7 @@ def _numbers(value: Value) -> Any:
         return value.cells
     for found in (list(map(number_in, value.codes or value.categories)), list(map(truth_in, value.categories))):
         if None not in found:
-            return value.mapped(found)
+            return recoded(value.cells, found)
     if value.text is not None:
         raise PetError(f"'{value.text}' is text, and a number is needed. A column's name goes in `backticks`.")
     raise PetError(f"{_named(value)} holds words, such as '{value.categories[0]}', and numbers are needed.")
@@ -120,7 +118,7 @@ def _compared(sign: str, left: Value, right: Value) -> Value:
             lookup.find(f"value of '{left.column}' called", right.text)  # a mistyped label would just match no row
         by_code = dict(zip(left.codes, left.categories, strict=False))
         found = [place.get(lookup.get(label) or by_code.get(label, ""), -1) for label in right.categories]
-        first, second = left.cells, right.mapped(found)
+        first, second = left.cells, recoded(right.cells, found)
     else:
         first, second = _numbers(left), _numbers(right)
     return Value("truth", np.where(np.isnan(first) | np.isnan(second), np.nan, _RELATIONS[sign](first, second)))
@@ -139,7 +137,7 @@ def _alike(*values: Value) -> tuple[Value, list[Any]]:
     kinds = {value.kind for value in values}
     if kinds == {"nominal"}:
         place = {label: i for i, label in enumerate(dict.fromkeys(c for v in values for c in v.categories))}
-        return Value("nominal", 0.0, tuple(place)), [v.mapped([place[c] for c in v.categories]) for v in values]
+        return Value("nominal", 0.0, tuple(place)), [recoded(v.cells, [place[c] for c in v.categories]) for v in values]
     return Value(kinds.pop() if len(kinds) == 1 else "numeric", 0.0), list(map(_numbers, values))
 
 

@@ -11,6 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from petcore.data.cells import recoded
+from petcore.data.limits import MAX_NUMBER
 from petcore.data.schema import PERCENT, TIME, word_hash
 from petcore.importing.guessing.bulk import split_numbers
 from petcore.importing.guessing.conventions import Conventions, settle
@@ -26,7 +28,6 @@ _SPACE = " \t\n\r\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 _SAMPLE = 500
 _LONG = 20_000
 _MOST_GUESSED_CATEGORIES = 1000
-_LARGEST = float(np.finfo(np.float32).max)
 _DECIMAL = re.compile(r"[-+]?\d+([.,]\d+)?")
 _INTEGER = re.compile(r"-?\d+")
 _LABEL_OR_MISSING = MISSING_WORDS - {"-"}  # beside '+', a '-' is plainly a label
@@ -72,8 +73,8 @@ def read_column(table: RawTable, name: str, kind: Kind | None, conventions: Conv
     elif kind in (None, "numeric") and (long := cells if isinstance(cells, LongCells) else split_numbers(cells)):
         column = _read_long(table, name, long, kind, conventions)
     column = column or _TextReader(table, name, _as_text(cells, kind), kind, conventions).read()
-    if column.kind == "numeric" and np.abs(column.ends).max() > _LARGEST:
-        beyond = np.abs(column.values) > _LARGEST
+    if column.kind == "numeric" and np.abs(column.ends).max() > MAX_NUMBER:
+        beyond = np.abs(column.values) > MAX_NUMBER
         fault = _beyond(table, name, np.flatnonzero(beyond))
         return replace(column, values=np.where(beyond, np.nan, column.values), notices=(fault,))
     return column
@@ -122,8 +123,7 @@ def _typed(name: str, cells: TypedCells, conventions: Conventions) -> Column:
     if cells.kind == "numeric":
         values = conventions.with_gaps(values)
     elif not kept.all():
-        recoded = np.append(np.where(kept, np.cumsum(kept) - 1, np.nan), np.nan)
-        values = recoded[np.nan_to_num(values, nan=-1).astype(int)]
+        values = recoded(values, np.where(kept, np.cumsum(kept) - 1, np.nan))
         categories, codes = tuple(compress(categories, kept)), tuple(compress(codes, kept))
     notices = (Notice("signs", _UNIT_NOTES[TIME], columns=(name,)),) if cells.unit == TIME else ()
     column = Column(name, cells.kind, values, categories, notices, unit=cells.unit, codes=codes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from petcore.data.cells import distinct, recoded
 from petcore.data.schema import ByHorizon, Feature, Outcome
 from petcore.importing.choices import Choices
 from petcore.importing.guessing.columns import Column
@@ -100,7 +101,7 @@ def _class_counts(column: Column) -> np.ndarray:
 
 def is_binary(column: Column) -> bool:
     first = _without_missing_words(column)[0].values[:200]
-    return len(np.unique(first[~np.isnan(first)])) <= 2 and _class_counts(column).size == 2
+    return len(distinct(first)) <= 2 and _class_counts(column).size == 2
 
 
 def _without_missing_words(column: Column) -> tuple[Column, list[str]]:
@@ -116,9 +117,9 @@ def _without_missing_words(column: Column) -> tuple[Column, list[str]]:
 
 def as_classes(column: Column) -> Column:
     """A column of numbers, with a category for each."""
-    distinct = np.unique(column.values[~np.isnan(column.values)])
-    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
-    labels = tuple(np.format_float_positional(value + 0, trim="-") for value in distinct)
+    levels = distinct(column.values)
+    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(levels, column.values))
+    labels = tuple(np.format_float_positional(value + 0, trim="-") for value in levels)
     return replace(column, kind="nominal", values=codes, categories=labels)
 
 
@@ -206,7 +207,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     if others[1:] and not (all_classes or competing):
         text = f"{quoted_listing(positives, last='or')} is set against the rest: {quoted_listing(others)}."
         notices.append(Notice("one-against-rest", text))
-    codes = np.where(known, (np.cumsum(sizes > 0) - 1)[np.nan_to_num(column.values).astype(int)], np.nan)
+    codes = recoded(column.values, np.cumsum(sizes > 0) - 1)
     code_of = dict(zip(column.categories, column.codes, strict=False))
     as_read = Feature(column.name, "nominal", tuple(classes), codes=tuple(code_of[c] for c in classes if code_of))
     unknown += [code_of[label] for label in unknown if label in code_of]

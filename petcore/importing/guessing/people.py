@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from petcore.data.groups import row_hashes
+from petcore.data.groups import labelled_hashes
 from petcore.importing.guessing.columns import Column
 from petcore.importing.raw_table import RawTable
 
@@ -84,12 +84,12 @@ def are_same_people(keys: np.ndarray, other_keys: np.ndarray, rows: np.ndarray, 
 def copies(values: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> tuple[int, int]:
     """How many rows repeat one of another group in everything, and about how many would by chance."""
     varied = np.argsort([n_repeats(np.nan_to_num(column)) for column in values[:500, :50].T])[:3]
-    if n_repeats(row_hashes(values[:, varied], labels)) < LEAST_COPIES * len(values):  # quick, and enough for most
+    if n_repeats(labelled_hashes(values[:, varied], labels)) < LEAST_COPIES * len(values):  # quick, and enough for most
         return 0, 0
-    hashes = row_hashes(values, labels)
+    hashes = labelled_hashes(values, labels)
     if not (observed := n_repeats(hashes) - (0 if groups is None else n_repeats(hashes + groups.astype(np.uint64)))):
         return 0, 0
-    return observed, n_repeats(row_hashes(mixed_rows(values, labels), labels))
+    return observed, n_repeats(labelled_hashes(mixed_rows(values, labels), labels))
 
 
 def mixed_rows(values: np.ndarray, labels: np.ndarray) -> np.ndarray:

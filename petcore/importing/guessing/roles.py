@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from petcore.data.cells import distinct
 from petcore.data.groups import row_hashes
 from petcore.data.schema import Role
 from petcore.importing.guessing import leaks, names
@@ -73,7 +74,7 @@ class Clues:
         columns = [column for name, column in self.columns.items() if name != self.target]
         others = [column.values[:_FIRST_ROWS] for column in columns[:30]]
         found: dict[str, int] = {}
-        if 4 * n_repeats(row_hashes(np.column_stack(others), np.zeros(len(others[0])))) > len(others[0]):
+        if 4 * n_repeats(row_hashes(np.column_stack(others))) > len(others[0]):
             return None  # the rows are copies, which makes every column look like an id
         for column in dict.fromkeys([*columns[:15], *columns[-10:]]):
             cells = column.values[:_FIRST_ROWS]
@@ -86,10 +87,6 @@ class Clues:
                 if acts_as_id(keys, self.outcome[:_FIRST_ROWS], rest, is_ordered=column.kind == "numeric"):
                     found[column.name] = size
         return max(found, key=found.__getitem__, default=None)
-
-
-def _distinct(values: np.ndarray) -> np.ndarray:
-    return np.unique(values[~np.isnan(values)])
 
 
 def _declared_aside(column: Column, clues: Clues) -> str:
@@ -125,7 +122,7 @@ def _is_person(column: Column, clues: Clues) -> bool:
         is_sure = is_sure or bool(first and all(re.fullmatch(r"\S+@\S+\.\w+", text.strip()) for text in first))
     if column.kind in ("date", "text") or not (is_sure or may_be):
         return column.kind == "text" and bool(is_sure or may_be)
-    levels = _distinct(column.values[:_FIRST_ROWS])
+    levels = distinct(column.values[:_FIRST_ROWS])
     if table.declared and len(levels) == len(column.values[:_FIRST_ROWS]):
         return False  # such a file says that the column is a feature, and no rows need to stay together
     is_numbered = words in ("patient", "subject", "participant") and all(re.search(r"\d", c) for c in column.categories)
@@ -157,7 +154,7 @@ def _is_identifier(column: Column, clues: Clues) -> bool:
     if column.kind != "numeric" or clues.table.declared:
         many = len(column.categories) > MANY_PEOPLE and not clues.table.declared
         return bool(is_named) and (many or column.kind == "text")
-    if not (is_named or _MAYBE_IDENTIFIER.search(column.name)) or ((levels := _distinct(column.values)) % 1).any():
+    if not (is_named or _MAYBE_IDENTIFIER.search(column.name)) or ((levels := distinct(column.values)) % 1).any():
         return False
     all_differ = len(levels) == len(column.values) - column.n_missing
     return (all_differ or len(levels) > MANY_PEOPLE) if is_named else (all_differ and len(levels) >= 10)
@@ -172,7 +169,7 @@ def _is_follow_up(column: Column, clues: Clues) -> bool:
     if column.kind != "numeric" or not (names_outcome or names.SPEAKS_OF_TIME.search(words)) or not column.ends[0] >= 0:
         return False
     times, labels = column.values[clues.rows], clues.labels
-    if len(_distinct(times)) < 4 or 1900 < column.ends[0] <= column.ends[1] < 2100:
+    if len(distinct(times)) < 4 or 1900 < column.ends[0] <= column.ends[1] < 2100:
         return False
     as_event = words.replace(outcome, "event") if names_outcome else words  # "days to churn", beside "churn"
     if names.FOLLOW_UP.fullmatch(words) or (names.FOLLOW_UP.fullmatch(as_event) and "of" not in words):
@@ -193,7 +190,7 @@ def _is_other_event(column: Column, clues: Clues) -> bool:
     is_named = names.OTHER_EVENT.fullmatch(words) or any(
         len(words) > 2 and words in words_of(n) for n in clues.follow_up
     )
-    return bool(clues.follow_up and is_named) and 2 <= len(_distinct(column.values[clues.rows])) <= 4
+    return bool(clues.follow_up and is_named) and 2 <= len(distinct(column.values[clues.rows])) <= 4
 
 
 def _is_weight(column: Column, clues: Clues) -> bool:
@@ -205,14 +202,14 @@ def _is_weight(column: Column, clues: Clues) -> bool:
     if names.COUNT.fullmatch(words) and len(clues.table) <= _SAMPLE and not (column.values % 1).any():
         # In a table of counts, each combination of a few categories has one row.
         rest = [c.values for c in clues.columns.values() if c is not column and not _row_number(c, clues)]
-        rest = [values for values in rest if len(_distinct(values)) < len(values)]
-        is_crossed = rest and all(len(_distinct(values)) <= 12 for values in rest)
-        return bool(is_crossed) and not n_repeats(row_hashes(np.column_stack(rest), np.zeros(len(column.values))))
+        rest = [values for values in rest if len(distinct(values)) < len(values)]
+        is_crossed = rest and all(len(distinct(values)) <= 12 for values in rest)
+        return bool(is_crossed) and not n_repeats(row_hashes(np.column_stack(rest)))
     if not names.MAYBE_WEIGHT.fullmatch(words) or not column.ends[0]:
         return bool(names.WEIGHT.fullmatch(words))
     # Bodies differ by less than this, and have more different weights; sampling weights are often scaled to mean 1.
     cells, spread = column.values[clues.rows], column.ends[1] / column.ends[0]
-    has_strata = len(_distinct(cells)) <= min(12, len(cells) / 20) and spread > 5
+    has_strata = len(distinct(cells)) <= min(12, len(cells) / 20) and spread > 5
     return bool(has_strata or spread > 300 or abs(np.nanmean(cells) - 1) < 0.02)
 
 
@@ -240,7 +237,7 @@ def _is_birth_date(column: Column, clues: Clues) -> bool:
 def _is_site(column: Column, clues: Clues) -> bool:
     if column.kind == "date" or not names.SITE.fullmatch(words_of(column.name)):
         return False
-    levels = _distinct(column.values[clues.rows])
+    levels = distinct(column.values[clues.rows])
     return column.kind == "text" or (2 < len(levels) <= len(clues.rows) / 2 and not (levels % 1).any())
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from petcore.data.limits import MAX_NUMBER
 from petcore.data.schema import TIME
 from petcore.importing.labels import tidy
 from petcore.importing.notices import Fix, Notice
@@ -15,7 +16,6 @@ from petcore.importing.readers.frames import cells_of, table_of_cells
 from petcore.words import counted, joined, quoted
 
 _CALENDAR = (-719162, 2932897)  # the years 1 to 9999, in days since 1970
-_LARGEST = float(np.finfo(np.float32).max)
 
 
 class Clock(NamedTuple):
@@ -67,7 +67,7 @@ def _cells(variable: Variable, notices: list[Notice]) -> Cells:
             fix = Fix("Count as missing", {"missing": [f"{variable.name}={_code(value)}" for value in named]})
             notices.append(Notice("some-labels", text, "note", (fix,), columns=(variable.name,)))
     if isinstance(cells, TypedCells):
-        ranges = tuple((max(low, -_LARGEST), min(high, _LARGEST)) for low, high in variable.missing if low != high)
+        ranges = tuple((max(low, -MAX_NUMBER), min(high, MAX_NUMBER)) for low, high in variable.missing if low != high)
         cells = replace(cells, missing=tuple(dict.fromkeys(map(_code, missing))), missing_ranges=ranges)
     return cells
 

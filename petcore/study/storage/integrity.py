@@ -1,5 +1,6 @@
 """Checks on what a study file holds, since it may be damaged or come from a stranger."""
 
+import json
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
@@ -69,19 +70,8 @@ def check_plan(plan: Plan, n_arms: int, descriptions: Mapping[str, Description])
 
 def read_description(name: str, text: str) -> Description:
     about = Description.from_json(text)
-    words = [
-        about.schema.target,
-        about.schema.positive,
-        about.schema.negative,
-        about.origin.source,
-        about.origin.credit,
-    ]
-    words += about.origin.notes
-    for feature in (*about.schema.features, *(feature for feature, _ in about.extras)):
-        words += [feature.name, *feature.categories]
-    "".join(words).encode()  # JSON can spell half a character, which no export could write
-    known_kinds = all(feature.kind in ("numeric", "nominal", "date") for feature in about.schema.features)
-    if about.name != name or not known_kinds:
+    json.dumps(json.loads(text), ensure_ascii=False).encode()  # JSON can spell half a character, which cannot be shown
+    if about.name != name:
         raise Damage("a data set's description is impossible")
     return about
 
