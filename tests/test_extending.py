@@ -74,4 +74,4 @@ def test_a_new_learner_and_metric_reach_the_commands_the_exports_and_the_window(
     assert "BaseRate" in ended.stdout and "Boldest" in ended.stdout
     scores = pd.read_csv(tmp_path / "out" / "scores.csv")
     np.testing.assert_allclose(scores["boldest"], 145 / 345, atol=1e-9)
-    assert "Boldest" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "Boldest" in (tmp_path / "out" / "tables" / "results.tex").read_text(encoding="utf-8")

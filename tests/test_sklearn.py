@@ -95,13 +95,14 @@ def test_keywords_override_settings_in_the_name(patients):
 
 def test_categories_are_matched_by_value_and_new_ones_are_average(patients):
     X, y = patients
-    model = PETClassifier(trees=10).fit(X, y)
+    model = PETClassifier("PETForest", trees=10).fit(X, y)
     recoded = X.assign(ward=X.ward.astype("str"), diet=pd.Categorical(X.diet, ["rich", "plain", "lean"]))
     recoded = recoded.astype({"smokes": "boolean", "age": object, "dose": object})
     assert_array_equal(model.predict_proba(recoded), model.predict_proba(X))
     tree = PETClassifier("C4.4").fit(X, y)  # a tree divides a row with a gap among the branches
-    assert_array_equal(tree.predict_proba(X.assign(diet="raw")), tree.predict_proba(X.assign(diet=None)))
-    assert not np.array_equal(model.predict_proba(X.assign(diet="raw")), model.predict_proba(X))
+    with pytest.warns(UserWarning, match="Column 'diet'"):
+        assert_array_equal(tree.predict_proba(X.assign(diet="raw")), tree.predict_proba(X.assign(diet=None)))
+        assert not np.array_equal(model.predict_proba(X.assign(diet="raw")), model.predict_proba(X))
 
 
 def test_a_row_of_gaps_gets_the_base_rate(patients):
@@ -148,7 +149,7 @@ def test_random_state(patients):
     [
         ({"learner": "PETForrest"}, "Did you mean 'PETForest'"),
         ({"learner": "C4.4", "trees": 5}, "has no setting 'trees'"),
-        ({"trees": 2.5}, "trees must be a whole number"),
+        ({"learner": "PETForest", "trees": 2.5}, "trees must be a whole number"),
     ],
 )
 def test_bad_settings_are_named(patients, settings, message):

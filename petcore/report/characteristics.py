@@ -201,7 +201,7 @@ def overview(data: Dataset) -> Exhibit:
         tuple(answer.values()),
         caption + (f" It ends after {MOST_FEATURES} features." if data.features[MOST_FEATURES:] else ""),
         Chart(panels, min(3, len(panels))) if panels else None,
-        Table(pd.DataFrame(rows, columns=list(headers)).fillna(""), headers),
+        Table(pd.DataFrame([dict(zip(headers, row, strict=False)) for row in rows]).fillna(""), headers),
         leads=tuple(answer),
     )
 

@@ -19,7 +19,8 @@ def folder(tmp_path_factory):
     design = {"learners": ["C4.4", "RDTH[trees=3;depth=2]"], "train_sizes": [12.5, 50], "seed": 7, "test_size": 25}
     run_study(["hepatitis", "liver"], folder / "s.petlab", repeats=2, **design)
     done = petcore("export", "s.petlab", "out", "--dpi", "50", "--width", "one-column", cwd=folder)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert all(line.startswith("Exporting: ") for line in done.stderr.splitlines())
     return folder
 
 

@@ -52,7 +52,7 @@ def test_a_model_from_a_study_keeps_its_choices_and_record(petcore, tmp_path):
     assert model.predict(data).tolist() == fit("RDTF", data, seed=5).predict(data).tolist()
     assert "dose" in " ".join(model.card.flags)
     auc = study.scores().groupby("learner")["auc"].mean()["RDTF"]
-    assert f"AUC of {auc:.3f}" in model.card.record["Accuracy"]
+    assert f"AUC of {auc:.3f}" in model.card.record["Ranking"]
     assert (len(model.card.importance.rise), model.threshold) == (3, 0.3)
     assert "does not apply" in petcore("train s.petlab --learner RDTF --target ward --out n.petmodel")[1]
 

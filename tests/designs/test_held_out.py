@@ -53,7 +53,7 @@ def test_a_rule_that_turns_over_at_one_site_collapses_there(run):
     table = analyse(study, "subgroups", learner="LogisticRegression")
     auc = table.set_index("subgroup")["auc"]
     assert auc["hospital: West"] < 0.2 and auc["hospital: North"] > 0.8
-    assert "The AUC differs by more than chance" in table.attrs["answer"]
+    assert "The AUC clearly differed, from 0.14 in West" in table.attrs["answer"]
 
 
 @pytest.mark.parametrize("learner", ["PETBlend", "RandomForest", "ShrunkTree", "RDTF[recalibrate=isotonic]"])

@@ -89,8 +89,11 @@ def test_labels_and_declared_missing_values_carry_over_to_new_rows(tmp_path, sav
     )
     assert_clean(data := load_dataset(path))
     assert (data.features[1].label, data.features[2].categories, data.positive) == ("Dose (mg)", tuple(WARDS), "yes")
-    for export in (CLEAN, CODED.to_csv(index=False)):  # with the labels, and with the codes
-        assert_clean(read_test_table(save(export), data))
+    assert_clean(read_test_table(save(CLEAN), data))
+    coded = save(CODED.to_csv(index=False))
+    with pytest.raises(PetError, match=r"'yes' and 'no' \(coded 0, 1\)"):  # 1 could be the code for no, or mean yes
+        read_test_table(coded, data)
+    assert_clean(read_test_table(coded, data, match=["relapsed = relapsed == 0"]))
 
 
 def test_a_scale_with_names_for_its_ends_stays_numeric(tmp_path):

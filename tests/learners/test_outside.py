@@ -54,7 +54,7 @@ def predictions(estimator, data=DATA):
         HistGradientBoostingClassifier(max_iter=5),
         make_pipeline(StandardScaler(), "passthrough", LogisticRegression()),
         GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {"logisticregression__tol": [1e-4]}, cv=2),
-        PETClassifier(trees=5),
+        PETClassifier("PETForest", trees=5),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )

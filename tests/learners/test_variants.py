@@ -69,4 +69,4 @@ def test_a_study_that_stored_a_least_gap_opens_and_continues(tmp_path, monkeypat
     final_model(study, "made-up", name).save(tmp_path / "m.petmodel")
     model = load_model(tmp_path / "m.petmodel")
     assert model.predictor.leaves() < fit("C4.4", mixed(200)).predictor.leaves()
-    assert "Laplace" in card(model).answer[0]
+    assert f"{name}. The fully grown tree" in card(model).answer[0]

@@ -29,7 +29,7 @@ CONTENTS = {
     "confusion": Content("Confusion matrix", "is in the view Threshold", 0, ""),  # see tests/study/test_classes.py
     "four-figures": Content("Four figures for", "clearly beats both acting on all rows", 4, "observed_share"),
     "threshold": Content("RDTH[trees=5] at a threshold of", "as this threshold implies", 2, "npv_high"),
-    "subgroups": Content("C4.4 by subgroup", "No difference is clear", 3, "auc_low", "with_subgroups"),
+    "subgroups": Content("C4.4 by subgroup", "No difference was clear", 3, "auc_low", "with_subgroups"),
     "held-out": Content("Held-out rows of", "side of 0.5", 0, "miss"),
     "precision-recall": Content("Precision and recall of", "finds 80% of the positives", 1, "recall"),
     "lift": Content("Lift of", "times as many as by chance", 1, "share_found"),

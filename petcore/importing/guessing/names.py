@@ -32,7 +32,7 @@ NO_OUTCOME = re.compile("sex|gender|male|female|race|trt|treat|treatment|arm|rx|
 
 _EVENT = (
     r"status|stat|[a-z]stat|fustat|event|events|death|dead|died|die|deceased|mortality|fail|failure|failed|cens|censor|"
-    r"censored|delta|recur|recurrence|relapse|progression|surv|survival|os|pfs|dfs|rfs"
+    r"censored|delta|recur|recurred|recurrence|relapsed?|progressed|progression|surv|survival|os|pfs|dfs|rfs"
 )
 EVENT = re.compile(rf"(\w+ )?({_EVENT})\d?( \w+)?")
 OTHER_EVENT = re.compile(rf"({_EVENT}|metastasis|rejection|transplant)\d?( (status|event|ind|flag))?")
