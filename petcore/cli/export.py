@@ -11,6 +11,7 @@ from petcore.files import user_path
 from petcore.standalone.export import DIALECTS, FORMATS, export_model
 
 if TYPE_CHECKING:
+    from petcore.data.schema import Schema
     from petcore.report.exhibit import Selection
     from petcore.report.topics.scope import Source
 
@@ -89,16 +90,31 @@ def _export_model(args: argparse.Namespace) -> None:
     from petcore.data.classes import refuse_classes
     from petcore.models.model import load_model
 
-    for name in ("dataset", "learner", "costs", "report_only", "label", "unit", "order", "event"):
+    for name in ("dataset", "learner", "costs", "report_only"):
         if getattr(args, name):
             raise PetError(f"--{name.replace('_', '-')} is for exporting a study, and {args.study} is a model.")
     model = load_model(args.study)
+    model = replace(model, schema=_relabelled(model.schema, args))
     if args.decide_at is not None:
         refuse_classes(model.schema, "A threshold")
         model = replace(model, threshold=check_thresholds([args.decide_at])[0])
     options = {name: value for name in ("dialect", "table") if (value := getattr(args, name))}
     export_model(model, args.folder, overwrite=args.overwrite, **options)
     print(f"Wrote {args.folder}, with made-up cases to check it by.")
+
+
+def _relabelled(schema: "Schema", args: argparse.Namespace) -> "Schema":
+    from petcore.importing.choices import Choices
+
+    features, sources = schema.features, schema.recipe.sources
+    choices = Choices.of({"label": args.label, "unit": args.unit, "order": args.order})
+    described = choices.with_exact_names(list(dict.fromkeys(each.name for each in features + sources))).described
+    return replace(
+        schema,
+        features=tuple(map(described, features)),
+        recipe=replace(schema.recipe, sources=tuple(map(described, sources))),
+        names=replace(schema.names, event=args.event or schema.names.event),
+    )
 
 
 def _export_study(args: argparse.Namespace) -> None:

@@ -153,7 +153,8 @@ def _specification(account: Account, study: Study, learner: str) -> Iterator[Blo
         yield Paragraph(f"It was fitted to all {len(account.data):,} observations of the development data.")
         model = _without_rare_names(final_model(study, account.data.name, learner))
         for each in map(model.for_class, model.schema.classes) if model.schema.classes else [model]:
-            for exhibit in specification(each, _MOST_TERMS):
+            # Of a tree that cannot be printed whole, only the fullest rules are worth their space.
+            for exhibit in specification(each, _MOST_TERMS // 5 if each.core.leaves() > _MOST_TERMS else _MOST_TERMS):
                 yield from _shown(exhibit)
     elif not stored.is_score:
         yield Paragraph(

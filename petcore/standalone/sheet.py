@@ -6,6 +6,7 @@ A gap is the word "gap", on which arithmetic fails, as it does where a result is
 import io
 import math
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,13 @@ _N_ROWS, _FIRST_ROW = 20, 5
 _EPOCH = 25_569  # 1970-01-01, as a spreadsheet counts days
 _ROW = "\0"  # stands for the row's number
 _ACCENT, _TINT, _MUTED = "3450D6", "ECEFFD", "646B7E"
+_MOST_FROZEN = 3  # results that stay in sight while the inputs scroll
+_WIDTHS = (30, 90, 28, 28, 12)  # characters, of the columns that describe the model
+_CENTRED, _font = Alignment(horizontal="center"), partial(Font, name="Calibri", family=2, size=11)
+# A spreadsheet takes two numbers for equal if they differ only in their last digits. Taking nearly all of the second
+# from both is exact, and brings those digits to the front.
+_FIRST, _SECOND = "{0}-{1}*0.999999", "{1}-{1}*0.999999"
+_LESS = f"{_FIRST}<{_SECOND}"
 _FORMULAS = {
     "add": "({0}+{1})",
     "subtract": "({0}-{1})",
@@ -37,12 +45,12 @@ _FORMULAS = {
     "log": "LN({0})",
     "log10": "LOG10({0})",
     "sqrt": "SQRT({0})",
-    "floor": "INT({0})",
+    "floor": f"(INT({{0}})-IF({_LESS.format('{0}', 'INT({0})')},1,0))",
     "abs": "ABS({0})",
     "min": "MIN({0},{1})",
     "max": "MAX({0},{1})",
-    "less": "IFERROR(IF({0}+0<{1}+0,1,0),0)",
-    "equal": "IFERROR(IF({0}+0={1}+0,1,0),0)",
+    "less": f"IFERROR(IF({_LESS},1,0),0)",
+    "equal": f"IFERROR(IF({_FIRST}={_SECOND},1,0),0)",
     "gap": "IF(ISNUMBER({0}),0,1)",
     "if": "IF({0},{1},{2})",
     "float32": f"IF(ABS({{0}})<1E-38,ROUND({{0}}/{LEAST},0)*{LEAST},{{0}}*536870913-({{0}}*536870913-{{0}}))",
@@ -51,54 +59,60 @@ _FORMULAS = {
 
 
 def write_sheet(handout: Handout) -> bytes:
-    book, inputs, n_outputs = Workbook(), handout.form.inputs, len(handout.outputs)
+    """Its columns are the case's name, the results, the inputs, what the check cases expect, and the workings."""
+    book, inputs = Workbook(), handout.form.inputs
     sheet = book.active
     sheet.title = "Cases"
     _describe(book.create_sheet("Model"), handout)
-    is_decided, first_result = handout.model.threshold is not None, 2 + len(inputs)
-    first_expected = first_result + n_outputs + is_decided
-    workings = _Workings(book.create_sheet("Tables"), inputs, first_expected + n_outputs)
-    results = workings.of(handout.form.steps, handout.form.outputs)
-
-    numbers = [f"{get_column_letter(2 + at)}{_ROW}" for at, column in enumerate(inputs) if column.kind != "nominal"]
-    wrong = workings.total([f'IF(ISNUMBER({cell}),0,IF(TRIM({cell})="",0,1))' for cell in numbers])
-    is_empty = f"COUNTA(A{_ROW}:{get_column_letter(first_result - 1)}{_ROW})=0"
-    formulas = [f'IF({is_empty},"",IF({wrong}>0,"Not a number",{result}))' for result in results]
-    if is_decided:
-        labels = workings.listed([handout.model.schema.negative, handout.model.schema.positive])
-        shown = f"{get_column_letter(first_result)}{_ROW}"
-        formulas.append(f'IF(ISNUMBER({shown}),INDEX({labels},IF({shown}>={handout.model.threshold!r},2,1)),"")')
-    if (width := workings.first + len(workings.formulas)) > _MOST_COLUMNS:
+    shown = [*handout.outputs, *["decision"] * (handout.model.threshold is not None)]
+    names = ["Case", *shown, *(column.name for column in inputs), *(f"expected {name}" for name in handout.outputs)]
+    first_input = 2 + len(shown)
+    workings = _Workings(book.create_sheet("Tables"), inputs, first_input, len(names) + 1)
+    results = _results(handout, workings)
+    if (width := len(names) + len(workings.formulas)) > _MOST_COLUMNS:
         raise TooLarge(f"its workings need {width:,} columns, and a sheet may have {_MOST_COLUMNS:,}")
 
-    _put(sheet, 1, 1, handout.title).font = Font(size=16, bold=True)
+    _put(sheet, 1, 1, handout.title).font = _font(size=16, bold=True)
     how = "Type a case into an empty row, and leave a cell empty for a gap. For more cases, copy a whole row down."
-    _put(sheet, 2, 1, how).font = Font(color=_MUTED)
-    expected = [f"expected {name}" for name in handout.outputs]
-    names = ["Case", *(column.name for column in inputs), *handout.outputs, *["decision"] * is_decided, *expected]
+    _put(sheet, 2, 1, how).font = _font(color=_MUTED)
     for at, name in enumerate(names, 1):
         cell = _put(sheet, _FIRST_ROW - 1, at, name)
-        cell.font, cell.fill = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor=_ACCENT)
-        cell.alignment = Alignment(horizontal="center")
-        sheet.column_dimensions[get_column_letter(at)].width = min(40, max(12, len(name) + 4))
+        cell.font, cell.fill = _font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor=_ACCENT)
+        cell.alignment = _CENTRED
+        sheet.column_dimensions[get_column_letter(at)].width = min(40, max(15, len(name) + 4))
     for row in range(_FIRST_ROW, _FIRST_ROW + _N_ROWS):
-        for at, text in enumerate(formulas, first_result):
+        for at, text in enumerate(results, 2):
             cell = sheet.cell(row, at, "=" + text.replace(_ROW, str(row)))
-            cell.font, cell.fill, cell.number_format = Font(bold=True), PatternFill("solid", fgColor=_TINT), "0.00%"
-            cell.alignment = Alignment(horizontal="center")
+            cell.font, cell.fill = _font(bold=True), PatternFill("solid", fgColor=_TINT)
+            cell.number_format, cell.alignment = "0.00%", _CENTRED
         for at, text in enumerate(workings.formulas, workings.first):
             sheet.cell(row, at, f'=IFERROR({text.replace(_ROW, str(row))},"gap")')
-    for at, column in enumerate(inputs, 2):
+    for at, column in enumerate(inputs, first_input):
         _lay_out(sheet, at, column, handout.cases.columns[column.name], workings)
     for row, probabilities in enumerate(handout.cases.probabilities.tolist(), _FIRST_ROW):
-        _put(sheet, row, 1, f"Check {row - _FIRST_ROW + 1}").font = Font(color=_MUTED)
-        for at, probability in enumerate(probabilities, first_expected):
+        _put(sheet, row, 1, f"Check {row - _FIRST_ROW + 1}").font = _font(color=_MUTED)
+        for at, probability in enumerate(probabilities, first_input + len(inputs)):
             cell = sheet.cell(row, at, probability)
-            cell.font, cell.number_format, cell.alignment = Font(color=_MUTED), "0.00%", Alignment(horizontal="center")
+            cell.font, cell.number_format, cell.alignment = _font(color=_MUTED), "0.00%", _CENTRED
+    sheet.row_dimensions[1].height = 26
     sheet.column_dimensions.group(*map(get_column_letter, (workings.first, width)), hidden=True)
-    sheet.freeze_panes = sheet.cell(_FIRST_ROW, 2)
+    sheet.freeze_panes = sheet.cell(_FIRST_ROW, first_input if len(shown) <= _MOST_FROZEN else 2)
     book.save(content := io.BytesIO())
     return content.getvalue()
+
+
+def _results(handout: Handout, workings: "_Workings") -> list[str]:
+    """The formulas of the probabilities, and of any decision."""
+    model, typed = handout.model, workings.typed
+    outputs = workings.of(handout.form.steps, handout.form.outputs)
+    numbers = [cell for cell, column in zip(typed, workings.inputs, strict=True) if column.kind != "nominal"]
+    wrong = workings.total([f'IF(ISNUMBER({cell}),0,IF(TRIM({cell})="",0,1))' for cell in numbers])
+    is_empty = f"COUNTA(A{_ROW},{typed[0]}:{typed[-1]})=0"
+    results = [f'IF({is_empty},"",IF({wrong}>0,"Not a number",{output}))' for output in outputs]
+    if model.threshold is not None:
+        labels = workings.listed([model.schema.negative, model.schema.positive])
+        results.append(f'IF(ISNUMBER(B{_ROW}),INDEX({labels},IF(B{_ROW}>={model.threshold!r},2,1)),"")')
+    return results
 
 
 def _put(sheet: Any, row: int, column: int, value: Any) -> Any:
@@ -112,12 +126,12 @@ def _put(sheet: Any, row: int, column: int, value: Any) -> Any:
 
 def _lay_out(sheet: Any, at: int, column: Feature, checks: list[Any], workings: "_Workings") -> None:
     hint = _put(sheet, _FIRST_ROW - 2, at, "" if column.title == column.name else column.title)
-    hint.font, hint.alignment = Font(color=_MUTED, size=9), Alignment(horizontal="center", wrap_text=True)
+    hint.font, hint.alignment = _font(color=_MUTED, size=9), Alignment(horizontal="center", shrink_to_fit=True)
     looks = {"nominal": "@", "date": "yyyy-mm-dd", PERCENT: "0.0%", TIME: "hh:mm"}
     for row in range(_FIRST_ROW, _FIRST_ROW + _N_ROWS):
         cell = sheet.cell(row, at)
         cell.number_format = looks.get(column.kind) or looks.get(column.unit, "General")
-        cell.alignment = Alignment(horizontal="center")
+        cell.alignment = _CENTRED
     for row, value in enumerate(checks, _FIRST_ROW):
         if value != "":
             _put(sheet, row, at, value + _EPOCH if column.kind == "date" else value)
@@ -133,22 +147,28 @@ def _describe(sheet: Any, handout: Handout) -> None:
     about, whole = card(handout.model), formula(handout.model, _MOST_LISTED)
     lines: list[Any] = [("Model", " ".join(handout.notes)), *zip(about.leads, about.answer, strict=True), ()]
     lines += [(column.name, described(column, "a date")) for column in handout.form.inputs]
+    headers = None
     if whole and whole.table:
         table = whole.table.readable(one_line=True)
-        lines += [(), (whole.title, " ".join(whole.answer)), ("", *(table.headers.get(c, c) for c in table.frame))]
-        lines += [("", *row) for row in table.frame.itertuples(index=False)]
+        headers = ("", *(table.headers.get(name, name) for name in table.frame))
+        lines += [(), (whole.title, " ".join(whole.answer)), headers]
+        lines += [("", *row) for row in table.frame.round(4).itertuples(index=False)]
     for row, line in enumerate(lines, 1):
         for at, value in enumerate(line, 1):
             cell = _put(sheet, row, at, value)
-            cell.font, cell.alignment = Font(bold=at == 1), Alignment(horizontal="left", vertical="top", wrap_text=True)
-    for letter, width in zip("ABCDE", (22, 90, 28, 28, 12), strict=True):
-        sheet.column_dimensions[letter].width = width
+            cell.font = _font(bold=at == 1 or line is headers)
+            cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+        n_lines = (math.ceil(len(str(value)) / width) for value, width in zip(line, _WIDTHS, strict=False))
+        sheet.row_dimensions[row].height = min(400, 3 + 15 * max(n_lines, default=1))  # not every program fits a row
+    for at, width in enumerate(_WIDTHS, 1):
+        sheet.column_dimensions[get_column_letter(at)].width = width + 2
     sheet.sheet_view.showGridLines = False
 
 
 class _Workings:
-    def __init__(self, tables: Any, inputs: list[Feature], first: int) -> None:
+    def __init__(self, tables: Any, inputs: list[Feature], first_input: int, first: int) -> None:
         self.tables, self.inputs, self.first = tables, inputs, first
+        self.typed = [f"{_letter(first_input + at)}{_ROW}" for at in range(len(inputs))]  # the cell of each input
         self.formulas: list[str] = []  # of the hidden columns, from `first` on
         self._lists: dict[str, str] = {}
 
@@ -162,7 +182,7 @@ class _Workings:
 
     def cell(self, text: str) -> str:
         self.formulas.append(text)
-        return f"{get_column_letter(min(_MOST_COLUMNS, self.first + len(self.formulas) - 1))}{_ROW}"
+        return f"{_letter(self.first + len(self.formulas) - 1)}{_ROW}"
 
     def total(self, terms: list[str]) -> str:
         if len(terms) <= _TERMS_IN_A_CELL:
@@ -185,10 +205,10 @@ class _Workings:
             case "constant":
                 return _number(data)
             case "number":
-                cell = f"{get_column_letter(2 + data)}{_ROW}"
+                cell = self.typed[data]
                 return f'IF(ISNUMBER({cell}),{cell}{f"-{_EPOCH}" * (self.inputs[data].kind == "date")},"gap")'
             case "category":  # MATCH would ignore capitals, and take * and ? for any text
-                typed, spellings = f'TRIM({get_column_letter(2 + data[0])}{_ROW}&"")', data[1]
+                typed, spellings = f'TRIM({self.typed[data[0]]}&"")', data[1]
                 words, codes = self.listed(list(spellings)), self.listed([UNSEEN, *spellings.values()])
                 return f"INDEX({codes},1+SUMPRODUCT(MAX(EXACT({words},{typed})*ROW({words}))))"
             case "lookup":
@@ -222,6 +242,11 @@ class _Workings:
             else:
                 leaves.append(f"{weights[node]}*{factor}*{value}")
         return self.total(leaves)
+
+
+def _letter(column: int) -> str:
+    """A model that needs more columns than there are is refused later, when their number is known."""
+    return get_column_letter(min(_MOST_COLUMNS, column))
 
 
 def _number(number: float) -> str:

@@ -20,6 +20,7 @@ from petcore.standalone.handout import Handout, TooLarge, described
 
 MOST_EDGES, _MOST_COLUMNS, _MOST_JOINS = 500_000, 1500, 60  # PostgreSQL allows 1,600 columns, and SQLite 64 tables
 _LONGEST = 400  # characters of an expression that is written into another
+_MOST_LISTED = 2000  # edges in one list of values; SQLite can join 500 lists
 _MOST_NESTED = 5  # steps; SQLite's parser has a short stack
 _CONDITIONS = {"less": "{0} < {1}", "equal": "{0} = {1}", "gap": "{0} IS NULL"}
 _EXPRESSIONS = {
@@ -147,9 +148,9 @@ class _Query:
                 raise TooLarge(f"it needs {len(selected):,} columns at once, and a query may have {_MOST_COLUMNS:,}")
             if len(joins) > _MOST_JOINS:
                 raise TooLarge(f"it walks trees {len(joins)} times, and a query may do so {_MOST_JOINS} times")
-            parts.append(
-                self._part(f"petlab_{stage}", f"SELECT {', '.join(selected)} FROM {before} AS s {' '.join(joins)}")
-            )
+            query = f"SELECT {', '.join(selected)} FROM {before} AS s {' '.join(joins)}"
+            # Ungrouped, SQLite 3.40 expects fewer rows at each stage, and at last joins them without an index.
+            parts.append(self._part(f"petlab_{stage}", query + " GROUP BY s.id" * (self.dialect == "sqlite")))
             before = f"petlab_{stage}"
         return parts
 
@@ -167,12 +168,15 @@ class _Query:
         """A leaf leads to -1, where the walk ends. The list is only numbers, so it needs no translation."""
         edges = edges.copy()
         edges["child"][edges["child"] == 0] = -1
-        rows = ",\n".join(f"({','.join(map(_number, row))})" for row in edges.tolist())
+        rows = [f"({','.join(map(_number, row))})" for row in edges.tolist()]
+        # SQLite misjudges the size of a long list, and then builds no index on it. Short lists and a limit mend that.
+        lists = (",\n".join(rows[at : at + _MOST_LISTED]) for at in range(0, len(rows), _MOST_LISTED))
+        listed = "\nUNION ALL ".join(f"SELECT * FROM (VALUES\n{each}\n) AS listed" for each in lists)
         casts = (
             f"CAST({c} AS {'DOUBLE' if EDGE[at].kind == 'f' else 'INT'}) AS {c}" for at, c in enumerate(_EDGE_COLUMNS)
         )
-        typed = self._part(name, f"SELECT {', '.join(casts)} FROM {name}_listed")
-        return f"{name}_listed ({', '.join(_EDGE_COLUMNS)}) AS (VALUES\n{rows}\n),\n{typed}"
+        typed = self._part(name, f"SELECT {', '.join(casts)} FROM {name}_listed LIMIT {len(rows)}")
+        return f"{name}_listed ({', '.join(_EDGE_COLUMNS)}) AS (\n{listed}\n),\n{typed}"
 
     def _value(self, each: Step) -> str:
         return self.columns.get(each) or self._texts[each]

@@ -102,7 +102,7 @@ def test_the_printed_equation_gives_the_models_probabilities(settings):
     for (name, lines), at in product(lines_by_predictor(printed.table), range(len(rows))):
         x = rows.assign(Intercept=1)[name][at]
         for term, coefficient in zip(lines["term"], lines["coefficient"].astype(float), strict=True):
-            code = re.sub(r"x = (\w+)", r"x == '\1'", term).replace("−", "-").replace("³", "**3")
+            code = re.sub(r"x is (\w+)", r"x == '\1'", term).replace("−", "-").replace("³", "**3")
             total[at] += 0 if pd.isna(x) else coefficient * eval(code, {"x": x})
         total[at] += float(lines["missing"].iloc[0]) if pd.isna(x) else 0
     assert "the final log odds are -0.5 + 0.8 × ln(p / (1 − p))" in printed.answer[0]
@@ -120,7 +120,9 @@ def test_adding_up_the_printed_points_costs_what_the_table_says(settings):
             if value == "missing" or name == "ward":
                 holds = cells.isna() if value == "missing" else cells.isin(value.split(", "))
             else:
-                low, high = re.sub("≥ (.*)", r"\1 to inf", value).replace("< ", "-inf to ").split(" to ")
+                low, high = (
+                    re.sub("≥ (.*)", r"\1 to inf", re.sub("^< ", "-inf to ", value)).replace("< ", "").split(" to ")
+                )
                 holds = cells.between(float(low), float(high), inclusive="left")
             totals, n_matches = totals + points * holds, n_matches + holds
         assert (n_matches == 1).all()
@@ -131,6 +133,22 @@ def test_adding_up_the_printed_points_costs_what_the_table_says(settings):
     miss = np.abs(totals.map(risks) - 100 * model.predict(frame)).mean()
     assert miss == pytest.approx(float(re.search(r"by ([\d.]+) percentage", shown["Points"].answer[0])[1]), abs=0.1)
     assert miss < 4
+
+
+def test_a_column_of_two_values_is_printed_as_those_values():
+    frame = patients(600).assign(older=lambda rows: 1 * (rows["dose"] > 1)).drop(columns="dose")
+    model = fit("LogisticRegression", data_of(frame))
+    shown, ends = exhibits(model), model.predict(frame[:1].loc[[0, 0]].assign(older=[0, 1]))
+    ratios = shown["Odds ratios"].table.frame.set_index("term")["odds_ratio"]
+    assert ratios["older of 1, against 0"] == pytest.approx(np.divide(*(ends / (1 - ends))[::-1]))
+    assert list(lines_by_predictor(shown["Points"].table).get_group("older")["value"]) == ["0", "1"]
+
+
+def test_the_equation_defines_the_derived_predictors_and_not_the_outcome():
+    derive = ["decades = age / 10", "both = decades * dose", "dead = died == 1"]
+    data = load_dataset(patients(200), target="dead", positive="1", derive=derive, ignore=["decades"])
+    text = exhibits(fit("LogisticRegression", data))["Equation"].answer[0]
+    assert "Derived columns: decades = age / 10; both = decades * dose." in text
 
 
 def test_a_tree_is_cut_back_to_its_best_top():

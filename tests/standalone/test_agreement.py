@@ -111,6 +111,6 @@ def test_the_sheet(tmp_path, needs):
     for name, found in zip(names, running.recalculated(paths, tmp_path), strict=True):
         assert_agrees(probabilities(found[found["Case"] == "typed"]), name)
         np.testing.assert_allclose(probabilities(found[:6]), probabilities(found[:6], "expected"), atol=1e-6)
-        assert list(found)[1 : 1 + example(name).rows.shape[1]] == list(example(name).rows)
+        assert [column for column in found if column in example(name).rows] == list(example(name).rows)
         if name.startswith("updated"):
             assert (found["decision"] == np.where(found["probability"] >= 0.3, "ill", "well")).all()

@@ -16,7 +16,7 @@ from petcore.standalone.predictors import lower
 from tests.standalone import running
 from tests.standalone.awkward import LABELS, NAME, clinic, example
 
-pytestmark = [pytest.mark.timeout(600), pytest.mark.filterwarnings("ignore:Column")]
+pytestmark = [pytest.mark.timeout(600), pytest.mark.filterwarnings("ignore:Column", "ignore:Every training row")]
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,7 @@ def test_the_command_writes_a_query_for_a_named_table_and_replaces_nothing(saved
         (["out.sql", "--dialect", "cobol"], "cobol"),
         (["out.sql", "--table", "a..b"], "not the name of a table"),
         (["out.html", "--table", "rows"], "as a .sql file"),
+        (["out.html", "--label", "height=Height"], "height"),
         (["out.html", "--learner", "C4.4"], "is for exporting a study"),
     ],
 )
@@ -69,6 +70,16 @@ def test_the_command_refuses_what_it_cannot_do(saved, tmp_path, capsys, words, m
     assert main(["export", saved, str(tmp_path / words[0]), *words[1:]]) == 2
     assert message in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["m.petmodel"]
+
+
+def test_the_command_gives_a_page_labels_and_units(saved, page, tmp_path):
+    words = ["--label", "m=Height", "--unit", "m=metres", "--order", "ward=south", "--event", "illness"]
+    assert main(["export", saved, str(tmp_path / "m.html"), *words]) == 0
+    running.open_page(page, tmp_path / "m.html")
+    assert page.inner_text("h1") == "Probability of illness"
+    assert page.get_by_label("Weight").count() == 1
+    assert page.get_by_label("Height").locator("..").inner_text() == "metres"
+    assert page.get_by_label("ward").locator("option").all_inner_texts()[1] == "south"
 
 
 def test_a_model_too_large_is_refused_with_what_would_fit(tmp_path, monkeypatch):
@@ -107,6 +118,44 @@ def test_sqlite_takes_empty_text_for_a_gap_and_not_for_zero(model, tmp_path):
     np.testing.assert_allclose(found["probability"], model.predict(rows.assign(kg=[70.5, None, None])), atol=1e-9)
 
 
+def sqlite_work(model, rows, path):
+    """Thousands of instructions of SQLite's machine, which unlike a time are the same in every run."""
+    export_model(model, path, dialect="sqlite", overwrite=True)
+    ticks = []
+    with running.database("sqlite") as database:
+        database.fill(rows)
+        database.connection.set_progress_handler(lambda: ticks.append(1), 1000)
+        found = database.run(path.read_text("utf-8"))
+    np.testing.assert_allclose(found["probability"], model.predict(rows), atol=1e-6)
+    return len(ticks)
+
+
+@pytest.mark.parametrize("name", ["derived LogisticRegression", "derived ShrunkTree"])
+def test_sqlites_work_grows_only_in_step_with_the_rows(name, tmp_path):
+    few, many = (sqlite_work(example(name).model, clinic(1, n), tmp_path / "m.sql") for n in (500, 2000))
+    assert many < 4.4 * few
+
+
+def test_sqlite_does_not_read_all_of_a_large_forest_at_each_node(tmp_path):
+    data = load_dataset(clinic(0, 3000), target="y", positive="ill")
+    forest = fit("RDTF[trees=12;depth=12]", data)
+    assert 2**15 < (n_edges := lower(forest).n_edges) < 2**16  # a length that SQLite takes for a negative one
+    assert 1000 * sqlite_work(forest, clinic(1, 3), tmp_path / "m.sql") < 300 * n_edges
+
+
+def test_a_sheet_tells_apart_numbers_that_differ_only_in_their_last_digit(tmp_path, needs):
+    needs(program=running.LIBREOFFICE, name="LibreOffice")
+    derive = ["bmi = kg / m ** 2", "over = bmi >= 25", "exactly = bmi == 25", "whole = floor(bmi)"]
+    frame = pd.concat([clinic(0, 200)[["kg", "m", "y"]], pd.DataFrame({"kg": [100] * 5, "m": 2, "y": "ill"})])
+    model = fit("LogisticRegression", load_dataset(frame, target="y", positive="ill", derive=derive, no_group=True))
+    rows = pd.DataFrame({"kg": [64, 72.25, 100], "m": [1.6, 1.7, 2]})
+    assert list(np.sign(rows["kg"] / rows["m"] ** 2 - 25)) == [-1, 1, 0]
+    export_model(model, tmp_path / "m.xlsx")
+    running.fill_sheet(tmp_path / "m.xlsx", rows)
+    (found,) = running.recalculated([tmp_path / "m.xlsx"], tmp_path)
+    np.testing.assert_allclose(found["probability"][6:9].astype(float), model.predict(rows), atol=1e-9)
+
+
 def test_names_and_categories_stay_text_in_a_sheet(tmp_path):
     export_model(example("LogisticRegression").model, tmp_path / "m.xlsx")
     cells = [cell for sheet in openpyxl.load_workbook(tmp_path / "m.xlsx") for row in sheet for cell in row]
@@ -131,6 +180,15 @@ def test_the_page_answers_flags_and_refuses_as_one_types(model, page, tmp_path):
     assert (page.inner_text("#probability"), page.locator("#reasons").is_visible()) == ("–", False)
     page.get_by_text("Reset").click()
     assert page.inner_text("#probability").endswith("%")
+
+
+@pytest.mark.parametrize(
+    ("probability", "shown"), [(0.394, "39%"), (0.396, "39.6%"), (0.39996, "39.996%"), (0.4, "40%")]
+)
+def test_the_page_never_rounds_a_probability_across_its_threshold(probability, shown, model, page, tmp_path):
+    export_model(model, tmp_path / "m.html")
+    running.open_page(page, tmp_path / "m.html")
+    assert page.evaluate("p => percent(p)", probability) == shown
 
 
 @pytest.mark.parametrize("name", ["few features", "PETForest[trees=6]"])

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from petcore.data.schema import PERCENT, TIME, Feature
+from petcore.data.schema import PERCENT, TIME, Feature, Schema
+from petcore.importing.expressions.syntax import parse
+from petcore.importing.labels import Lookup
 from petcore.learners.builtin.logistic_regression import LogOdds
 from petcore.learners.meta.recalibration import Recalibrated, Sigmoid
 from petcore.learners.training import Predictor
@@ -30,7 +32,7 @@ def equation(model: Model, regression: LogOdds) -> Exhibit:
         elif category := regression.categories.get(column):
             seen = [code for code in feature.shown_order if not np.isnan(category.logits[code])]
             terms, gap = (
-                [(f"x = {feature.categories[code]}", category.logits[code]) for code in seen],
+                [(f"x is {feature.categories[code]}", category.logits[code]) for code in seen],
                 category.logits[-1],
             )
         else:
@@ -50,12 +52,22 @@ def equation(model: Model, regression: LogOdds) -> Exhibit:
         answer.append("A category's term is 1 where it holds, and otherwise 0.")
     if splines:
         answer.append(f"The cubes make restricted cubic splines of {listing(splines, 40)}, with a knot in each cube.")
-    if derived := model.schema.recipe.derived:
-        answer.append(f"Derived columns: {'; '.join(f'{name} = {expression}' for name, expression in derived)}.")
+    if derived := _derived(model.schema):
+        answer.append(f"Derived columns: {'; '.join(derived)}.")
     answer += _adjustments(model.predictor)
     headers = {"predictor": "Predictor", "term": "Term", "coefficient": "Coefficient", "missing": "If missing"}
     caption = "A category that is not listed gets the mean probability over the categories of the training rows."
     return Exhibit("Equation", (" ".join(answer),), caption * bool(regression.categories), table=Table(table, headers))
+
+
+def _derived(schema: Schema) -> list[str]:
+    """The definitions that the features rest on, and not those of the outcome."""
+    needed, lines = [feature.name for feature in schema.features], list[str]()
+    for name, expression in reversed(schema.recipe.derived):
+        if Lookup(needed).get(name):
+            needed += parse(expression).columns()
+            lines.insert(0, f"{name} = {expression}")
+    return lines
 
 
 def _predictor(feature: Feature) -> str:

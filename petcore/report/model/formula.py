@@ -140,7 +140,10 @@ def _terms(model: Model, regression: LogOdds) -> Iterator[tuple[str, float, floa
         if number := regression.numbers.get(column):
             step, words = _step(feature, model.profile.quantiles[column])
             median = cell_text(feature, number.median)
-            if not number.knots:
+            if len(levels := np.unique(model.profile.quantiles[column])) == 2 and not number.knots:
+                (low, high), apart = (cell_text(feature, level) for level in levels), float(np.ptp(levels))
+                yield f"{feature.title} of {high}, against {low}", apart * number.slope, apart * number.slope_error
+            elif not number.knots:
                 yield f"{feature.title}, per {words} above {median}", step * number.slope, step * number.slope_error
             for knot, added, error in zip(
                 number.knots, number.added(np.array(number.knots)), number.knot_errors, strict=True

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from petcore.data.schema import Feature
 from petcore.learners.builtin.logistic_regression import LogOdds
 from petcore.learners.training import Execution, Training
 from petcore.models.batches import predict_values
@@ -28,17 +27,16 @@ def points_exhibits(model: Model, regression: LogOdds) -> list[Exhibit]:
     rows = [
         (features[column].title if place == 0 else "", value, int(number))
         for column, scale in points.scales.items()
-        for place, (value, number) in enumerate(_lines(features[column], scale, model.profile.n_missing[column] > 0))
+        for place, (value, number) in enumerate(_lines(model, column, scale))
     ]
     answer = f"The points of all predictors are added up. Each point multiplies the odds by {np.exp(points.unit):.2f}."
     fitted = sorted({*regression.numbers, *regression.categories})
     if idle := [features[column].title for column in fitted if column not in points.scales]:
         answer += f" No points go to {listing(idle, 40)}."
     table = Table(pd.DataFrame(rows, columns=["Predictor", "Value", "Points"]))
-    caption = "A band includes its lower limit, and not its upper."
     totals = Table(pd.DataFrame(_totals(points), columns=["total", "risk"]), {"total": "Total", "risk": "Probability"})
     return [
-        Exhibit("Points", (f"{answer} {_cost(model, points)}",), caption, table=table),
+        Exhibit("Points", (f"{answer} {_cost(model, points)}",), table=table),
         Exhibit(f"Probability of {model.schema.event} for each total of points", table=totals),
     ]
 
@@ -53,18 +51,22 @@ def brier(training: Training, probabilities: np.ndarray) -> float:
     return float(np.average((probabilities - training.labels) ** 2, weights=training.weights))
 
 
-def _lines(feature: Feature, scale: Scale, had_gaps: bool) -> Iterator[tuple[str, float]]:
+def _lines(model: Model, column: int, scale: Scale) -> Iterator[tuple[str, float]]:
+    feature, levels = model.schema.features[column], np.unique(model.profile.quantiles[column])
     if scale.cuts is None:
         alike = defaultdict(list)
         for code in feature.shown_order:
             if not np.isnan(scale.points[code]):
                 alike[scale.points[code]].append(feature.categories[code])
         yield from ((", ".join(labels), number) for number, labels in alike.items())
+    elif levels.tolist() == [0, 1]:
+        yield from zip((cell_text(feature, level) for level in levels), scale.of(levels), strict=True)
     else:
         ends = ["", *(cell_text(feature, cut) for cut in scale.cuts), ""]
         for low, high, number in zip(ends, ends[1:], scale.points, strict=False):
-            yield f"{low} to {high}" if low and high else f"≥ {low}" if low else f"< {high}" if high else "any", number
-    if had_gaps:
+            band = f"{low} to < {high}" if low and high else f"≥ {low}" if low else f"< {high}" if high else "any"
+            yield band, number
+    if model.profile.n_missing[column]:
         yield "missing", scale.points[-1]
 
 

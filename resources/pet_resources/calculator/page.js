@@ -10,11 +10,18 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
+// With more digits near the threshold, so that rounding never seems to cross it.
 function percent(probability) {
   if (probability < 0.0005) return "<0.1%";
   if (probability > 0.9995) return ">99.9%";
-  return `${(100 * probability).toFixed(probability < 0.0995 || probability >= 0.99 ? 1 : 0)}%`;
+  const seemsAcross = (digits) => +probability.toFixed(digits + 2) >= content.threshold !== probability >= content.threshold;
+  let digits = probability < 0.0995 || probability >= 0.99 ? 1 : 0;
+  while (digits < 4 && seemsAcross(digits)) digits++;
+  return `${(100 * probability).toFixed(digits)}%`;
 }
+
+// A long name may break after an underscore.
+const breakable = (text) => make("span", {}, ...text.split("_").flatMap((part, at) => (at ? ["_", make("wbr"), part] : [part])));
 
 function typed(kind, value, digits = 7) {
   if (value === null || value !== value) return "";
@@ -47,8 +54,8 @@ function makeField(input, at) {
   const options = [["Not known", ""], ...input.choices.map((label) => [label, label]), ["Another category", ANOTHER]];
   const control = input.kind === "nominal"
     ? make("select", { id }, ...options.map(([text, value]) => new Option(text, value)))
-    : make("input", { id, type, placeholder: "Not known", inputMode: input.hint.startsWith("-") ? "text" : "decimal" });
-  const label = make("label", { htmlFor: id }, input.title, make("small", {}, type === "text" ? input.hint : ""));
+    : make("input", { id, type, placeholder: "Not known", inputMode: /^\d/.test(input.hint) ? "decimal" : "text" }); // a keypad has no minus
+  const label = make("label", { htmlFor: id }, breakable(input.title), make("small", {}, type === "text" ? input.hint : ""));
   const problem = make("p", { className: "problem" });
   const box = make("div", { className: "control" }, control, make("small", {}, input.unit));
   return { input, control, problem, element: make("div", { className: "field" }, label, box, problem) };
@@ -76,15 +83,16 @@ function bar(label, className, from, to, text, scale) {
   const piece = make("i", { className }, make("b", {}, text));
   piece.style.left = `${(100 * Math.min(from, to)) / scale}%`;
   piece.style.width = `${(100 * Math.abs(to - from)) / scale}%`;
-  return [make("span", { className }, label), make("div", { className: "track" }, piece)];
+  return [make("span", { className }, breakable(label)), make("div", { className: "track" }, piece)];
 }
 
 function showReasons({ base, parts }, cells, probability) {
-  const all = content.explainer.columns.map((column, place) => {
-    const feature = content.features[column];
-    return { label: `${feature.title}: ${shown(feature, cells[column])}`, part: parts[place] };
+  const ranked = content.explainer.columns.flatMap((column, place) => {
+    const feature = content.features[column], part = parts[place];
+    // A feature that the model never reads has no part, and no cell either.
+    return Math.abs(part) > 1e-12 ? [{ label: `${feature.title}: ${shown(feature, cells[column])}`, part }] : [];
   });
-  const ranked = all.filter(({ part }) => Math.abs(part) > 1e-12).sort((a, b) => Math.abs(b.part) - Math.abs(a.part));
+  ranked.sort((a, b) => Math.abs(b.part) - Math.abs(a.part));
   const rest = ranked.length > MOST_REASONS + 1 ? ranked.splice(MOST_REASONS) : [];
   ranked.sort((a, b) => (b.part > 0) - (a.part > 0));
   if (rest.length) ranked.push({ label: `${rest.length} other features`, part: rest.reduce((sum, r) => sum + r.part, 0) });
@@ -112,8 +120,9 @@ async function answer(model, fields) {
     const size = Math.abs(row[at]), [least, greatest] = input.sizes;
     const isFar = input.feature === null && size > 0 && (size < least / 2 || size > 2 * greatest);
     if (isFar) flags.push(`${input.title} is far from its values in training. Check its unit.`);
-    problem.textContent = row[at] === undefined ? `Type a ${input.kind === "date" ? "whole date" : "number, such as 1234.5"}.` : "";
-    element.classList.toggle("odd", isFar || row[at] === undefined || odd.has(input.feature));
+    const wanted = { date: "a whole date", time: "a whole time" }[input.kind] ?? "a number, such as 1234.5";
+    problem.textContent = row[at] === undefined ? `Type ${wanted}.` : isFar || odd.has(input.feature) ? "Unlike the training rows" : "";
+    element.classList.toggle("odd", problem.textContent !== "");
   });
   const probabilities = model.probabilities(cells), probability = Math.max(...probabilities);
   const output = probabilities.indexOf(probability), inHundred = isWhole ? Math.round(100 * probability) : 0;
