@@ -40,6 +40,7 @@ def days(died, random):
             for name in ("sampling_weight", "pw", "WTMEC2YR")
         ),
         ("weight", lambda died, r: r.choice([1.0, 7.5, 40.0], len(died)), "weight"),
+        ("weight", lambda died, r: np.append(0, r.lognormal(4, 1.5, len(died) - 1)), "weight"),
         ("p_old", lambda died, r: r.random(len(died)), "looks-like-score"),
         (
             "m1",
@@ -71,6 +72,7 @@ def test_a_doubtful_column_stops_the_reading_until_any_answer_is_given(name, mak
     ("name", "make"),
     [
         ("weight", lambda died, r: r.normal(75, 12, len(died)).round(1)),
+        ("weight", lambda died, r: np.append(0, r.normal(75, 12, len(died) - 1).round(1))),
         ("wt", lambda died, r: r.integers(2000, 4500, len(died))),
         ("family", lambda died, r: r.integers(1, 8, len(died))),
         ("years smoked", lambda died, r: r.integers(0, 40, len(died))),

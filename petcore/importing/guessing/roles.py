@@ -205,12 +205,13 @@ def _is_weight(column: Column, clues: Clues) -> bool:
         rest = [values for values in rest if len(distinct(values)) < len(values)]
         is_crossed = rest and all(len(distinct(values)) <= 12 for values in rest)
         return bool(is_crossed) and not n_repeats(row_hashes(np.column_stack(rest)))
-    if not names.MAYBE_WEIGHT.fullmatch(words) or not column.ends[0]:
+    if not names.MAYBE_WEIGHT.fullmatch(words):
         return bool(names.WEIGHT.fullmatch(words))
     # Bodies differ by less than this, and have more different weights; sampling weights are often scaled to mean 1.
-    cells, spread = column.values[clues.rows], column.ends[1] / column.ends[0]
+    cells = column.values[clues.rows]
+    spread = column.ends[1] / cells.min(where=cells > 0, initial=column.ends[1])  # a survey may give a row no weight
     has_strata = len(distinct(cells)) <= min(12, len(cells) / 20) and spread > 5
-    return bool(has_strata or spread > 300 or abs(np.nanmean(cells) - 1) < 0.02)
+    return bool(has_strata or spread > 300 or (column.ends[0] and abs(np.nanmean(cells) - 1) < 0.02))
 
 
 def _is_score(column: Column, clues: Clues) -> bool:
