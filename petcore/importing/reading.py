@@ -236,7 +236,7 @@ class Reading:
         usable = [self._among_kept(self._columns[name]) for name in names]
         if self._reader.table.declared:  # such a file declares its class as nominal, so a 0/1 number is no rival
             usable = [column for column in usable if column.kind == "nominal" or column is usable[-1]]
-        target, notices = guess_target(usable)
+        target, notices = guess_target(usable, self._choices)
         is_form = FORM_STATUS in map(self._roles.reason, self._columns)  # in REDCap, the order tells nothing
         if target and is_form and sum(map(is_binary, usable)) > 1:
             notices, target = [which_outcome([self._columns[target], *filter(is_binary, usable)])], None

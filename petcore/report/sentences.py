@@ -7,7 +7,7 @@ from petcore.analysis.verdicts.benefit import Benefit
 from petcore.analysis.verdicts.calibration import Calibration
 from petcore.analysis.verdicts.choice import Choice
 from petcore.analysis.verdicts.verdict import Verdict
-from petcore.report.cells import fixed, format_cell, percent, with_interval
+from petcore.report.cells import fixed, percent, with_interval
 from petcore.words import listing
 
 PLAIN_RULES = "both acting on all rows and acting on none"
@@ -105,6 +105,7 @@ def possible_gap(low: float, high: float) -> str:
     >>> possible_gap(-0.002, 0.011), possible_gap(0.001, 0.011)
     ('from 0.0020 better to 0.0110 worse', 'from 0.0010 to 0.0110 worse')
     """
+    first, last = (fixed(abs(end), 4 if abs(end) >= 5e-5 else 6) for end in (low, high))
     if high <= 0:
-        return f"from {format_cell(-high)} to {format_cell(-low)} better"
-    return f"from {format_cell(abs(low))}{' better' if low < 0 else ''} to {format_cell(high)} worse"
+        return f"from {last} to {first} better"
+    return f"from {first}{' better' if low < 0 else ''} to {last} worse"

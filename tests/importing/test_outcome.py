@@ -20,6 +20,12 @@ def test_a_clearly_better_name_beats_the_last_column(save):
     assert load_dataset(save(with_column("sex", ["f", "m"] * 30))).target == "relapsed"
 
 
+@pytest.mark.parametrize("answer", [{"ignore": "time"}, {"use": "time"}, {"follow_up": "time", "horizon": 100}])
+def test_an_answer_about_the_follow_up_keeps_the_outcome(save, answer):
+    lines = [f"{50 + row * 7 % 200},{row % 3 + 1},{20 + row % 41},{row // 3 % 2}" for row in range(120)]
+    assert load_dataset(save("\n".join(["time,status,age,ulcer", *lines])), positive="1", **answer).target == "status"
+
+
 def test_one_of_three_classes_is_set_against_the_rest(save):
     with pytest.raises(PetError, match=r"3 classes.*--positive"):
         load_dataset(save(CLEAN), target="ward")

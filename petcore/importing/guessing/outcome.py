@@ -37,9 +37,11 @@ class ReadOutcome:
     rule: Outcome | None = None
 
 
-def guess_target(columns: Sequence[Column]) -> tuple[str | None, list[Notice]]:
+def guess_target(columns: Sequence[Column], choices: Choices) -> tuple[str | None, list[Notice]]:
     """`columns` are those that could be the outcome, in the table's order."""
-    has_time = any(DURATION.fullmatch(words_of(column.name)) for column in columns)
+    # Saying what to do with the follow-up must not change the guess.
+    names = [*choices.ignore, *(column.name for column in columns)]
+    has_time = choices.follow_up or any(DURATION.fullmatch(words_of(name)) for name in names)
     if has_time and (events := [c for c in columns if c.name.casefold() == "status" and _class_counts(c).size > 1]):
         columns = columns if is_binary(columns[-1]) and _fame(columns[-1]) else events  # a table of survival times
     columns = [column for column in columns if not NO_OUTCOME.fullmatch(words_of(column.name))] or columns
