@@ -49,7 +49,8 @@ def guess_target(columns: Sequence[Column], choices: Choices) -> tuple[str | Non
     last = columns[-1] if columns else None
     best = max((column for column in binary[::-1] if _fame(column)), key=_fame, default=None)
     rivals = [column for column in columns if _fame(column) >= 2 and _class_counts(column).size > 1]
-    if last in binary and (_fame(last) or not rivals):
+    is_outnamed = last and best and _fame(best) > _fame(last) + 1
+    if last in binary and ((_fame(last) and not is_outnamed) or not rivals):
         # Tables from R tend to begin with the outcome, and a table that ends in a series does not end with it.
         leading = [column for column in columns[:2] if column in binary[:-1] and not COVARIATE.fullmatch(column.name)]
         stems = [re.sub(r"\d+$", "", column.name) for column in columns[-2:]]
