@@ -197,13 +197,15 @@ def _models(account: Account) -> str:
 def description(learner: StoredLearner) -> str:
     if (variant := learner.variant) is None:
         return f"{learner.name} was " + ("developed elsewhere." if learner.is_score else f"{learner.definition}.")
-    in_use = {name: value for name, value in variant.settings.items() if value != "none"}
+    in_use = {name: value for name, value in variant.settings.items() if value not in ("none", None)}
     text = LEARNER_METHODS.get(variant.spec.name, f"{variant.name}: {variant.spec.description}")
     if variant.spec.name == "LogisticRegression":
-        text = _regression(in_use.pop("knots"), in_use.pop("penalty", "none"))
+        text = _regression(in_use.pop("knots", None), in_use.pop("penalty", "none"))
+    if variant.spec.name == "PETBoost":
+        text += f" It grows at most {in_use.pop('trees'):,} trees."
     if leaves := in_use.pop("leaves", None):
         text += f" It is cut back to the subtree of at most {leaves} leaves with the least training Brier score."
-    settings = [f"{name} = {format_cell(value) or 'automatic'}" for name, value in in_use.items()]
+    settings = [f"{name} = {format_cell(value)}" for name, value in in_use.items()]
     return f"{text} Its settings were {listing(settings, 99)}." if settings else text
 
 
