@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from petcore.analysis.evidence import Evidence, FixedRows
 from petcore.analysis.inference import Interval
@@ -84,7 +84,7 @@ class AllClasses(Evidence):
     def difference(self, measure: Measure, model: str, other: str) -> Interval:
         found = self._over_classes(measure, model, lambda each: each.difference(measure, model, other))
         if measure is AUC and found.error > 0:
-            return found._replace(p=2 * stats.norm.sf(abs(found.value) / found.error))
+            return found._replace(p=2 * special.ndtr(-abs(found.value) / found.error))
         return found
 
     def _over_classes(self, measure: Measure, model: str, interval: Callable[[Evidence], Interval]) -> Interval:

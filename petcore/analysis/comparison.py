@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from petcore.analysis.evidence import Evidence
 from petcore.analysis.grid import Grid, loss, room
@@ -81,13 +81,13 @@ def across_datasets(grid: Grid, metric: str) -> Ranking | None:
     if not len(means):
         return None
     losses = loss(metric, means).round(12)  # sums in another order must still tie
-    ranks = stats.rankdata(losses, axis=1).mean(axis=0)
+    ranks = scipy.stats.rankdata(losses, axis=1).mean(axis=0)
     order = np.lexsort((losses.mean(axis=0), ranks))
     losses, n_learners = losses[:, order], len(order)
 
     friedman_p = np.nan
     if n_learners > 2:
-        friedman_p = stats.friedmanchisquare(*losses.T).pvalue if np.ptp(losses, axis=1).any() else 1.0
+        friedman_p = scipy.stats.friedmanchisquare(*losses.T).pvalue if np.ptp(losses, axis=1).any() else 1.0
     first, second = np.triu_indices(n_learners, 1)
     p_holm = np.full((n_learners, n_learners), np.nan)
     p_holm[first, second] = p_holm[second, first] = holm(signed_rank((losses[:, first] - losses[:, second]).T))

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import groupby
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from petcore.analysis.inference import ALPHA, Interval, Z, corrected_mean, wilson
 from petcore.data.censoring import FollowUp
@@ -129,7 +129,7 @@ def _interval(measure: Measure, found: Measured) -> Interval:
 
 def _student(freedom: float) -> float:
     """How much wider Student's interval is than the normal one."""
-    return float(stats.t.ppf(1 - ALPHA / 2, freedom)) / Z
+    return float(special.stdtrit(freedom, 1 - ALPHA / 2)) / Z
 
 
 def _scaled(repeats: Sequence[Counts], factor: float) -> Counts:
@@ -310,7 +310,7 @@ class FixedRows(Evidence):
         influence = self._influence(measure, model) - self._influence(measure, other)
         error, freedom = self._by_cluster(influence, self._by_row(measure, influence))
         widest, margin = np.ptp(measure.possible), Z * _student(freedom) * error
-        p = 2 * stats.t.sf(abs(value) / error, freedom) if error else float(value == 0)
+        p = 2 * special.stdtr(freedom, -abs(value) / error) if error else float(value == 0)
         low, high = np.clip([value - margin, value + margin], -widest, widest).tolist()
         return Interval(value, low, high, error, p)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy
 
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.importing.notices import Notice
@@ -160,7 +160,7 @@ def is_more_common(k: int, n: int, k_before: int, n_before: int, alpha: float) -
     if not k or (k_before and k / n < k_before / n_before + _LEAST_SHARE):
         return False
 
-    return bool(hypergeom.sf(k - 1, n + n_before, k + k_before, n) < alpha)
+    return bool(scipy.stats.hypergeom.sf(k - 1, n + n_before, k + k_before, n) < alpha)
 
 
 def _part(rows: np.ndarray, cells: np.ndarray) -> str:

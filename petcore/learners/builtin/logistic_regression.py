@@ -71,9 +71,9 @@ class LogOdds(Predictor):
     @property
     def critical_value(self) -> float:
         """How many standard errors a 95% interval reaches to either side."""
-        from scipy import stats
+        from scipy.special import stdtrit
 
-        return float(stats.t.ppf(0.975, self.n_groups - 1 if self.n_groups else np.inf))
+        return float(stdtrit(self.n_groups - 1 if self.n_groups else np.inf, 0.975))
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         logits = np.full(len(values), self.intercept)
