@@ -9,8 +9,9 @@ from typing import Any
 
 from petcore.data.schema import Feature, OutcomeNames
 from petcore.errors import PetError, unknown
+from petcore.importing.column_names import listed_names
 from petcore.importing.expressions.syntax import as_name
-from petcore.importing.labels import Lookup, listed_names
+from petcore.importing.labels import Lookup
 from petcore.words import one_line
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}

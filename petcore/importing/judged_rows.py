@@ -10,12 +10,13 @@ from petcore.data.groups import labelled_hashes, numbered
 from petcore.data.schema import Recipe
 from petcore.errors import Misfit, PetError
 from petcore.files import command_line
+from petcore.importing.column_names import key_name
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.outcome import as_classes
 from petcore.importing.guessing.people import are_same_people, keys_of, mixed_rows, n_repeats
 from petcore.importing.guessing.roles import Clues, propose, repeating_id
-from petcore.importing.labels import fold, key_name
+from petcore.importing.labels import fold
 from petcore.importing.loading import naming
 from petcore.importing.notices import Notice, findings_in, gathered
 from petcore.importing.second_table import SecondTable

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 from petcore.errors import unknown
@@ -19,12 +19,6 @@ _PUNCTUATION = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\ufeff]|^'(?=[-+=@])")
 _WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0{1,2}")
 _FULL_STOP = re.compile(r"(?<=\w)\.$")
-_PLACE = (
-    r"(hosp(ital)?|site|cent(re|er)|clinic|ward|practice|facility|provider|school|branch|region|county|country|zip)"
-)
-_CODE_NAME = re.compile(
-    rf"((study|trial|treating|recruiting) )?{_PLACE} ?(code|id|no|nr|num|number)?|.*(\bid|code)|icd ?\d*"
-)
 
 
 def tidy(text: str) -> str:
@@ -50,42 +44,6 @@ def number_in(label: str) -> float | None:
 
 def truth_in(label: str) -> bool | None:
     return next((bool(truth) for truth, words in enumerate(TRUTH_WORDS) if fold(label) in words), None)
-
-
-def words_of(name: str) -> str:
-    """
-    >>> words_of("patientID"), words_of("SITE_no.")
-    ('patient id', 'site no')
-    """
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-
-
-def key_name(column: str) -> str:
-    """The side column in which a person's id is a number, to be compared with another table's."""
-    return f"{column} (key)"
-
-
-def names_a_code(name: str) -> bool:
-    return _CODE_NAME.fullmatch(words_of(name)) is not None
-
-
-def listed_names(names: str | Iterable[str] | None, known: Collection[str] = ()) -> tuple[str, ...]:
-    """The names in a list with commas, where a comma may be part of a `known` name.
-
-    >>> listed_names("a, b"), listed_names(["a, b"]), listed_names(None), listed_names("c,a, b", known=["A, b"])
-    (('a', 'b'), ('a, b',), (), ('c', 'a, b'))
-    """
-    if not isinstance(names, str):
-        return tuple(dict.fromkeys(filter(None, map(str, names or ()))))
-    if "," not in names:
-        return listed_names([names.strip()])
-    folded, parts, found = {name.casefold() for name in known}, names.split(","), []
-    while parts:
-        longest = (n for n in range(len(parts), 1, -1) if ",".join(parts[:n]).strip().casefold() in folded)
-        n_parts = next(longest, 1)
-        found.append(",".join(parts[:n_parts]).strip())
-        del parts[:n_parts]
-    return listed_names(found)
 
 
 class Lookup:

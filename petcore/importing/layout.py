@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from petcore.data.limits import check_size
 from petcore.data.schema import Feature
 from petcore.errors import PetError
+from petcore.importing.column_names import words_of
 from petcore.importing.header_rows import Header, Heading, known_header
-from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold, tidy, words_of
+from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, fold, tidy
 from petcore.importing.notices import Fix, Notice
 from petcore.importing.raw_table import Cells, RawTable, TextCells, take
 from petcore.words import counted, quoted

@@ -15,6 +15,7 @@ from petcore.data.schema import TIME, Feature, Recipe, Schema, Spellings
 from petcore.errors import PetError
 from petcore.importing.assignment import Assignment
 from petcore.importing.choices import KINDS, Choices
+from petcore.importing.column_names import key_name, listed_names, words_of
 from petcore.importing.column_reader import SPELLINGS, ColumnReader
 from petcore.importing.expressions.on_table import cells_of, rows_meeting, value_of
 from petcore.importing.expressions.syntax import as_name, definition
@@ -33,7 +34,6 @@ from petcore.importing.guessing.outcome import (
 from petcore.importing.guessing.people import LEAST_COPIES, copies
 from petcore.importing.guessing.roles import FORM_STATUS
 from petcore.importing.guessing.suspects import suspicions
-from petcore.importing.labels import key_name, listed_names, words_of
 from petcore.importing.notices import Fix, Notice, findings_in, gathered, refusal
 from petcore.importing.raw_table import TypedCells, clock
 from petcore.importing.side_columns import side_columns

@@ -11,8 +11,8 @@ from petcore.data.extras import in_role, with_extra, without_features
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
+from petcore.importing.column_names import listed_names
 from petcore.importing.column_reader import ColumnReader
-from petcore.importing.labels import listed_names
 from petcore.importing.loading import dataset_from, naming, read_table, reading_of
 
 

@@ -15,6 +15,7 @@ from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import Misfit, PetError
 from petcore.files import command_line
 from petcore.importing.choices import Choices
+from petcore.importing.column_names import respellings
 from petcore.importing.column_reader import ColumnReader
 from petcore.importing.expressions.on_table import cells_of, rows_meeting, value_of
 from petcore.importing.expressions.syntax import as_name, as_text, definition, parse
@@ -59,16 +60,14 @@ class SecondTable:
     ) -> None:
         """`layout` takes `load_dataset`'s sheet, separator, header, encoding, decimal, date_order and missing."""
         self.source, self.schema, recipe = source, schema, schema.recipe
-        self._usual, given = (
-            Choices.of(asdict(schema.spellings)),
-            Choices.of(layout | {"derive": match, "ignore": without}),
-        )
+        self._usual = Choices.of(asdict(schema.spellings))
+        given = Choices.of(layout | {"derive": match, "ignore": without})
         missing, exact = self._usual.missing + given.missing, self._usual.exact_labels
         self.choices = replace(given, missing=missing, exact_labels=exact, skip_test_file=True)
         self.table = read_table(source, self.choices, (*schema.features, *recipe.sources))
         self.notices = [notice for notice in self.table.notices if notice.name != "no-header"]
         self.reader = ColumnReader(self.table)
-        self.vouched: set[str] = set()  # matched to themselves, and so to be taken as they are
+        self.taken_as_is: set[str] = set()  # the columns that the user matched to themselves
         self._failed: dict[str, PetError] = {}  # derived columns, which matter only if they are asked for
         self._truths: set[str] = set()
         with naming(source):
@@ -78,9 +77,10 @@ class SecondTable:
             self._names = Lookup(names + list(dict(recipe.derived)))
             self._without = set(Choices(ignore=given.ignore).with_exact_names(names).ignore)
             self._number_columns()
-            self.matched = self._match(given.derive)
+            self.choices = replace(self.choices, derive=given.derive + self._respelled(names))
+            self.matched = self._match(self.choices.derive)
             self._derive(self.matched - {source.name for source in recipe.sources} | self._derived_already())
-            self.data = self._features()
+            self.data = self._as_dataset(self._feature_values())
 
     def lacks(self, name: str) -> bool:
         """Whether the user said that this table goes without the column."""
@@ -146,6 +146,16 @@ class SecondTable:
                 moved = {unnamed(place + (place >= target)): c for place, c in enumerate(self.table.columns.values())}
                 self.reader = ColumnReader(replace(self.table, columns=moved))
 
+    def _respelled(self, names: list[str]) -> tuple[str, ...]:
+        """A match for each column that is named as in training but for what parts its words: Visit Date, visit_date."""
+        recipe = self.schema.recipe
+        matched = {self._names.get(definition(match)[0]) for match in self.choices.derive}
+        unused = {name for name, role in recipe.roles.items() if role == "set aside"} | set(dict(recipe.derived))
+        settled = self._without | matched | (unused - {source.name for source in recipe.sources})
+        sought = [name for name in names if name not in settled and not self.reader.names.get(name)]
+        spare = [name for name in self.reader.table.columns if not self._names.get(name)]
+        return tuple(f"{as_name(name)} = {as_name(found)}" for name, found in respellings(sought, spare).items())
+
     def _match(self, matches: Iterable[str]) -> set[str]:
         """Each is worked out from the table's own columns, so two can be swapped."""
         reader, made = self.reader, dict[str, Cells]()
@@ -161,7 +171,7 @@ class SecondTable:
             name = self._names.find("training column", typed)
             if (node := parse(expression)).kind == "column":
                 made[name] = reader.table.columns[reader.names.find("column", str(node.value))]
-                self.vouched |= {name} if fold(str(node.value)) == fold(name) else set()
+                self.taken_as_is |= {name} if fold(str(node.value)) == fold(name) else set()
             else:
                 value = value_of(expression, own)
                 made[name] = replace(cells_of(name, value, len(self.table)), unit=units.get(name, ""))
@@ -203,7 +213,7 @@ class SecondTable:
         if feature is None or trained in self.derived:
             return self.reader.one(name, None, self.reader.conventions(self.choices))
         column = self._read({name: feature})[name]
-        checks = len(self.table) - column.n_missing >= FEW_ROWS and trained not in self.vouched
+        checks = len(self.table) - column.n_missing >= FEW_ROWS and trained not in self.taken_as_is
         if feature.kind == "nominal":
             codes = self._training_codes(column, feature)
             if checks and np.mean(codes == UNSEEN) > 0.5:
@@ -231,11 +241,16 @@ class SecondTable:
             features = {name: replace(f, spelling="") if f.spelling == "," else f for name, f in features.items()}
         return self.reader.all({name: f.kind for name, f in features.items()}, self.choices, usual, features)
 
-    def _features(self) -> Dataset:
+    def _feature_values(self) -> np.ndarray:
         features, table = self.schema.features, self.table
         wanted = [feature for feature in features if feature.name not in self._without]
         errors = [self._failed[feature.name] for feature in wanted if feature.name in self._failed]
-        absent = [f.name for f in wanted if f.name not in self._failed and not self.reader.names.get(f.name)]
+        by_name: dict[str, Feature] = {}  # where training had both 'Dose' and 'dose', one column is not both
+        for feature in wanted:
+            if (found := self.reader.names.get(feature.name)) and self._names.get(found) == feature.name:
+                by_name[found] = feature
+        present = {feature.name for feature in by_name.values()}
+        absent = [f.name for f in wanted if f.name not in self._failed and f.name not in present]
         absent += [name for error in errors if isinstance(error, _Absent) for name in error.columns]
         # A column that never varied in training is not used, so it need not be there.
         constant = {f.name for f in wanted if f.kind == "nominal" and len(f.categories) < 2}
@@ -244,16 +259,13 @@ class SecondTable:
             raise _absent(*absent, hint=hint)
         if errors:
             raise errors[0]
-        by_name = {name: f for f in wanted if (name := self.reader.names.get(f.name))}
         if twice := [name for name in by_name if f"{name} (2)" in table.columns and f"{name} (2)" not in by_name]:
             self.notices.append(
                 Notice("first-of-two", "the first of that name was used.", "warning", columns=tuple(twice))
             )
 
-        values, place = (
-            np.full((len(table), len(features)), np.nan, np.float32),
-            {f.name: i for i, f in enumerate(features)},
-        )
+        values = np.full((len(table), len(features)), np.nan, np.float32)
+        place = {feature.name: at for at, feature in enumerate(features)}
         self.columns = {by_name[name].name: column for name, column in self._read(by_name).items()}
         for feature in by_name.values():
             column = self.columns[feature.name]
@@ -261,7 +273,10 @@ class SecondTable:
                 self._training_codes(column, feature) if feature.kind == "nominal" else self._accept(column).values
             )
         values.flags.writeable = False
-        without = tuple(feature.name for feature in features if feature.name in self._without)
+        return values
+
+    def _as_dataset(self, values: np.ndarray) -> Dataset:
+        without = tuple(feature.name for feature in self.schema.features if feature.name in self._without)
         if without:
             text = "not available in this table, so each probability is an average over the values seen in training."
             self.notices.append(Notice("without", text, "finding", columns=without))
@@ -269,8 +284,8 @@ class SecondTable:
         name = given.origin.source if given else Path(self.source).name if isinstance(self.source, str | Path) else ""
         made = {"match": list(self.choices.derive), "without": list(self.choices.ignore)}
         origin = Origin(name, {key: value for key, value in made.items() if value}, without=without)
-        numbers = given.row_numbers if given else np.arange(1, len(table) + 1)
-        labels = np.zeros(len(table), np.int8)
+        numbers = given.row_numbers if given else np.arange(1, len(values) + 1)
+        labels = np.zeros(len(values), np.int8)
         return Dataset(
             name or (given.name if given else "test table"), self.schema, values, labels, numbers, None, origin
         )

@@ -9,10 +9,11 @@ from petcore.data.dataset import Dataset, SideColumn, loses_digits
 from petcore.data.limits import MAX_CATEGORIES
 from petcore.data.schema import Feature
 from petcore.importing.choices import Choices
+from petcore.importing.column_names import key_name, words_of
 from petcore.importing.column_reader import ColumnReader
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.names import SITE
-from petcore.importing.labels import fold, key_name, number_in, words_of
+from petcore.importing.labels import fold, number_in
 from petcore.importing.raw_table import Cells, RawTable, TypedCells
 
 _FIRST_ROWS, _MOST_CODES = 2000, 200

@@ -12,8 +12,8 @@ from petcore.data.dataset import Dataset, SideColumn, SideRole
 from petcore.data.limits import check_size
 from petcore.data.schema import Feature, Recipe
 from petcore.errors import PetError
+from petcore.importing.column_names import words_of
 from petcore.importing.guessing.columns import Column
-from petcore.importing.labels import words_of
 from petcore.importing.notices import Notice
 from petcore.words import counted, quoted
 

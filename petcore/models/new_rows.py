@@ -45,7 +45,7 @@ class NewRows(SecondTable):
             for column in () if as_it_is else np.flatnonzero(profile.varies()).tolist():
                 name = schema.features[column].name
                 is_site = column in profile.counts and schema.recipe.roles.get(name) == "site"  # new ones are expected
-                if name in self.columns and name not in self.vouched and not is_site:
+                if name in self.columns and name not in self.taken_as_is and not is_site:
                     check_fit(schema.features[column], self.columns[name], values[:, column], profile, column)
         found = find_drift(schema, profile, values, self.data.origin.without)
         self.notices += drift_notices(found)

@@ -6,7 +6,7 @@ from typing import Any
 from petcore.data.dataset import Dataset
 from petcore.data.extras import names_in
 from petcore.errors import PetError
-from petcore.importing.labels import listed_names
+from petcore.importing.column_names import listed_names
 from petcore.learners.training import all_cores, new_cancel_flag
 from petcore.learners.variants import Variant, outside_variant, parse_sweep, split_names
 from petcore.study.execution.runner import WorkerFactory, on_threads

@@ -10,8 +10,8 @@ from petcore.data.dataset import Dataset
 from petcore.designs.design import Design
 from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
+from petcore.importing.column_names import key_name, words_of
 from petcore.importing.guessing.names import BIRTH, FAIRNESS, SCORE
-from petcore.importing.labels import key_name, words_of
 from petcore.study.plan import Arm
 
 _SAMPLE = 20_000

@@ -145,6 +145,26 @@ def test_people_who_were_trained_on_are_not_tested_on():
     assert len(numbered_anew) == 200 and "other people" in numbered_anew.origin.findings[0]
 
 
+def test_a_name_may_part_its_words_in_another_way():
+    own = patients().rename(columns={"kg": "body_mass"}).assign(patient_id=range(400))
+    data = load_dataset(own, target="died")
+    others = NEW.rename(columns={"kg": "body_mass"}).assign(patient_id=range(1000, 1200))
+    rows = pd.concat([own[:30].assign(glucose=own.glucose[:30] + 1), others])
+    test = read_test_table(rows.rename(columns={"body_mass": "Body Mass", "patient_id": "Patient.ID"}), data)
+    np.testing.assert_array_equal(test.values[:, 1], NEW.kg.astype("f4"))
+    assert test.origin.left_out == {"In the training table too, by patient_id": 30}
+    assert "Column 'body_mass': taken from this table as Body Mass." in test.origin.findings
+    with pytest.raises(PetError, match="lacks the column 'body_mass'"):
+        read_test_table(NEW.rename(columns={"kg": "body mass", "m": "body.mass"}).assign(m=NEW.m), data)
+
+
+def test_one_column_does_not_stand_for_two_whose_names_differ_in_case():
+    model = fit("LogisticRegression", load_dataset(patients().rename(columns={"kg": "M"})))
+    for rows, absent in ((NEW.drop(columns="kg"), "M"), (NEW.drop(columns="m").rename(columns={"kg": "M"}), "m")):
+        with pytest.raises(PetError, match=f"lacks the column '{absent}'"):
+            model.predict(rows)
+
+
 def test_copies_of_training_rows_are_not_tested_on(data):
     assert len(read_test_table(pd.concat([patients()[:30], NEW]), data)) == 200
     assert "is no validation" in read_test_table(patients(), data).origin.findings[0]

@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from petcore.data.cells import recoded
 from petcore.data.limits import MAX_NUMBER
 from petcore.data.schema import PERCENT, TIME, word_hash
+from petcore.importing.column_names import names_a_code
 from petcore.importing.guessing.bulk import split_numbers
 from petcore.importing.guessing.conventions import Conventions, settle
 from petcore.importing.guessing.dates import CENTURY_TURN, SPREADSHEET_EPOCH, digit_form, names_a_date, read_dates
 from petcore.importing.guessing.numbers import PLAIN, matches, read_numbers
 from petcore.importing.guessing.units import scaling, unit_name
-from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, names_a_code, tidy
+from petcore.importing.labels import ALWAYS_MISSING, MISSING_WORDS, TRUTH_WORDS, fold, tidy
 from petcore.importing.notices import Fix, Level, Notice
 from petcore.importing.raw_table import Cells, Kind, LongCells, RawTable, TextCells, TypedCells
 from petcore.words import counted, joined, quoted, quoted_listing

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from petcore.importing.choices import DATE_ORDERS
+from petcore.importing.column_names import names_a_code, words_of
 from petcore.importing.guessing.numbers import clock_days, matches
-from petcore.importing.labels import names_a_code, words_of
 
 CENTURY_TURN = 50  # a two-digit year below this lies in the 2000s
 SPREADSHEET_EPOCH = 25569  # the serial number that spreadsheets give to 1970-01-01

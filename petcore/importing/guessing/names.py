@@ -2,7 +2,8 @@
 
 import re
 
-from petcore.importing.labels import MISSING_WORDS, fold, number_in, truth_in, words_of
+from petcore.importing.column_names import words_of
+from petcore.importing.labels import MISSING_WORDS, fold, number_in, truth_in
 
 
 def _within(words: str) -> re.Pattern[str]:

@@ -9,9 +9,10 @@ import numpy as np
 from petcore.data.cells import distinct, recoded
 from petcore.data.schema import ByHorizon, Feature, Outcome
 from petcore.importing.choices import Choices
+from petcore.importing.column_names import words_of
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.names import COVARIATE, DURATION, EVENT, NO_OUTCOME, event_among, means_unknown
-from petcore.importing.labels import Lookup, fold, number_in, words_of
+from petcore.importing.labels import Lookup, fold, number_in
 from petcore.importing.notices import Fix, Level, Notice
 from petcore.importing.raw_table import RawTable
 from petcore.words import counted, joined, quoted, quoted_listing

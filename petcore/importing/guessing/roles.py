@@ -11,10 +11,11 @@ import numpy as np
 from petcore.data.cells import distinct
 from petcore.data.groups import row_hashes
 from petcore.data.schema import Role
+from petcore.importing.column_names import words_of
 from petcore.importing.guessing import leaks, names
 from petcore.importing.guessing.columns import Column
 from petcore.importing.guessing.people import acts_as_id, keys_of, n_repeats
-from petcore.importing.labels import ALWAYS_MISSING, fold, words_of
+from petcore.importing.labels import ALWAYS_MISSING, fold
 from petcore.importing.raw_table import RawTable
 
 FORM_STATUS = "the status of a REDCap form"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from petcore.importing.column_names import names_a_code
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.guessing.columns import Column
-from petcore.importing.labels import names_a_code
 from petcore.importing.notices import Fix, Notice
 from petcore.words import counted, joined
 

@@ -19,7 +19,7 @@ from petcore.data import limits
 from petcore.data.schema import Feature
 from petcore.errors import PetError
 from petcore.importing.choices import Choices
-from petcore.importing.labels import names_a_code
+from petcore.importing.column_names import names_a_code
 from petcore.importing.layout import CellGrid, find_table
 from petcore.importing.notices import Notice
 from petcore.importing.raw_table import THREADS, RawTable
