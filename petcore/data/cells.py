@@ -10,6 +10,11 @@ def distinct(cells: np.ndarray) -> np.ndarray:
     return np.unique(cells[~np.isnan(cells)])
 
 
+def canonical(cells: np.ndarray) -> np.ndarray:
+    """For hashing. NaN and 0 each have several forms in bits, so a gap becomes infinity and −0 becomes 0."""
+    return np.where(np.isnan(cells), np.inf, cells + 0)
+
+
 def recoded(codes: np.ndarray, by_code: Iterable[float | None]) -> np.ndarray:
     """Each code's item in `by_code`, where None stands for a gap. A gap stays one.
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from petcore.data.cells import canonical
 from petcore.data.schema import UNSEEN, Feature, Schema
 from petcore.errors import PetError
 
@@ -38,7 +39,7 @@ class Origin:
     choices: dict[str, Any] = field(default_factory=dict)  # the keywords of `load_dataset` that read it again
     credit: str = ""
     notes: tuple[str, ...] = ()  # caveats, and what the reader decided
-    n_read: tuple[int, ...] = ()  # its one item counts the table's rows, with an outcome or not
+    n_read: tuple[int, ...] = ()  # the table's rows, with an outcome or not; format 2 added a test table's
     findings: tuple[str, ...] = ()  # what bears on a result. Unlike the notes they quote no cell, so they can be shared
     left_out: dict[str, int] = field(default_factory=dict)  # rows, by a reason such as "Outcome not known", in order
     without: tuple[str, ...] = ()  # in a second table: the features that it lacks, over which a model averages
@@ -140,9 +141,7 @@ class Dataset:
     def fingerprint(self) -> str:
         """A hash of all that learning sees. Names play no part, so a renamed file gives the same numbers."""
         digest = hashlib.sha256(self.n_categories.astype("<i4").tobytes())
-        digest.update(
-            np.where(np.isnan(self.values), np.inf, self.values + 0).astype("<f4").tobytes()
-        )  # one NaN, one 0
+        digest.update(canonical(self.values).astype("<f4").tobytes())
         digest.update((self.labels if self.classes is None else self.classes.astype("<i4")).tobytes())
         if self.groups is not None:
             digest.update(self.groups.astype("<i4").tobytes())
@@ -153,7 +152,7 @@ class Dataset:
         """Apart from `fingerprint`, which seeds the splits: naming a subgroup must not change a score."""
         digest = hashlib.sha256()
         for column in self.extras:
-            digest.update(np.where(np.isnan(column.values), np.inf, column.values + 0).astype("<f8").tobytes())
+            digest.update(canonical(column.values).astype("<f8").tobytes())
         return digest.hexdigest()
 
     def with_role(self, role: SideRole) -> dict[str, SideColumn]:

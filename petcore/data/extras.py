@@ -51,14 +51,14 @@ def find_column(data: Dataset, name: str) -> SideColumn:
 
 
 def with_exact_copies(data: Dataset) -> Dataset:
-    """A study keeps nothing that was set aside, except the copies of features that say more than the features do."""
+    """A study keeps no column that was set aside, so give the role "exact" to a feature's more exact copy."""
     features = {feature.name: feature for feature in data.features if feature.name not in data.with_role("exact")}
-    copies = {c.name: c for c in data.set_aside[::-1] if c.name in features and _says_more(c, features[c.name])}
+    copies = {c.name: c for c in data.set_aside[::-1] if c.name in features and _is_more_exact(c, features[c.name])}
     exact = tuple(replace(column, role="exact") for column in copies.values())
     return replace(data, extras=data.extras + exact) if exact else data
 
 
-def _says_more(column: SideColumn, feature: Feature) -> bool:
+def _is_more_exact(column: SideColumn, feature: Feature) -> bool:
     if column.feature != feature or feature.kind == "nominal":
         return column.feature != feature
     levels = np.unique(column.values)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from petcore.data.cells import canonical
 from petcore.data.dataset import row_blocks
 
 
@@ -13,8 +14,7 @@ def row_hashes(values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray
     rows = np.arange(len(values)) if rows is None else rows
     hashes, places = np.empty(len(rows), np.uint64), np.arange(1, values.shape[1] + 1, dtype=np.uint64) << np.uint64(32)
     for block in row_blocks(len(rows), values.shape[1]):
-        cells = values[rows[block]].astype(np.float32, copy=False)
-        cells = np.where(np.isnan(cells), np.float32(np.inf), cells + np.float32(0))  # one gap, and one zero
+        cells = canonical(values[rows[block]].astype(np.float32, copy=False))
         hashes[block] = _scrambled(_scrambled(cells.view(np.uint32) | places).sum(axis=1))
     return hashes
 

@@ -21,7 +21,9 @@ _OUTCOME_SOURCE = Rule("set-aside", "set aside", "set aside", lambda *_: True, "
 
 
 class Assignment:
-    """It has two steps: the columns that are set aside come first, since they cannot be the outcome."""
+    """The role of each column. Those that are set aside are known at once, since they cannot be the outcome. The
+    others are known after `settle` has been told the outcome.
+    """
 
     def __init__(self, table: RawTable, columns: dict[str, Column], choices: Choices, trains: bool) -> None:
         self._table, self._columns, self._choices, self._trains = table, columns, choices, trains
@@ -44,7 +46,7 @@ class Assignment:
         return [name for name in self._columns if not self._is_aside(name) and name != self.group]
 
     def settle(self, target: str | None, labels: np.ndarray | None, made_from: set[str], is_known: bool) -> None:
-        """`made_from` are the columns of a derived outcome. Of a table that `is_known`, nothing is asked."""
+        """`made_from` are the columns of a derived outcome. A bundled table `is_known`, and raises no question."""
         self._target = target
         self._rules.pop(target or "", None)
         self._rules |= dict.fromkeys(made_from - {target, *self._choices.use}, _OUTCOME_SOURCE)
@@ -60,13 +62,14 @@ class Assignment:
                     self._rules[name] = rule
             if seeks_group and not self.group and (name := clues.unnamed_id or "") and name not in self._choices.use:
                 if self._columns[name].kind == "text" or not self._trains or name in self._choices.ignore:
-                    self.group = name  # it is no feature in any case, so nothing is lost
+                    self.group = name  # the column could not be a feature, so there is nothing to ask
                 elif name not in self._rules or self._rules[name].name == "gives-away":
                     self._rules[name] = UNNAMED_ID
             for name in self._choices.scores:
                 self.notices += self._check_score(self._columns[name], clues)
         for name, rule in self._rules.items():
-            self.notices += self._comment(name, rule) if name not in (self.group, *self._chosen) else ()
+            if name not in (self.group, *self._chosen):
+                self.notices += self._comment(name, rule)
         if self.group:
             self.notices += self._comment_on_group(self.group, labels)
 
@@ -102,7 +105,8 @@ class Assignment:
     def ids(self) -> Iterator[tuple[str, np.ndarray]]:
         """The keys that a test table's are compared with: the group's, or else those of the first id."""
         people = [name for name, role in self.roles().items() if role == "person"]
-        return ((name, self._keys(name)) for name in people[: 0 if self._choices.no_group else 1])
+        if people and not self._choices.no_group:
+            yield people[0], self._keys(people[0])
 
     def _is_aside(self, name: str) -> bool:
         by_rule = name in self._rules and self._rules[name].action == "set aside"
@@ -184,9 +188,13 @@ class Assignment:
 def _predicted_class(cells: np.ndarray, clues: Clues) -> tuple[str, str] | None:
     """For a score of whichever class was predicted: the column with that class, and its spelling of the positive."""
     labels = clues.labels
-    for other in clues.columns.values() if cells.min() >= 0.5 else ():
+    if not cells.min() >= 0.5:
+        return None
+    for other in clues.columns.values():
         sides = other.values[clues.rows]
-        for side in levels if len(levels := np.unique(sides)) == 2 and other.name != clues.target else ():
+        if len(levels := np.unique(sides)) != 2 or other.name == clues.target:
+            continue
+        for side in levels:
             converted = np.where(sides == side, cells, 1 - cells)
             if np.mean((converted - labels) ** 2) < min(1.1 * labels.var(), 0.8 * np.mean((cells - labels) ** 2)):
                 return other.name, as_text(other.categories[int(side)]) if other.categories else f"{side:g}"

@@ -46,9 +46,11 @@ class ColumnReader:
         usual: Choices | None = None,
         trained: Mapping[str, Feature] | None = None,
     ) -> dict[str, Column]:
-        """A column that cannot tell its decimal mark or date order follows the others, or else `usual`.
+        """Read these columns, each as its kind or, for None, as its cells suggest.
 
-        Before either, it follows its `trained` feature, unless another column shows that this file has other habits.
+        Where a column's cells leave its decimal mark or date order open, the first of these settles it: the user's
+        choice; its `trained` feature, if no column here is spelled otherwise than in training; the table's other
+        columns; and `usual`, which is how the training table was spelled.
         """
         given, features = self.conventions(choices), trained or {}
         with self.threads() as pool:

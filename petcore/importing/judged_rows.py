@@ -27,7 +27,7 @@ from petcore.words import counted, quoted
 
 def with_outcomes(rows: SecondTable, group: str = "", trained: Dataset | None = None) -> Dataset:
     """`group` is the id by which the training rows were kept together. Given those rows, their people are left out."""
-    schema, flow = rows.schema, RowFlow(np.ones(len(rows.table), bool), dict(rows.table.left_out))
+    schema, flow = rows.schema, RowFlow.of(rows.table, [])
     with naming(rows.source):
         meeting = rows.meeting_filter()
         for condition in schema.recipe.where:

@@ -54,15 +54,14 @@ class Reading:
             raise PetError("Only one column was found. If there are more, name their separator (--separator).")
         self.table, self._reader, self._usual_positive = reader.table, reader, usual_positive
         self._notices = list(reader.table.notices)
-        self._flow = RowFlow(np.ones(len(reader.table), bool), dict(reader.table.left_out), self._notices)
+        self._flow = RowFlow.of(reader.table, self._notices)
         choices.check_together()
         self._definitions = [(reader.names.get(name) or name, text) for name, text in map(definition, choices.derive)]
         if choices.follow_up and len(dates := listed_names(choices.follow_up, reader.table.columns)) == 2:
             self._definitions.append((_DAYS, f"{as_name(dates[1])} - {as_name(dates[0])}"))
-        self._given, choices = (
-            choices,
-            replace(choices, follow_up=_DAYS) if _DAYS in dict(self._definitions) else choices,
-        )
+        self._typed_follow_up = choices.follow_up
+        if _DAYS in dict(self._definitions):
+            choices = replace(choices, follow_up=_DAYS)
         self._choices = choices = choices.with_exact_names([*reader.table.columns, *dict(self._definitions)])
         self._sources: dict[str, Feature] = {}  # the table's own columns that expressions read
         self._made_from: dict[str, set[str]] = {}  # for each derived column, all that it rests on
@@ -116,7 +115,7 @@ class Reading:
             classes,
             self._takes_threshold,
             tuple(gathered(self._notices)),
-            replace(self._choices, follow_up=self._given.follow_up) if _DAYS in self._columns else self._choices,
+            replace(self._choices, follow_up=self._typed_follow_up) if _DAYS in self._columns else self._choices,
             table.sheets,
             table.layout,
         )
@@ -182,15 +181,10 @@ class Reading:
             self._flow.leave_out(~meeting, f"Not meeting {condition}")
 
     def _with_declared_weight(self, choices: Choices) -> Choices:
-        """As in SPSS, whole numbers count cases."""
+        """Use the column that the file declares as its weight. As in SPSS, whole numbers count cases."""
         name = self.table.weight
-        if (
-            not name
-            or choices.weights
-            or choices.counts
-            or choices.prevalence
-            or name in (*choices.use, *choices.ignore)
-        ):
+        is_chosen = choices.weights or choices.counts or choices.prevalence
+        if not name or is_chosen or name in (*choices.use, *choices.ignore):
             return choices
         are_counts = not (self._columns[name].values % 1 > 0).any()
         text = (
@@ -286,7 +280,7 @@ class Reading:
         return replace(column, values=values, categories=categories)
 
     def _group_rows(self, targets: Targets, *, seeks_copies: bool) -> np.ndarray | None:
-        """By person, and by being copies. To keep rows together that match only by chance would skew every split."""
+        """Group the rows of one person, and copies of a row. Rows that are equal only by chance are left apart."""
         choices, keys = self._choices, self._roles.group_keys
         together = None if keys is None else groups.numbered(keys[self._kept])
         if not self._features or not (choices.group_identical or (seeks_copies and not choices.no_group)):
@@ -337,7 +331,7 @@ class Reading:
 
     def _choices_to_store(self) -> dict[str, Any]:
         """The choices, with what new rows need in order to be read the same way."""
-        stored = replace(self._choices, follow_up=self._given.follow_up).to_dict()
+        stored = replace(self._choices, follow_up=self._typed_follow_up).to_dict()
         for key in SPELLINGS.values():
             ways = {column.settled[key] for column in self._columns.values() if key in column.settled}
             if len(ways) == 1 and ways != {"."}:

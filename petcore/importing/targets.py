@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from petcore.errors import PetError
 from petcore.importing.column_names import words_of
 from petcore.importing.guessing.columns import Column
 from petcore.importing.notices import Notice
+from petcore.importing.raw_table import RawTable
 from petcore.words import counted, quoted
 
 NOT_KNOWN = "Outcome not known"  # a reason for leaving rows out
@@ -26,7 +27,11 @@ class RowFlow:
 
     kept: np.ndarray
     left_out: dict[str, int]
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[Notice]  # it adds one for each reason
+
+    @classmethod
+    def of(cls, table: RawTable, notices: list[Notice]) -> "RowFlow":
+        return cls(np.ones(len(table), bool), dict(table.left_out), notices)
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
         if n_rows := int(np.count_nonzero(self.kept & rows)):
@@ -89,11 +94,8 @@ def targets_of(recipe: Recipe, codes: np.ndarray, column: Callable[[str], Column
         add(rule.column.name, "status", status)
     if recipe.prevalence is not None:
         sizes = np.bincount(is_positive[flow.kept], None if counts is None else counts[flow.kept], 2)
-        weights = (
-            np.where(is_positive, recipe.prevalence, 1 - recipe.prevalence)
-            * sizes.sum()
-            / sizes[is_positive * 1].clip(1)
-        )
+        shares = np.where(is_positive, recipe.prevalence, 1 - recipe.prevalence)
+        weights = shares * sizes.sum() / sizes[is_positive.astype(int)].clip(1)
         text = (
             f"The classes are weighted so that {recipe.prevalence:.3g} of the cases are positive, as in the population."
         )

@@ -43,6 +43,6 @@ def averaging_over(names: Collection[str], plain: Predictor, schema: Schema, pro
             stand_ins[:, place] = profile.quantiles[at][np.round(shares * (N_QUANTILES - 1)).astype(int)]
         elif (counts := profile.counts[at]).any():
             stand_ins[:, place] = np.searchsorted(np.cumsum(counts) / counts.sum(), shares)
-        # Each column takes its turns in another order, or the highest values would always meet.
+        # Each column's values are shuffled in their own way, or the highest of all columns would share one row.
         stand_ins[:, place] = stand_ins[permutation(_STAND_INS, at), place]
     return AveragingAbsent(plain, columns, stand_ins) if columns else plain

@@ -36,9 +36,11 @@ class Drift:
 
 def find_drift(schema: Schema, profile: Profile, values: np.ndarray, absent: Collection[str] = ()) -> list[Drift]:
     """Those that mark most rows first. Columns that the model does not read are passed over, as are the `absent`."""
+    if not len(values):
+        return []
     columns = [at for at in np.flatnonzero(profile.varies()).tolist() if schema.features[at].name not in absent]
     found: list[Drift] = []
-    for column in columns if len(values) else ():
+    for column in columns:
         feature, cells, alpha = schema.features[column], values[:, column].copy(), _ALPHA / len(columns)
         n_missing = int(profile.n_missing[column])
         found += _gaps(feature, cells, n_missing, profile.n_rows, alpha)
@@ -104,7 +106,7 @@ def _numbers(
         return
     low, high = _plausible_range(quantiles.astype(float), n_trained)
     beyond = (cells < quantiles[0]) | (cells > quantiles[-1])
-    # Some new rows always pass the least and the greatest training row, as if two training rows had.
+    # A new row is as likely to lie beyond the training range as a training row is to be one of its two ends.
     is_many = is_more_common(int(beyond.sum()), len(known), 2, n_trained, alpha)
     rows = np.flatnonzero(beyond if is_many else (cells < np.float64(low)) | (cells > np.float64(high)))
     if len(rows):
@@ -159,7 +161,6 @@ def is_more_common(k: int, n: int, k_before: int, n_before: int, alpha: float) -
     """Whether k of n is clearly more than k_before of n_before: by Fisher's exact test, and by enough to matter."""
     if not k or (k_before and k / n < k_before / n_before + _LEAST_SHARE):
         return False
-
     return bool(scipy.stats.hypergeom.sf(k - 1, n + n_before, k + k_before, n) < alpha)
 
 

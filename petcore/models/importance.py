@@ -60,7 +60,7 @@ def measure_importance(predictor: Predictor, data: Dataset, n_shuffled: int = 10
     donors = np.array([_donors(n_rows, turn) for turn in range(np.clip(n_shuffled // n_rows, 1, _MOST_SHUFFLES))])
     units = np.arange(n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     n_units = units.max() + 1
-    # A censored row has no outcome to judge by, but it gives its value like any other.
+    # A censored row has no outcome to judge by, but its values are shuffled into other rows like any others.
     giving = np.ones(n_rows) if data.weights is None else data.weights / data.weights.mean()
     pairs = weights * giving[donors] / np.mean(weights * giving[donors])
     shuffled = np.tile(data.values, (len(donors), 1, 1))

@@ -42,17 +42,21 @@ class NewRows(SecondTable):
             meeting = np.logical_and.reduce([np.ones(len(self.data), bool), *self.meeting_filter().values()])
             rows = np.flatnonzero(meeting if meeting.any() else ~meeting)
             values = self.data.values if len(rows) == len(meeting) else self.data.values[rows]
-            for column in () if as_it_is else np.flatnonzero(profile.varies()).tolist():
-                name = schema.features[column].name
-                is_site = column in profile.counts and schema.recipe.roles.get(name) == "site"  # new ones are expected
-                if name in self.columns and name not in self.taken_as_is and not is_site:
-                    check_fit(schema.features[column], self.columns[name], values[:, column], profile, column)
+            if not as_it_is:
+                self._check_columns(values, profile)
         found = find_drift(schema, profile, values, self.data.origin.without)
         self.notices += drift_notices(found)
         self.drift = [replace(drift, rows=rows[drift.rows]) for drift in found]
         self.outside = np.flatnonzero(~meeting)
         if len(self.outside):
             self.drift.append(Drift("filter", "not met", "", self.outside))
+
+    def _check_columns(self, values: np.ndarray, profile: Profile) -> None:
+        for at in np.flatnonzero(profile.varies()).tolist():
+            feature = self.schema.features[at]
+            is_site = at in profile.counts and self.schema.recipe.roles.get(feature.name) == "site"  # new ones are fine
+            if feature.name in self.columns and feature.name not in self.taken_as_is and not is_site:
+                check_fit(feature, self.columns[feature.name], values[:, at], profile, at)
 
     @property
     def notes(self) -> list[str]:

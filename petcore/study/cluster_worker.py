@@ -13,15 +13,15 @@ from petcore.study.execution.warmup import warm_up
 from petcore.study.splits import TablesByDesign
 
 
-class _Loan:
-    """A run's data. Unless the loan is renewed it ends by itself, so a client that dies leaves nothing behind."""
+class _Lease:
+    """A run's data. Unless the lease is renewed it ends by itself, so a client that dies leaves nothing behind."""
 
     def __init__(self, tables: TablesByDesign) -> None:
         self.tables, self.cancel, self.warm = tables, new_cancel_flag(), False
         self.timer: threading.Timer | None = None
 
 
-_loans: dict[str, _Loan] = {}
+_leases: dict[str, _Lease] = {}
 
 
 def version() -> str:
@@ -34,38 +34,38 @@ def require_version(found: object, wanted: str) -> None:
         raise PetError(f"A worker of the cluster has {has}, and needs version {wanted}. Any finished fits are kept.")
 
 
-def lend(run: str, tables: TablesByDesign, seconds: float) -> None:
-    _loans.setdefault(run, _Loan(tables))
+def start_lease(run: str, tables: TablesByDesign, seconds: float) -> None:
+    _leases.setdefault(run, _Lease(tables))
     renew(run, seconds)
 
 
 def renew(run: str, seconds: float) -> bool:
     """False if this worker does not have the data."""
-    loan = _loans.get(run)
-    if loan:
-        if loan.timer:
-            loan.timer.cancel()
-        loan.timer = threading.Timer(seconds, end, [run])
-        loan.timer.daemon = True
-        loan.timer.start()
-    return loan is not None
+    lease = _leases.get(run)
+    if lease:
+        if lease.timer:
+            lease.timer.cancel()
+        lease.timer = threading.Timer(seconds, end, [run])
+        lease.timer.daemon = True
+        lease.timer.start()
+    return lease is not None
 
 
 def end(run: str) -> None:
-    if loan := _loans.pop(run, None):
-        loan.cancel[0] = 1  # stop the kernels that still work for it
-        if loan.timer:
-            loan.timer.cancel()
+    if lease := _leases.pop(run, None):
+        lease.cancel[0] = 1  # stop the kernels that still work for it
+        if lease.timer:
+            lease.timer.cancel()
 
 
 def run_batch(batch: list[Task], run: str, wanted_version: str) -> list[TaskResult] | None:
     """None if the data is gone, as after a restart, or while the client's computer slept."""
     require_version(version(), wanted_version)
-    loan = _loans.get(run)
-    if loan is None:
+    lease = _leases.get(run)
+    if lease is None:
         return None
-    if not loan.warm:
+    if not lease.warm:
         warm_up()  # so that compiling is not timed as a fit
-        loan.warm = True
-    results = run_tasks(batch, loan.tables, Execution(loan.cancel))
-    return None if loan.cancel[0] else results
+        lease.warm = True
+    results = run_tasks(batch, lease.tables, Execution(lease.cancel))
+    return None if lease.cancel[0] else results

@@ -21,7 +21,7 @@ _MOST_TRAINING_ROWS, _MOST_TRAINING_CELLS, _MOST_FOLDS = 10_000, 200_000, 5
 _PREDICTIONS, _LEAST_TEST_ROWS = 50_000, 200
 
 
-def trainable(study: Study, learner: str) -> Variant:
+def _trainable(study: Study, learner: str) -> Variant:
     stored = study.learners[learner]
     if stored.is_score:
         raise PetError(f"{learner} is a column of scores, with no model behind it here. Choose a learner.")
@@ -34,13 +34,13 @@ def trainable(study: Study, learner: str) -> Variant:
 
 def final_model(study: Study, dataset: str, learner: str) -> Model:
     """As `petcore.fit` gives it, with the study's seed."""
-    variant, data = trainable(study, learner), study.dataset(dataset)
+    variant, data = _trainable(study, learner), study.dataset(dataset)
     return train(variant, Training.of(data, np.arange(len(data), dtype=np.uint32), study.plan.seed, Execution()))
 
 
 def held_out_importance(study: Study, dataset: str, learner: str) -> Importance | None:
     """From the first repeat at the largest size: as many of its folds as give enough test rows. None past the limit."""
-    variant, data, plan = trainable(study, learner), study.dataset(dataset), study.plan
+    variant, data, plan = _trainable(study, learner), study.dataset(dataset), study.plan
     n_features = len(data.features)
     if n_features > MOST_FEATURES:
         return None

@@ -19,7 +19,7 @@ from petcore.importing.loading import load_dataset
 from petcore.study.joining import same_table
 from petcore.study.options import column_names
 from petcore.study.storage.study_file import StudyFile
-from petcore.study.tables import reading_name, renamed, unused_name
+from petcore.study.table_names import reading_name, renamed, unused_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,9 @@ def _load(source: Source, choices: Mapping[str, Any], stored: StudyFile | None) 
     """A study that is continued keeps its reading of a file, though a later release would guess otherwise, or ask."""
     for name, about in stored.descriptions.items() if stored and isinstance(source, str | os.PathLike) else ():
         schema, origin = about.schema, about.origin
-        if origin.source != Path(str(source)).name or _made(origin.choices, about) != _made(choices, about):
+        if origin.source != Path(str(source)).name or _users_choices(origin.choices, about) != _users_choices(
+            choices, about
+        ):
             continue
         as_stored = {"target": schema.target, "positive": schema.outcome.positives}
         as_stored |= {"use": [feature.name for feature in schema.features]}
@@ -88,8 +90,8 @@ def _load(source: Source, choices: Mapping[str, Any], stored: StudyFile | None) 
     return load_dataset(source, **choices)
 
 
-def _made(choices: Mapping[str, Any], about: Description) -> Choices:
-    """Without those that a study adds to what the user gave. Format 2 ignored the columns that had a role."""
+def _users_choices(choices: Mapping[str, Any], about: Description) -> Choices:
+    """The choices that the user made, without those that a study adds: format 2 ignored each column with a role."""
     choices = _not_ignoring(choices, [feature for feature, role in about.extras if role in ("time", "site", "score")])
     return Choices.of({key: value for key, value in choices.items() if key not in ("decimal", "date_order", "scores")})
 

@@ -64,7 +64,7 @@ class Plan:
 
     @property
     def design(self) -> Design:
-        """The first. Here and below, a plan without arms has the paper's."""
+        """The first of `designs`. A plan without arms has the paper's design, sizes and repeats."""
         return self.designs[0] if self.arms else RandomSplit()
 
     @cached_property

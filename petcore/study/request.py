@@ -124,7 +124,10 @@ def _one_percent(test_size: Any) -> float:
 def _arms(
     datasets: Sequence[Dataset], design: Design, options: Mapping[str, Any], before: Plan, n_rows: int
 ) -> dict[Arm, int]:
-    """What the options leave open is as `before`, or else suits a table of `n_rows`; 0 asks for the design's own."""
+    """What the options leave open is as in the stored plan, `before`.
+
+    For a new design it suits a table of `n_rows` or, if that is 0, is the design's default.
+    """
     sizes, repeats = (before.train_percents, before.repeats) if before.arms else suggested_sizes(design, n_rows)
     repeats, is_new = options.get("repeats", repeats), not before.arms
     check_whole("The number of repeats", repeats, 1, MAX_REPEATS)

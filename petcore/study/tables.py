@@ -1,10 +1,8 @@
-"""Getting tables ready for a study: their names, and the roles of their columns."""
+"""Giving the columns of a study's tables their roles: time, site, subgroup or outside score."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, count
+from collections.abc import Collection, Mapping, Sequence
 
-from petcore.data.dataset import Dataset, Origin, SideRole
+from petcore.data.dataset import Dataset, SideRole
 from petcore.data.extras import has_column, in_role, with_exact_copies, with_extra, without_columns
 from petcore.designs.design import Design
 from petcore.errors import PetError
@@ -48,35 +46,3 @@ def give_roles(
             fault = "usable column" if has_column(tables[name], column) else "column"
             notes.append(f"{name} has no {fault} '{column}', so its results go without that {role}.")
     return {name: with_exact_copies(without_columns(data, scores)) for name, data in tables.items()}, notes
-
-
-def reading_name(data: Dataset, earlier: Origin, taken: Collection[str]) -> str | None:
-    """A name for a second reading of a file, which says how it differs. None if it is no such thing."""
-    ours, theirs = data.origin.choices, earlier.choices
-    if data.origin.source != earlier.source:
-        return None
-    changed = [key for key in {**ours, **theirs} if _words(ours.get(key)) != _words(theirs.get(key))]
-    if not changed:
-        return None
-    key = "target" if "target" in changed else changed[0]
-    flag = key.replace("_", "-")
-    return unused_name(f"{data.name} ({f'{flag} {_words(ours[key])}'.strip() if key in ours else f'no {flag}'})", taken)
-
-
-def _words(choice: object) -> str | None:
-    if choice is None or choice is True:
-        return choice and ""
-    return ", ".join(map(str, choice)) if isinstance(choice, list | tuple) else str(choice)
-
-
-def unused_name(name: str, taken: Collection[str]) -> str:
-    """
-    >>> unused_name("test table", ["test table"])
-    'test table 2'
-    """
-    names: Iterable[str] = chain([name], (f"{name} {number}" for number in count(2)))
-    return next(name for name in names if name not in taken)
-
-
-def renamed(data: Dataset, name: str) -> Dataset:
-    return data if name == data.name else replace(data, name=name)

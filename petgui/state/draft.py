@@ -18,7 +18,8 @@ from petcore.study.joining import Request, join
 from petcore.study.plan import Plan
 from petcore.study.presets import PRESETS
 from petcore.study.storage.reader import Study
-from petcore.study.tables import give_roles, renamed
+from petcore.study.table_names import renamed
+from petcore.study.tables import give_roles
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ from petcore.data.dataset import Dataset
 from petcore.designs.external import NoTraining
 from petcore.errors import PetError
 from petcore.learners.training import new_cancel_flag
+from petcore.study.column_uses import ColumnUses, column_uses
 from petcore.study.presets import PRESETS
-from petcore.study.suggestions import ColumnUses, column_uses, suggested_design, suggested_sizes
-from petcore.study.tables import reading_name, renamed
+from petcore.study.suggestions import suggested_design, suggested_sizes
+from petcore.study.table_names import reading_name, renamed
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
 from petgui.state.draft import Draft, Source, as_run, imported, named_source, stored_columns, stored_sources

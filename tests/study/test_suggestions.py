@@ -1,7 +1,8 @@
 import numpy as np
 
 from petcore import load_dataset
-from petcore.study.suggestions import column_uses, suggested_design, suggested_sizes
+from petcore.study.column_uses import column_uses
+from petcore.study.suggestions import suggested_design, suggested_sizes
 from tests.clinic import clinic
 
 

@@ -188,7 +188,7 @@ class _TextReader:
         self.notices.append(Notice(name, text, level, fixes, columns=(self.name,), **rest))
 
     def _numbers(self) -> Column | None:
-        if self._hopeless(lambda texts: read_numbers(texts).readings):
+        if self._fails_on_sample(lambda texts: read_numbers(texts).readings):
             return None
         numbers, trained = read_numbers(self.texts), self.conventions.trained
         declared = _among(self.texts, self.conventions.missing)
@@ -200,7 +200,7 @@ class _TextReader:
                     values[_among(pc.utf8_lower(self.texts), words)] = truth
         written = np.fmin(*numbers.readings.values())
         scale = scaling(numbers, self.counts, trained)
-        foreign = ~np.isnan(written) & np.isnan(scale.divisors) & ~self._excused()
+        foreign = ~np.isnan(written) & np.isnan(scale.divisors) & ~self._missing_in_training()
         if trained and foreign.any():
             text = (
                 f"the training table has {unit_name(trained.unit)}, but here it holds {self._cells(foreign, 3)}. "
@@ -231,7 +231,7 @@ class _TextReader:
         return replace(column, unit=scale.unit)
 
     def _has_codes(self, column: Column) -> bool:
-        """Whether its leading zeros mark codes. Measurements too are padded to one width: then the name decides."""
+        """Whether leading zeros show the numbers to be codes. If all have one width, only the column's name can."""
         if self.kind or column.kind != "numeric" or column.unit:
             return False
         padded = matches(self.texts, r"^0\d")
@@ -268,7 +268,7 @@ class _TextReader:
         return digit_form(sample, self.name, is_date=self.kind == "date", has_days=bool(trained and trained.spelling))
 
     def _dates(self, form: str | None) -> Column | None:
-        if self._hopeless(lambda texts: read_dates(texts, form)[0] | {"serial": _serials(texts, r"^\d{5}")}):
+        if self._fails_on_sample(lambda texts: read_dates(texts, form)[0] | {"serial": _serials(texts, r"^\d{5}")}):
             return None
         readings, short_years = read_dates(self.texts, form)
         spelled = np.fmax.reduce(list(readings.values()))
@@ -295,16 +295,15 @@ class _TextReader:
                 del readings["ymd"]
         return self._measured("date", "date_order", readings)
 
-    def _hopeless(self, read: Callable[[pa.Array], dict[str, np.ndarray]]) -> bool:
-        """Whether a sample shows that reading all of a long column this way would be in vain."""
+    def _fails_on_sample(self, read: Callable[[pa.Array], dict[str, np.ndarray]]) -> bool:
+        """Whether `read` understands so little of a sample that the whole of a long column need not be tried."""
         filled = np.flatnonzero(self.counts)
         if self.kind or len(filled) <= 4 * _SAMPLE:
             return not self.kind and not len(filled)
         sample = self.texts.take(filled[:: len(filled) // _SAMPLE])
         return bool(np.isnan(np.fmax.reduce(list(read(sample).values()))).mean() > 0.9)
 
-    def _excused(self) -> np.ndarray:
-        """The texts that counted as missing in training."""
+    def _missing_in_training(self) -> np.ndarray:
         hashes = self.conventions.trained.stray_hashes if self.conventions.trained else ()
         words = self.texts.filter(~matches(self.texts, PLAIN)).unique().to_pylist() if hashes else ()
         return _among(self.texts, [word for word in words if word_hash(word) in hashes])
@@ -328,10 +327,10 @@ class _TextReader:
             text = f"{quoted_listing(words)} was read as missing, unless the column is nominal."
             self._say("missing-words", text, "note", self._read_as("nominal"))
         stray |= readable & np.isnan(values)
-        excused = stray & self._excused()
-        if excused.any():
-            self._say("known-words", f"{self._cells(excused, 3)} counted as missing, as in training.")
-        stray &= ~excused
+        as_in_training = stray & self._missing_in_training()
+        if as_in_training.any():
+            self._say("known-words", f"{self._cells(as_in_training, 3)} counted as missing, as in training.")
+        stray &= ~as_in_training
         if stray.any():
             self._name_strays(stray, "number" if kind == "numeric" else "date")
         settled = {choice: settlement.way} if settlement.matters else {}

@@ -53,10 +53,10 @@ def read_numbers(texts: pa.Array) -> Numbers:
     rest = rest[matches(texts.take(rest), r"\p{Nd}|∞")]
     if not len(rest):
         return Numbers(readings, units, unit_codes, limits)
-    dressed = texts.take(rest)
-    side = matches(dressed, r"^[>＞][^=]").astype(int) - matches(dressed, r"^[<＜][^=]")
-    limits[rest] = matches(dressed, "^[<>≤≥＜＞]")
-    bare, signs = _undressed(pc.replace_substring_regex(dressed, "^[<>≤≥＜＞]=? *", "") if limits.any() else dressed)
+    marked = texts.take(rest)
+    side = matches(marked, r"^[>＞][^=]").astype(int) - matches(marked, r"^[<＜][^=]")
+    limits[rest] = matches(marked, "^[<>≤≥＜＞]")
+    bare, signs = _without_signs(pc.replace_substring_regex(marked, "^[<>≤≥＜＞]=? *", "") if limits.any() else marked)
     for mark, pattern in _FORMS.items():
         valid = matches(bare, pattern)
         digits = bare.filter(valid)
@@ -67,7 +67,7 @@ def read_numbers(texts: pa.Array) -> Numbers:
     names = signs.dictionary.to_pylist()
     units += [name for name in names if name]
     unit_codes[rest] = np.array([units.index(name) for name in names])[signs.indices.to_numpy()]
-    times = rest[matches(dressed, _CLOCK)]
+    times = rest[matches(marked, _CLOCK)]
     if len(times):
         readings["."][times] = readings[","][times] = clock_days(texts.take(times))
         unit_codes[times] = len(units)
@@ -85,7 +85,8 @@ def _floats(texts: pa.Array, valid: np.ndarray) -> np.ndarray:
     return values
 
 
-def _undressed(texts: pa.Array) -> tuple[pa.Array, pa.DictionaryArray]:
+def _without_signs(texts: pa.Array) -> tuple[pa.Array, pa.DictionaryArray]:
+    """The texts with a plain minus and no sign of a currency or a percentage; and each one's sign."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")
         for pattern, plain in (("[−–]", "-"), ("’", "'"), ("∞", "1e999")):

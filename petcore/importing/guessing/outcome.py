@@ -44,25 +44,26 @@ def guess_target(columns: Sequence[Column], choices: Choices) -> tuple[str | Non
     names = [*choices.ignore, *(column.name for column in columns)]
     has_time = choices.follow_up or any(DURATION.fullmatch(words_of(name)) for name in names)
     if has_time and (events := [c for c in columns if c.name.casefold() == "status" and _class_counts(c).size > 1]):
-        columns = columns if is_binary(columns[-1]) and _fame(columns[-1]) else events  # a table of survival times
+        # In a table of survival times the status is the outcome, unless the last column is named as one.
+        columns = columns if is_binary(columns[-1]) and _name_score(columns[-1]) else events
     columns = [column for column in columns if not NO_OUTCOME.fullmatch(words_of(column.name))] or columns
     binary = [column for column in columns if is_binary(column)]
     last = columns[-1] if columns else None
-    best = max((column for column in binary[::-1] if _fame(column)), key=_fame, default=None)
-    rivals = [column for column in columns if _fame(column) >= 2 and _class_counts(column).size > 1]
-    is_outnamed = last and best and _fame(best) > _fame(last) + 1
-    if last in binary and ((_fame(last) and not is_outnamed) or not rivals):
+    best = max((column for column in binary[::-1] if _name_score(column)), key=_name_score, default=None)
+    rivals = [column for column in columns if _name_score(column) >= 2 and _class_counts(column).size > 1]
+    is_outnamed = last and best and _name_score(best) > _name_score(last) + 1
+    if last in binary and ((_name_score(last) and not is_outnamed) or not rivals):
         # Tables from R tend to begin with the outcome, and a table that ends in a series does not end with it.
         leading = [column for column in columns[:2] if column in binary[:-1] and not COVARIATE.fullmatch(column.name)]
         stems = [re.sub(r"\d+$", "", column.name) for column in columns[-2:]]
         ends_series = stems[1:] == stems[:1] != [re.sub(r"\d+$", "", columns[0].name)] and binary[1:]
-        if _fame(last) or not (best or ends_series or (leading and binary[:3] != list(columns[:3]))):
+        if _name_score(last) or not (best or ends_series or (leading and binary[:3] != list(columns[:3]))):
             return last.name, []
         return None, [which_outcome([*filter(None, [best]), *leading, last, *binary])]
-    if last and _class_counts(last).size and _fame(last) > (_fame(best) if best else 0):
+    if last and _class_counts(last).size and _name_score(last) > (_name_score(best) if best else 0):
         return last.name, []
-    is_clear = best and (_fame(best) == 3 or best is columns[0] or last not in binary)
-    if best and is_clear and _fame(best) >= max(map(_fame, rivals), default=0):
+    is_clear = best and (_name_score(best) == 3 or best is columns[0] or last not in binary)
+    if best and is_clear and _name_score(best) >= max(map(_name_score, rivals), default=0):
         text = f"{quoted(best.name)} was taken as the outcome, because of its name."
         return best.name, [Notice("outcome-guessed", text, flag="--target COLUMN")]
     if last and last.kind != "date" and not rivals:
@@ -86,7 +87,7 @@ def which_outcome(candidates: Sequence[Column]) -> Notice:
     return Notice("no-outcome", text, "question", fixes, "--target COLUMN")
 
 
-def _fame(column: Column) -> int:
+def _name_score(column: Column) -> int:
     """How much the name sounds like an outcome, from 0 to 3."""
     name = column.name.casefold()
     words = re.findall(r"[a-z]+", words_of(column.name))
@@ -173,13 +174,13 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     by_code, lookup = dict(zip(column.codes, column.categories, strict=False)), Lookup(classes)
     fixes = [Fix(label, {"positive": label}) for label in classes if len(classes) <= 4 and classes[label] > 1]
     shown = joined([sized(label) for label in list(classes)[:6]], len(classes))
-    competing = labels_called(choices.competing, column.name, lookup, by_code)
+    competing = _labels_called(choices.competing, column.name, lookup, by_code)
     rest = [label for label in classes if label not in competing]
     all_classes = choices.all_classes and len(classes) > 2
     if all_classes and len(classes) > MOST_CLASSES:
         return stopped("many-classes", f"has {len(classes):,} classes, and the limit is {MOST_CLASSES}.", "fault")
     if choices.positive:
-        positives = labels_called(choices.positive, column.name, lookup, by_code)
+        positives = _labels_called(choices.positive, column.name, lookup, by_code)
     elif all_classes:  # the class that a view shows first
         positives = [min(classes, key=lambda label: (classes[label] < 2, classes[label]))]
     elif choices.threshold is not None or usual in classes:
@@ -195,7 +196,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     elif all(number_in(label) is not None for label in classes):
         text = f"has the codes {shown}, which do not say which is the event. Choose it."
         return stopped("needs-positive", text, "question", "", *fixes)
-    else:  # any result names the class, so either will do
+    else:  # the rarer class. Every result names the positive class, so a poor guess misleads no one
         positives = [
             min(sorted(classes, key=lambda label: (fold(label), label), reverse=True), key=classes.__getitem__)
         ]
@@ -224,7 +225,7 @@ def read_outcome(table: RawTable, column: Column, choices: Choices, usual: str =
     return ReadOutcome(classes, positive, negative, codes, tuple(notices), rule)
 
 
-def labels_called(typed: Sequence[str], column: str, labels: Lookup, by_code: dict[str, str]) -> list[str]:
+def _labels_called(typed: Sequence[str], column: str, labels: Lookup, by_code: dict[str, str]) -> list[str]:
     wanted = (labels.get(label) or by_code.get(fold(label), label) for label in typed)
     return list(dict.fromkeys(labels.find(f"class of {quoted(column)} called", label) for label in wanted))
 

@@ -54,7 +54,7 @@ def agreement(keys: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
     within, between = cells[starts] == cells[starts + 1], cells[starts] == cells[starts - 1]
     changes = np.sign(cells[starts] - cells[starts - 1])[~between]
     if len(starts) < _LEAST_PAIRS / 2 or not len(changes) or abs(changes.mean()) > 0.8:
-        return 0.0, 0.0  # the last: it just rises or falls with the key, as a year of birth does with age
+        return 0.0, 0.0  # too few pairs, or cells that only rise or fall with the key, as a year of birth does with age
     both = (within.mean() + between.mean()) / 2
     lead = within.mean() - between.mean()
     return float(lead / (1 - between.mean())), float(lead / (np.sqrt(2 * both * (1 - both) / len(starts)) + 1e-9))

@@ -208,7 +208,7 @@ def _is_weight(column: Column, clues: Clues) -> bool:
         return bool(is_crossed) and not n_repeats(row_hashes(np.column_stack(rest)))
     if not names.MAYBE_WEIGHT.fullmatch(words):
         return bool(names.WEIGHT.fullmatch(words))
-    # Bodies differ by less than this, and have more different weights; sampling weights are often scaled to mean 1.
+    # Unlike body weights, sampling weights have a few values far apart, or span a vast range, or have a mean of 1.
     cells = column.values[clues.rows]
     spread = column.ends[1] / cells.min(where=cells > 0, initial=column.ends[1])  # a survey may give a row no weight
     has_strata = len(distinct(cells)) <= min(12, len(cells) / 20) and spread > 5
@@ -250,7 +250,7 @@ def _is_time(column: Column, clues: Clues) -> bool:
 class Rule(NamedTuple):
     name: str  # of the notice that it gives
     role: Role
-    action: Literal["set aside", "ask", "offer"]  # it is safe to act; it is not; or it stays a feature
+    action: Literal["set aside", "ask", "offer"]  # with "offer" it stays a feature, and a design may split by it
     applies: Callable[[Column, Clues], bool | str]  # a text takes the place of `what`
     what: str = ""  # finishes "It looks like …"
     danger: str = ""  # of using it as a feature

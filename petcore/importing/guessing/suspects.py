@@ -1,4 +1,4 @@
-"""Numbers that may not be measurements. Changing them would be a gamble, so the user is asked."""
+"""Numbers that may not be measurements. A guess could spoil real values, so the user is asked."""
 
 from collections.abc import Iterator
 

@@ -7,7 +7,7 @@ import numpy as np
 from petcore.data.schema import PERCENT, TIME, Feature
 from petcore.importing.guessing.numbers import Numbers
 
-_MANY = 20  # so many numbers come near their column's greatest
+_MANY = 20  # rows; among this many, some number is expected to come near the column's greatest
 _NAMES = {"": "plain numbers", PERCENT: "percentages with their sign", TIME: "times such as 8:30"}
 
 

@@ -16,9 +16,8 @@ from petcore.importing.readers.declared import Attribute, Row, read_declared
 from petcore.words import quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(
-    rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE | re.ASCII
-)  # a name may hold a no-break space
+# Only ASCII spaces end a name, which may hold a no-break space.
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE | re.ASCII)
 _VALUE = re.compile(rf"{_QUOTED}|[^ \t,]+")
 _COMMENT = re.compile(rf"({_QUOTED})|(?:^|\s)%.*")
 _JAVA_DATE_FIELDS = {

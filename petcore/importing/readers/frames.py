@@ -43,7 +43,7 @@ def read_feather(raw: bytes) -> RawTable:
 def read_frame(frame: pd.DataFrame) -> RawTable:
     """The frame's columns. Its index plays no part."""
     limits.check_size(*frame.shape)
-    return table_of_cells([cells_of(str(name), column) for name, column in frame.items()], len(frame))
+    return table_of_cells([cells_of_series(str(name), column) for name, column in frame.items()], len(frame))
 
 
 def table_of_cells(columns: list[Cells], n_rows: int) -> RawTable:
@@ -52,7 +52,7 @@ def table_of_cells(columns: list[Cells], n_rows: int) -> RawTable:
     return RawTable.of(columns, np.arange(1, n_rows + 1), line_word="row")
 
 
-def cells_of(heading: str, column: pd.Series) -> Cells:
+def cells_of_series(heading: str, column: pd.Series) -> Cells:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
         categories = tuple(str(category) for category in column.cat.categories)

@@ -12,7 +12,7 @@ from petcore.data.schema import TIME
 from petcore.importing.labels import tidy
 from petcore.importing.notices import Fix, Notice
 from petcore.importing.raw_table import Cells, RawTable, TypedCells
-from petcore.importing.readers.frames import cells_of, table_of_cells
+from petcore.importing.readers.frames import cells_of_series, table_of_cells
 from petcore.words import counted, joined, quoted
 
 _CALENDAR = (-719162, 2932897)  # the years 1 to 9999, in days since 1970
@@ -60,7 +60,7 @@ def _cells(variable: Variable, notices: list[Notice]) -> Cells:
     elif variable.clock:
         return _times(variable, values.to_numpy(float), variable.clock, notices)
     else:  # a measurement, or a scale with names for its ends
-        cells = cells_of(variable.name, values)
+        cells = cells_of_series(variable.name, values)
         if named:
             shown = joined([f"{_code(value)} is {quoted(labels[value])}" for value in named[:4]], len(named))
             text = f"only some values have labels, so all were read as they stand: {shown}. They can count as missing."

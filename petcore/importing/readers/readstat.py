@@ -85,9 +85,8 @@ def _is_cut(raw: bytes, kind: str, reply: dict[str, Any]) -> bool:
         return b"</stata_dta>" not in raw[-1024:]
     if kind == "dta":  # older ones end with their value labels, and a set that is named there may not have been read
         unread = set(reply["variable_to_label"].values()) - reply["value_labels"].keys()
-        return any(
-            name.encode() + b"\0" in raw[110 + 200 * reply["number_columns"] :] for name in unread
-        )  # past the header
+        header_end = 110 + 200 * reply["number_columns"]
+        return any(name.encode() + b"\0" in raw[header_end:] for name in unread)
     return False
 
 

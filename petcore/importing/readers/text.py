@@ -75,9 +75,8 @@ def decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
             f"This is not a table: it is binary, or text in another encoding than {encoding or 'the usual ones'}. "
             "Save it as CSV in UTF-8, or name its encoding (--encoding)."
         )
-    return with_line_feeds(str(best)), "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else codecs.lookup(
-        best.encoding
-    ).name
+    used = "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else codecs.lookup(best.encoding).name
+    return with_line_feeds(str(best)), used
 
 
 def with_line_feeds(text: str) -> str:

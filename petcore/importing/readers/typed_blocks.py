@@ -57,13 +57,13 @@ def spliced(table: RawTable, blocks: Sequence[tuple[int, pa.Table]], mark: str) 
     places = np.searchsorted(table.lines, [line for line, _ in blocks])
     runs = [slice(*ends) for ends in zip([0, *places], [*places, len(table)], strict=True)]
 
-    def woven(own: np.ndarray | pa.ChunkedArray, others: Sequence) -> list:
+    def interleaved(own: np.ndarray | pa.ChunkedArray, others: Sequence) -> list:
         return [
             own[runs[0]],
             *(part for other, run in zip(others, runs[1:], strict=True) for part in (other, own[run])),
         ]
 
-    lines = np.concatenate(woven(table.lines, [np.arange(line, line + len(block)) for line, block in blocks]))
+    lines = np.concatenate(interleaved(table.lines, [np.arange(line, line + len(block)) for line, block in blocks]))
     is_text = np.zeros(len(lines), bool)
     is_text[np.searchsorted(lines, table.lines)] = True
     columns = dict(table.columns)
@@ -71,9 +71,9 @@ def spliced(table: RawTable, blocks: Sequence[tuple[int, pa.Table]], mark: str) 
         assert isinstance(cells, TextCells)
         parts = [block.column(at) for _, block in blocks]
         if parts[0].type == pa.string():
-            columns[name] = replace(cells, cells=_joined(woven(cells.cells, parts)))
+            columns[name] = replace(cells, cells=_joined(interleaved(cells.cells, parts)))
         else:
-            numbers = _joined(woven(pa.chunked_array([pa.nulls(len(table), parts[0].type)]), parts))
+            numbers = _joined(interleaved(pa.chunked_array([pa.nulls(len(table), parts[0].type)]), parts))
             columns[name] = LongCells(
                 cells.heading, numbers, mark, cells, is_text, label=cells.label, aside=cells.aside
             )

@@ -19,9 +19,9 @@ _STEP = 10  # trees between two looks at the held-out rows
 _ENOUGH_HELD_OUT = 3200  # rows; a large table needs no more folds than hold these
 _LEAST_GAIN = 0.0002  # of the held-out loss, for more trees to be worth their time
 _MOST_SHUFFLED_COLUMNS, _MOST_SHUFFLED_ROWS = 150, 20_000  # each column costs a prediction of the rows
-_UNSCOUTED = 30  # stands for the scouts' number of trees where rows or groups are too few for folds
-_SLOWER = 2  # the final booster's rate is the scouts' divided by this
-_LONGER = 1.2  # with more rows than the scouts, it can go further
+_TREES_WITHOUT_PILOTS = 30  # stands for the pilots' number of trees where rows or groups are too few for folds
+_SLOWER = 2  # the final booster's rate is the pilots' divided by this
+_LONGER = 1.2  # with more rows than the pilots, it can go further
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Booster(Predictor):
         return quick_sigmoid(self.logits(values, execution))
 
 
-class _Scout(NamedTuple):
+class _Pilot(NamedTuple):
+    """A quick booster that leaves out one fold, to find how many trees and which columns the final one needs."""
+
     rows: np.ndarray  # those that it left out
     leaves: np.ndarray
     ends: np.ndarray
@@ -66,7 +68,7 @@ def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
     labels, data, cancel = training.labels, training.data, training.execution.cancel
     negative, positive = np.bincount(labels, training.weights, 2)
     odds = (positive + 0.5) / (negative + 0.5)
-    n_trees, held_out = _UNSCOUTED, np.full(len(labels), np.nan)
+    n_trees, held_out = _TREES_WITHOUT_PILOTS, np.full(len(labels), np.nan)
     if not len(training.columns) or labels.min() == labels.max():
         return Booster([], np.empty(0, LEAF), np.empty(0, np.int64), math.log(odds)), held_out
     folds = deal_folds(training)
@@ -76,10 +78,10 @@ def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
     )
     rule, ratio = choose_rule(*binned.by_row.shape), _SLOWER * _LONGER
     if folds is not None:
-        scouts, held_out = _scout(training, binned, folds, odds, rule, math.ceil(trees / ratio))
-        n_trees = len(scouts[0].ends)
+        pilots, held_out = _fit_pilots(training, binned, folds, odds, rule, math.ceil(trees / ratio))
+        n_trees = len(pilots[0].ends)
         if len(coders) <= _MOST_SHUFFLED_COLUMNS:
-            useful = _useful_columns(training, binned, scouts, math.log(odds))
+            useful = _useful_columns(training, binned, pilots, math.log(odds))
             coders, binned = [coders[place] for place in useful], binned.take(useful)
             rule = choose_rule(*binned.by_row.shape)
     rule, seed = rule._replace(rate=rule.rate / _SLOWER), derive_seed(training.seed, "booster")
@@ -89,18 +91,18 @@ def _boost(training: Training, trees: int) -> tuple[Booster, np.ndarray]:
 
 
 def choose_rule(n_rows: int, n_columns: int) -> Rule:
-    """The scouts'. More rows bear larger trees."""
+    """How the pilots grow their trees. With more rows the trees may be larger."""
     leaves, depth, rate = (8, 4, 0.1) if n_rows < 1500 else (16, 6, 0.15) if n_rows < 20_000 else (48, 10, 0.15)
     return Rule(leaves, depth, rate, n_tried=math.ceil(min(0.8 * n_columns, 16 + 0.4 * n_columns)))
 
 
-def _scout(
+def _fit_pilots(
     training: Training, binned: Binned, folds: np.ndarray, odds: float, rule: Rule, most: int
-) -> tuple[list[_Scout], np.ndarray]:
+) -> tuple[list[_Pilot], np.ndarray]:
     """Boosters that each leave out a fold, with the number of trees that does best there, and their logits there."""
     labels, execution = training.labels, training.execution
     rarer = min(labels.sum(), len(labels) - labels.sum())
-    n_scouts = min(FOLDS, math.ceil(FOLDS * _ENOUGH_HELD_OUT / min(len(labels), 20 * rarer)))
+    n_pilots = min(FOLDS, math.ceil(FOLDS * _ENOUGH_HELD_OUT / min(len(labels), 20 * rarer)))
     growers = [
         Grower(
             binned,
@@ -112,9 +114,9 @@ def _scout(
             execution.cancel,
             training.weights,
         )
-        for fold in range(n_scouts)
+        for fold in range(n_pilots)
     ]
-    own = [np.flatnonzero(folds == fold) for fold in range(n_scouts)]
+    own = [np.flatnonzero(folds == fold) for fold in range(n_pilots)]
     rows, held_out = np.concatenate(own), np.full(len(labels), np.nan)
     best, n_best, n_trees, step = math.inf, 0, 0, min(_STEP, most)
     grown: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in growers]
@@ -124,20 +126,20 @@ def _scout(
             grown[fold].append(growers[fold].grow(step))
 
     while n_trees < most and n_trees - n_best < 3 * _STEP + n_best // 8:
-        execution.map_ranges(grow, n_scouts)
+        execution.map_ranges(grow, n_pilots)
         n_trees += step
         said = np.concatenate([grower.odds[its] for grower, its in zip(growers, own, strict=True)])
         loss = float(np.average(np.log1p(np.where(labels[rows], 1 / said, said)), weights=training.weights_of(rows)))
         if loss < best * (1 - _LEAST_GAIN):
             best, n_best, held_out[rows] = loss, n_trees, np.log(said)
     kept = [map(np.concatenate, zip(*steps[: n_best // step], strict=True)) for steps in grown]
-    return [_Scout(its, leaves, np.cumsum(sizes)) for its, (leaves, sizes) in zip(own, kept, strict=True)], held_out
+    return [_Pilot(its, leaves, np.cumsum(sizes)) for its, (leaves, sizes) in zip(own, kept, strict=True)], held_out
 
 
-def _useful_columns(training: Training, binned: Binned, scouts: list[_Scout], intercept: float) -> np.ndarray:
-    """All but those whose shuffling makes the scouts do better, which have taught them only noise."""
+def _useful_columns(training: Training, binned: Binned, pilots: list[_Pilot], intercept: float) -> np.ndarray:
+    """All but those whose shuffling makes the pilots do better, which have taught them only noise."""
     rises, seed = np.zeros(len(binned.highest)), derive_seed(training.seed, "shuffle")
-    for rows, leaves, ends in scouts:
+    for rows, leaves, ends in pilots:
         rows = rows[permutation(len(rows), seed)[:_MOST_SHUFFLED_ROWS]]
         codes, against = binned.by_column.take(rows, axis=1), 1 - 2 * training.labels[rows]
         sums = [sum_trees(leaves, ends, codes, training.execution.cancel)]

@@ -14,7 +14,7 @@ from petcore.learners.training import Execution, Predictor, Training
 from petcore.logistic.log_odds import quick_sigmoid
 
 # What is expected of the slopes of the forest, the linear model, the booster and the network, and how firmly.
-_SLOPES, _SLOPES_WITH_NETWORK, _PULL = [0.25, 0.3, 0.5], [0.2, 0.15, 0.4, 0.3], 5.0
+_SLOPES, _SLOPES_WITH_NETWORK, _PRIOR_PRECISION = [0.25, 0.3, 0.5], [0.2, 0.15, 0.4, 0.3], 5.0
 _MOST_NETWORK_TERMS = 150  # with more, the network doubles the time and gains nothing
 _TREE_ROWS = 120_000  # shared out among 32 to 100 trees: large ones are slow to score with, and more of them add little
 
@@ -57,4 +57,4 @@ def _weigh(training: Training, logits: list[np.ndarray], expected: list[float]) 
     """An intercept and the parts' slopes, from the rows that every part has held out."""
     judged = ~np.isnan(sum(logits))
     held_out = [part[judged] for part in logits]
-    return fit_slopes(held_out, training.labels[judged], expected, _PULL, training.weights_of(judged))
+    return fit_slopes(held_out, training.labels[judged], expected, _PRIOR_PRECISION, training.weights_of(judged))

@@ -18,7 +18,7 @@ from petcore.trees.randomness import draw_bags
 from petcore.trees.splitting import FOREST, Rule
 
 # What PETForest expects of its slopes, and how firmly. A mean of trees is timid, so they sum to more than 1.
-_SLOPE_ALONE, _SLOPES_BLENDED, _PULL = 1.2, [1.1, 0.1], 10.0
+_SLOPE_ALONE, _SLOPES_BLENDED, _PRIOR_PRECISION = 1.2, [1.1, 0.1], 10.0
 _WIDE = 150  # columns; from here on each tree has a shortlist
 _MOST_DRAWN = 50_000  # rows in a tree's sample, which bounds the forest's memory
 
@@ -52,7 +52,9 @@ def fit_pet_forest(training: Training, trees: int, min_cases: int, depth: int | 
         linear, held_out = fitted
         logits, expected = [*logits, held_out[judged]], _SLOPES_BLENDED
     return ForestWithLinear(
-        forest, linear, fit_slopes(logits, training.labels[judged], expected, _PULL, training.weights_of(judged))
+        forest,
+        linear,
+        fit_slopes(logits, training.labels[judged], expected, _PRIOR_PRECISION, training.weights_of(judged)),
     )
 
 
@@ -85,12 +87,12 @@ def _grow_forest(training: Training, trees: int, min_cases: int, depth: int | No
 
 
 def _breadths(n_rows: int, n_columns: int) -> list[tuple[int, int]]:
-    """For the keen trees and the varied: how many columns a tree may use, and how many of those a node tries."""
+    """For the greedy trees and the varied: how many columns a tree may use, and how many of those a node tries."""
     root = n_columns**0.5
     if n_columns < _WIDE:
         return [(n_columns, n_columns // 3), (n_columns, int(root / 1.5))]
-    keen, varied = max(8, n_rows // 16), max(32, n_rows // 4)  # more rows can tell more columns from chance
-    return [(keen, min(keen // 2, int(root))), (varied, min(12, int(root / 1.5)))]
+    greedy, varied = max(8, n_rows // 16), max(32, n_rows // 4)  # more rows can tell more columns from chance
+    return [(greedy, min(greedy // 2, int(root))), (varied, min(12, int(root / 1.5)))]
 
 
 def draw_whole_groups(units: np.ndarray, seed: int, trees: range) -> np.ndarray:

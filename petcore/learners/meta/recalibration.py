@@ -10,9 +10,9 @@ from petcore.learners.training import Execution, Predictor, Training
 from petcore.logistic.fit import ROUGH, fit_logistic
 from petcore.logistic.log_odds import logit, quick_sigmoid
 
-_PULL = 4.0  # the precision of a normal prior on a sigmoid's weights
+_PRIOR_PRECISION = 4.0  # of a normal prior on a sigmoid's weights
 _LEAST_SLOPE = 0.05
-_PINNED = 1e12  # a pull that nothing overcomes
+_PINNED = 1e12  # a prior precision that no data outweighs
 
 
 def bounded_logit(probabilities: np.ndarray) -> np.ndarray:
@@ -39,24 +39,28 @@ class Isotonic:
 
 
 def fit_slopes(
-    logits: list[np.ndarray], labels: np.ndarray, expected: list[float], pull: float, weights: np.ndarray | None = None
+    logits: list[np.ndarray],
+    labels: np.ndarray,
+    expected: list[float],
+    precision: float,
+    weights: np.ndarray | None = None,
 ) -> list[float]:
-    """An intercept, then a slope for each of `logits`: pulled to 0 and `expected`, so that few rows do little harm."""
+    """An intercept, then a slope for each of `logits`. Priors at 0 and `expected` keep them sound with few rows."""
     terms = np.column_stack([np.ones(len(labels)), *logits])
-    prior, pulls = np.array([0.0, *expected]), np.array([_PULL] + [pull] * len(logits))
+    prior, precisions = np.array([0.0, *expected]), np.array([_PRIOR_PRECISION] + [precision] * len(logits))
     counted = 1.0 if weights is None else weights
     while True:
-        slopes = fit_logistic(terms, labels, counted, prior=prior, precision=pulls, tolerance=ROUGH).coefficients
+        slopes = fit_logistic(terms, labels, counted, prior=prior, precision=precisions, tolerance=ROUGH).coefficients
         # Held-out scores of a useless learner run against the labels; following them would turn the ranking over.
-        too_low = (slopes < _LEAST_SLOPE) & (pulls < _PINNED)
+        too_low = (slopes < _LEAST_SLOPE) & (precisions < _PINNED)
         too_low[0] = False
         if not too_low.any():
             return slopes.tolist()
-        prior[too_low], pulls[too_low] = _LEAST_SLOPE, _PINNED
+        prior[too_low], precisions[too_low] = _LEAST_SLOPE, _PINNED
 
 
 def fit_sigmoid(probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> Sigmoid:
-    return Sigmoid(*fit_slopes([bounded_logit(probabilities)], labels, [1.0], _PULL, weights))
+    return Sigmoid(*fit_slopes([bounded_logit(probabilities)], labels, [1.0], _PRIOR_PRECISION, weights))
 
 
 def fit_isotonic(probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> Isotonic:

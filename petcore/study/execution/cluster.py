@@ -32,7 +32,7 @@ from petcore.study import cluster_worker
 SCHEDULER_TIMEOUT = 10.0  # seconds
 WORKER_TIMEOUT = 30.0  # seconds without any worker; long enough for one to restart
 ANSWER_TIMEOUT = 5.0  # seconds for a worker to answer, before the run goes on without it
-LOAN = 60.0  # seconds for which workers keep the data after they last heard from us
+LEASE = 60.0  # seconds for which workers keep the data after they last heard from us
 _KEPT = "Any finished fits are kept."
 _DEADLY = f"Worker after worker died on one task, most likely for lack of memory. {_KEPT}"
 
@@ -136,15 +136,15 @@ class _Session:
         raise PetError(f"The scheduler at {self._address} has no workers. Start some with `dask worker`. {_KEPT}")
 
     async def _call_roll(self, listed: dict[str, int]) -> None:
-        """Renew the loan of the data, and make it to those who lack it."""
-        self._listed, self._next_roll_call = listed, time.monotonic() + LOAN / 6
+        """Renew each worker's lease of the data, and send the data to those that lack it."""
+        self._listed, self._next_roll_call = listed, time.monotonic() + LEASE / 6
         versions = await self._ask_each(listed, cluster_worker.version)
         for found in versions.values():
             cluster_worker.require_version(found, VERSION)
-        has_data = await self._ask_each(versions, cluster_worker.renew, self._name, LOAN)
+        has_data = await self._ask_each(versions, cluster_worker.renew, self._name, LEASE)
         if lacking := [worker for worker, has in has_data.items() if has is not True]:
-            loan = (self._name, self._tables, LOAN)
-            answers = await self._client.run(cluster_worker.lend, *loan, workers=lacking, on_error="return")
+            lease = (self._name, self._tables, LEASE)
+            answers = await self._client.run(cluster_worker.start_lease, *lease, workers=lacking, on_error="return")
             for worker, error in answers.items():
                 if error and not isinstance(error, OSError):
                     raise error
@@ -186,7 +186,7 @@ class _Session:
                     if answer.done():
                         if (results := answer.result()) is not None:
                             return results
-                        self.ready = {}  # until the next roll call has lent the data again
+                        self.ready = {}  # until the next roll call has sent the data again
                 finally:
                     answer.cancel()
                     sent.release()

@@ -149,7 +149,7 @@ class _Run:
         self._began = {future: self._began.get(future, now) for future in islice(self._running, n_workers)}
 
     def _threads_for(self, seconds: float, n_workers: int) -> int:
-        """A task that is a large part of all that is left gets that part of the cores, which would else stand idle."""
+        """A task gets as large a share of the cores as it is of the work that is left, so that none stands idle."""
         if seconds < _WORTH_THREADS:
             return 1
         if len(self._waiting) < n_workers:

@@ -20,7 +20,7 @@ from petcore.study.storage.connection import Damage, creating, reading
 from petcore.study.storage.format3 import insert
 from petcore.study.storage.integrity import check_names, read_dataset, version_of
 from petcore.study.storage.packed_counts import deflate
-from petcore.study.tables import unused_name
+from petcore.study.table_names import unused_name
 
 
 def upgrade(path: Path) -> None:

@@ -60,9 +60,9 @@ def test_scores_are_the_local_ones_and_data_travels_once(client, out, tmp_path):
 
     def arrivals_and_cargo():
         from petcore.data.dataset import Dataset
-        from petcore.study.cluster_worker import _loans
+        from petcore.study.cluster_worker import _leases
 
-        return sorted(Dataset.arrivals), list(_loans)
+        return sorted(Dataset.arrivals), list(_leases)
 
     client.run(count_arrivals)
     remote = run_study(["liver", "hepatitis"], out, repeats=3, scheduler=client.scheduler.address)
@@ -144,28 +144,28 @@ def test_a_worker_that_cannot_be_reached_is_left_out(client, silent, out, tmp_pa
 
 
 def test_a_client_that_dies_leaves_no_data_behind(client, out):
-    def n_loans():
-        return sum(client.run(lambda: len(sys.modules["petcore.study.cluster_worker"]._loans)).values())
+    def n_leases():
+        return sum(client.run(lambda: len(sys.modules["petcore.study.cluster_worker"]._leases)).values())
 
     script = f"""if True:
         import os, petcore
         from petcore.study.execution import cluster
-        cluster.LOAN, cluster._Session.run = 3, lambda *_: os._exit(0)
+        cluster.LEASE, cluster._Session.run = 3, lambda *_: os._exit(0)
         petcore.run_study("liver", {str(out)!r}, scheduler={client.scheduler.address!r})
     """
     subprocess.run([sys.executable, "-c", script], check=True)
-    assert n_loans()
+    assert n_leases()
     deadline = time.monotonic() + 20
-    while n_loans():
+    while n_leases():
         assert time.monotonic() < deadline
         time.sleep(0.2)
 
 
 def test_data_that_has_expired_is_sent_again(client, out):
     def expire():
-        from petcore.study.cluster_worker import _loans, end
+        from petcore.study.cluster_worker import _leases, end
 
-        return [end(run) for run in list(_loans)]
+        return [end(run) for run in list(_leases)]
 
     with writer_for(out, "liver", repeats=2) as writer:
         reports = run(writer, cluster.on_cluster(client.scheduler.address), new_cancel_flag())
