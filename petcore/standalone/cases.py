@@ -58,7 +58,8 @@ def _made_up(model: Model, column: Feature) -> list[Any]:
     elif column.magnitudes == (1, 1):
         cells = turns % 2
     else:
-        cells = np.geomspace(*column.magnitudes or (1, 1), 3 * _N_CASES)[_N_CASES + turns]
+        least, greatest = column.magnitudes or (1, 1)
+        cells = np.geomspace(least, greatest, 3 * _N_CASES)[_N_CASES + turns]
     if column.kind == "nominal":
         return [column.categories[int(cell)] if 0 <= cell < len(column.categories) else "" for cell in cells]
     return [float(np.floor(cell)) if column.kind == "date" else float(f"{cell:.4g}") for cell in cells]

@@ -73,7 +73,7 @@ def _without_codes(number: Step, conventions: Conventions) -> Step:
     codes = [code for word in conventions.missing if (code := number_in(word)) is not None]
     ranges = conventions.trained.missing_ranges if conventions.trained else ()
     rounded, result = step("float32", number), number
-    for low, high in np.float32(np.clip([*((code, code) for code in codes), *ranges], -3e38, 3e38)).tolist():
+    for low, high in np.clip([*((code, code) for code in codes), *ranges], -3e38, 3e38).astype(np.float32).tolist():
         result = step("if", step("less", rounded, low) + step("less", high, rounded), result, np.nan)
     return result
 

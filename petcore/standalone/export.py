@@ -1,15 +1,29 @@
 """Writing a model as a file that needs no PET Lab."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from petcore.errors import PetError, unknown
 from petcore.files import check_writable, user_path, writing
+from petcore.lazy import LazyFunction
 
 if TYPE_CHECKING:
     from petcore.models.model import Model
 
-FORMATS = {".html": "a web page", ".xlsx": "a spreadsheet", ".sql": "a query", ".onnx": "an ONNX file"}
+
+class Format(NamedTuple):
+    name: str
+    write: LazyFunction  # from a `Handout` to the file's bytes
+    most_edges: int  # in all of a model's trees
+
+
+# A page at its limit takes about 200 MB of a phone's memory, and an ONNX file cannot pass 2 GB.
+FORMATS = {
+    ".html": Format("a web page", LazyFunction("petcore.standalone.page", "write_page"), 3_000_000),
+    ".xlsx": Format("a spreadsheet", LazyFunction("petcore.standalone.sheet", "write_sheet"), 30_000),
+    ".sql": Format("a query", LazyFunction("petcore.standalone.sql", "write_sql"), 500_000),
+    ".onnx": Format("an ONNX file", LazyFunction("petcore.standalone.onnx_graph", "write_onnx"), 20_000_000),
+}
 DIALECTS = ("postgres", "sqlite", "duckdb")
 _TOLERANCE = 1e-6
 
@@ -55,29 +69,17 @@ def export_model(
     handout = Handout(model, form, check_cases(model, form))
     if not (miss := abs(evaluate(form, handout.cases.columns) - handout.cases.probabilities).max()) <= _TOLERANCE:
         raise PetError(f"{model.name} was not exported, since a check case came out wrong by {miss:.2g}.")
+    chosen = FORMATS[suffix]
     try:
-        match suffix:
-            case ".html":
-                from petcore.standalone.page import write_page
-
-                content = write_page(handout)
-            case ".xlsx":
-                from petcore.standalone.sheet import write_sheet
-
-                content = write_sheet(handout)
-            case ".sql":
-                from petcore.standalone.sql import write_sql
-
-                content = write_sql(handout, dialect, table)
-            case _:
-                from petcore.standalone.onnx_graph import write_onnx
-
-                content = write_onnx(handout)
+        if form.n_edges > chosen.most_edges:
+            raise TooLarge(f"its trees have {form.n_edges:,} branches, and the limit is {chosen.most_edges:,}")
+        content = chosen.write.resolve()(handout, *([dialect, table] if suffix == ".sql" else []))
     except TooLarge as error:
-        larger = {".xlsx": ".html or .onnx", ".sql": ".onnx", ".html": ".onnx"}.get(suffix, "a .petmodel file")
+        least = max(form.n_edges, chosen.most_edges + 1)
+        larger = [ending for ending, other in FORMATS.items() if other.most_edges >= least]
         raise PetError(
-            f"{model.name} is too large for {FORMATS[suffix]}: {error}. Hand it over as {larger}, or train a smaller "
-            "model, with fewer trees, leaves or features."
+            f"{model.name} is too large for {chosen.name}: {error}. Hand it over as "
+            f"{' or '.join(larger) or 'a .petmodel file'}, or train a model with fewer trees, leaves or features."
         ) from None
     with writing(path, overwrite=overwrite) as scratch:
         scratch.write_bytes(content)

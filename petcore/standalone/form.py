@@ -143,6 +143,7 @@ def evaluate(form: Form, columns: Mapping[str, Sequence[Any]]) -> np.ndarray:
     """(n_rows, n_outputs). A gap is NaN among numbers, and "" among texts."""
     found: dict[Step, np.ndarray] = {}
     n_rows = len(next(iter(columns.values())))
+    result: Any
     for each in form.steps:
         given, data = [found[argument] for argument in each.arguments], each.data
         with np.errstate(all="ignore"):

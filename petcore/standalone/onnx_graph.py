@@ -13,9 +13,8 @@ from onnx import TensorProto, helper, numpy_helper
 from petcore.data.schema import UNSEEN
 from petcore.errors import PetError
 from petcore.standalone.form import NEGLIGIBLE, Step, first_edges
-from petcore.standalone.handout import Handout, TooLarge, described
+from petcore.standalone.handout import Handout, described
 
-MOST_EDGES = 20_000_000  # an ONNX file cannot pass 2 GB
 _FLOAT, _DOUBLE, _INTEGER, _TEXT = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.INT64, TensorProto.STRING
 _DIRECT = {"add": "Add", "subtract": "Sub", "multiply": "Mul", "min": "Min", "max": "Max", "feature": "Identity"}
 _DIRECT |= {"floor": "Floor", "abs": "Abs", "sqrt": "Sqrt"}
@@ -25,8 +24,6 @@ _CONDITIONS = {"less": "Less", "equal": "Equal", "gap": "IsNaN"}
 
 def write_onnx(handout: Handout) -> bytes:
     form, model = handout.form, handout.model
-    if form.n_edges > MOST_EDGES:
-        raise TooLarge(f"its trees have {form.n_edges:,} branches, and an ONNX file may have {MOST_EDGES:,}")
     names, graph = [column.name for column in form.inputs], _Graph()
     if taken := {"probability", "decision" * (model.threshold is not None)} & set(names):
         raise PetError(f"The column '{taken.pop()}' has the name of an output. Rename it, and train the model again.")
@@ -176,17 +173,16 @@ class _Graph:
             *(add("GatherElements", each, kept) for each in (rows, nodes, weights)),
             total,
         ]
-        kinds = [
-            (_INTEGER, []),
-            (TensorProto.BOOL, []),
-            *((kind, [None]) for kind in (_INTEGER, _INTEGER, _DOUBLE, _DOUBLE)),
-        ]
-        ends = [
-            [helper.make_tensor_value_info(name, *kind) for name, kind in zip(names, kinds[-len(names) :], strict=True)]
-            for names in (before, after)
-        ]
-        body, self.nodes = helper.make_graph(self.nodes, next(self._names), *ends), outer
+        body = helper.make_graph(self.nodes, next(self._names), _loop_values(before), _loop_values(after))
+        self.nodes = outer
 
         results = [next(self._names) for _ in state]
         self.nodes.append(helper.make_node("Loop", ["", goes_on, *state], results, body=body))
         return add("Reshape", results[-1], [-1, 1])
+
+
+def _loop_values(names: list[str]) -> list[Any]:
+    """The turn, whether to go on, each walker's row, node and weight, and each row's total. A result has no turn."""
+    kinds = [_INTEGER, TensorProto.BOOL, _INTEGER, _INTEGER, _DOUBLE, _DOUBLE]
+    shapes: list[Any] = [[], [], [None], [None], [None], [None]]
+    return list(map(helper.make_tensor_value_info, names, kinds[-len(names) :], shapes[-len(names) :]))

@@ -20,9 +20,8 @@ from petcore.models.model import Model
 from petcore.report.model.card import card
 from petcore.standalone.cases import place_of
 from petcore.standalone.form import EDGE, Form
-from petcore.standalone.handout import Handout, TooLarge
+from petcore.standalone.handout import Handout
 
-MOST_EDGES = 3_000_000  # about 200 MB of a phone's memory
 _MOST_EXPLAINED = 300  # features; the reasons cost their square
 _RESOURCES = files("pet_resources")
 _PARTS = ("page.css", "model.js", "page.js")
@@ -31,11 +30,11 @@ _LETTERS = [*range(0x20, 0x7F), *range(0xA0, 0x100), *map(ord, "−–’≤≥"
 
 def write_page(handout: Handout) -> bytes:
     model, form, about = handout.model, handout.form, card(handout.model)
-    if form.n_edges > MOST_EDGES:
-        raise TooLarge(f"its trees have {form.n_edges:,} branches, and a page may have {MOST_EDGES:,}")
+    read = {each.data for each in form.steps if each.kind == "number"}
+    read |= {each.data[0] for each in form.steps if each.kind == "category"}
     content = {
         **_program(form),
-        "inputs": [_field(handout, column) for column in form.inputs],
+        "inputs": [_field(handout, column) | {"isRead": at in read} for at, column in enumerate(form.inputs)],
         "features": [_feature(model, place) for place in range(len(model.schema.features))],
         "classes": model.schema.classes,
         "threshold": model.threshold,
@@ -68,8 +67,10 @@ def _program(form: Form) -> dict[str, Any]:
     place, tables = {each: at for at, each in enumerate(form.steps)}, list(map(id, form.tables))
     steps = []
     for each in form.steps:
-        data = tables.index(id(each.data)) if each.kind == "trees" else each.data
-        if each.kind == "category":
+        data = each.data
+        if each.kind == "trees":
+            data = tables.index(id(data))
+        elif each.kind == "category":
             data = (data[0], list(data[1].items()))
         steps.append((each.kind, [place[argument] for argument in each.arguments], _plain(data)))
     # Field by field, since like numbers together compress best.

@@ -18,7 +18,7 @@ from petcore.errors import PetError
 from petcore.standalone.form import EDGE, LEAST, NEGLIGIBLE, Form, Step
 from petcore.standalone.handout import Handout, TooLarge, described
 
-MOST_EDGES, _MOST_COLUMNS, _MOST_JOINS = 500_000, 1500, 60  # PostgreSQL allows 1,600 columns, and SQLite 64 tables
+_MOST_COLUMNS, _MOST_JOINS = 1500, 60  # PostgreSQL allows 1,600 columns, and SQLite 64 tables
 _LONGEST = 400  # characters of an expression that is written into another
 _MOST_LISTED = 2000  # edges in one list of values; SQLite can join 500 lists
 _MOST_NESTED = 5  # steps; SQLite's parser has a short stack
@@ -55,8 +55,6 @@ _EDGE_COLUMNS = ("node", "child", "tested", "low", "high", "passed", "failed", "
 
 def write_sql(handout: Handout, dialect: str, table: str) -> bytes:
     form, model = handout.form, handout.model
-    if form.n_edges > MOST_EDGES:
-        raise TooLarge(f"its trees have {form.n_edges:,} branches, and a query may have {MOST_EDGES:,}")
     if not all(parts := table.split(".")):
         raise PetError(f"'{table}' is not the name of a table. Give one such as patients, or clinic.patients.")
     source, query = ".".join(map(_name, parts)), _Query(form, dialect)

@@ -2,16 +2,15 @@
 
 import tempfile
 import time
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 import petcore
-from petcore.errors import PetError
 from petcore.report.model.formula import specification
-from petcore.standalone.export import DIALECTS, export_model
+from petcore.standalone.export import DIALECTS, export_model, why_not
 from tests.benchmarks.common import print_header, print_row
 from tests.benchmarks.models import table
 from tests.standalone import running
@@ -26,25 +25,27 @@ def timed(work, clock=time.process_time):
 
 
 def in_the_browser(page, path, rows):
-    """The page's own CPU seconds: to open, and then for each change of a value, until its reasons are drawn."""
+    """The page's own CPU seconds: to open, and for a change of a value, until its reasons or its probability show."""
     session = page.context.new_cdp_session(page)
     page.goto("about:blank")
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     def clock():
-        return next(
-            m["value"] for m in session.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration"
-        )
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
 
     def change(value):
         page.fill("#input-0", str(value))
         page.wait_for_selector("#reasons:not(.stale)")
 
+    def changes():
+        seconds = [timed(partial(change, value), clock)[1] for value in np.linspace(-2, 2, 7)]
+        return f"{np.median(seconds):.3f} s (at most {max(seconds):.3f})"
+
     running.open_page(page, path)
-    opening, answers = clock(), [timed(lambda v=value: change(v), clock)[1] for value in np.linspace(-2, 2, 7)]
-    return running.type_cases(
-        page, rows
-    ), f"{opening:.2f} s to open; {np.median(answers):.3f} s, at most {max(answers):.3f}"
+    opening, with_reasons = clock(), changes()
+    found = running.type_cases(page, rows)  # which turns the reasons off
+    return found, f"{opening:.2f} s to open; the probability in {changes()}, the reasons in {with_reasons}"
 
 
 def in_a_database(dialect, path, rows):
@@ -75,16 +76,17 @@ def sizes_and_speeds(folder, page, learners=LEARNERS):
             path, options = folder / f"{learner}.{kind}", {}
             if kind in DIALECTS:
                 path, options = path.with_suffix(".sql"), {"dialect": kind}
-            with suppress(PetError):
-                _, writing = timed(lambda: export_model(model, path, overwrite=True, **options))  # noqa: B023
-                if kind == "xlsx":
-                    found, speed = None, ""
-                elif kind in DIALECTS:
-                    found, speed = in_a_database(kind, path, rows)
-                else:
-                    found, speed = in_the_browser(page, path, rows) if kind == "html" else in_onnxruntime(path, rows)
-                error = "" if found is None else f"{np.abs(found - expected).max():.0e}"
-                print_row(learner, kind, f"{path.stat().st_size / 1e6:.2f} MB", f"{writing:.1f} s", speed, error)
+            if why_not(model, path.suffix):
+                continue
+            _, writing = timed(partial(export_model, model, path, overwrite=True, **options))
+            if kind == "xlsx":
+                found, speed = None, ""
+            elif kind in DIALECTS:
+                found, speed = in_a_database(kind, path, rows)
+            else:
+                found, speed = in_the_browser(page, path, rows) if kind == "html" else in_onnxruntime(path, rows)
+            error = "" if found is None else f"{np.abs(found - expected).max():.0e}"
+            print_row(learner, kind, f"{path.stat().st_size / 1e6:.2f} MB", f"{writing:.1f} s", speed, error)
 
 
 def printable_models():

@@ -10,7 +10,7 @@ import pytest
 from petcore import fit, load_dataset
 from petcore.cli import main
 from petcore.errors import PetError
-from petcore.standalone.export import export_model
+from petcore.standalone.export import FORMATS, export_model
 from petcore.standalone.form import evaluate
 from petcore.standalone.predictors import lower
 from tests.standalone import running
@@ -86,9 +86,12 @@ def test_a_model_too_large_is_refused_with_what_would_fit(tmp_path, monkeypatch)
     forest = example("RDTF[trees=4]").model
     with pytest.raises(PetError, match=r"too large for a spreadsheet.*\.html, \.sql or \.onnx"):
         export_model(forest, tmp_path / "m.xlsx")
-    monkeypatch.setattr("petcore.standalone.sql.MOST_EDGES", 10)
-    with pytest.raises(PetError, match=r"too large for a query: its trees have [\d,]+ branches.* as \.onnx"):
+    monkeypatch.setitem(FORMATS, ".sql", FORMATS[".sql"]._replace(most_edges=10))
+    with pytest.raises(PetError, match=r"too large for a query: its trees have [\d,]+ branches.* as \.html or \.onnx"):
         export_model(forest, tmp_path / "m.sql")
+    monkeypatch.setattr("petcore.standalone.sheet._MOST_COLUMNS", 20)
+    with pytest.raises(PetError, match=r"a spreadsheet: its workings need \d+ columns.* as \.html or \.onnx"):
+        export_model(example("C4.4").model, tmp_path / "m.xlsx")
     assert not list(tmp_path.iterdir())
 
 
@@ -212,6 +215,13 @@ def test_the_page_keeps_text_as_text_and_fits_a_phone(page, tmp_path):
     assert page.get_by_label(NAME).count() == 1
     assert set(LABELS) <= set(page.locator("option").all_inner_texts())
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_page_asks_only_for_what_a_small_tree_tests(page, tmp_path):
+    stump = fit("ShrunkTree[leaves=2]", load_dataset(clinic(0, 300), target="y", positive="ill"))
+    export_model(stump, tmp_path / "m.html")
+    running.open_page(page, tmp_path / "m.html")
+    assert page.locator(".field:visible label > span").all_inner_texts() == ["kg"]
 
 
 def test_a_page_that_was_altered_says_so(model, page, tmp_path):

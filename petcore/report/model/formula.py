@@ -70,15 +70,17 @@ def _small_tree(model: Model, training: Training) -> Exhibit:
     small, large = parse_variant(_SMALL_TREE), parse_variant(model.name, stored=True)
     listed = _rules(replace(train(small, training), schema=model.schema), _FEW_RULES)
     text = f"A smaller tree, {_SMALL_TREE}, was fitted to the same rows. {listed.answer[0]}"
-    held_out = [
-        predict_out_of_fold(training, lambda rest, each=each: train(each, rest).predictor) for each in (small, large)
-    ]  # type: ignore[misc]
-    if scores := [brier(training, each) for each in held_out if each is not None]:
+    if scores := [score for each in (small, large) if (score := _held_out_brier(each, training)) is not None]:
         text += (
             f" In five-fold cross-validation its Brier score was {scores[0]:.4f}, against {scores[1]:.4f} for "
             f"{model.name}. Lower is better."
         )
     return replace(listed, title="Rules of a small tree", answer=(text,))
+
+
+def _held_out_brier(variant: Variant, training: Training) -> float | None:
+    probabilities = predict_out_of_fold(training, lambda rest: train(variant, rest).predictor)
+    return None if probabilities is None else brier(training, probabilities)
 
 
 def _of_class(model: Model) -> str:

@@ -58,7 +58,7 @@ function makeField(input, at) {
   const label = make("label", { htmlFor: id }, breakable(input.title), make("small", {}, type === "text" ? input.hint : ""));
   const problem = make("p", { className: "problem" });
   const box = make("div", { className: "control" }, control, make("small", {}, input.unit));
-  return { input, control, problem, element: make("div", { className: "field" }, label, box, problem) };
+  return { input, control, problem, element: make("div", { className: "field", hidden: !input.isRead }, label, box, problem) };
 }
 
 // What is odd about each feature's value, by its place.
@@ -165,7 +165,9 @@ function check(model) {
   const line = (heading, cells) => make("tr", {}, make("th", {}, heading), ...cells.map((cell) => make("td", {}, cell)));
   const exact = (rows) => rows.map((each) => each.map((p) => `${(100 * p).toFixed(4)}%`).join(", "));
   byId("checks").append(
-    ...content.inputs.map((input, at) => line(input.title, content.checks.map((row) => typed(input.kind, row[at]) || "not known"))),
+    ...content.inputs.flatMap(({ title, kind, isRead }, at) =>
+      isRead ? [line(title, content.checks.map((row) => typed(kind, row[at]) || "not known"))] : [],
+    ),
     line("PET Lab gives", exact(content.expected)),
     line("This page gives", exact(found)),
   );
