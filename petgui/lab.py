@@ -17,10 +17,11 @@ from petgui.background import calls
 from petgui.background.child import Child, Children
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
-from petgui.content.messages import FileVersion, Mismatch, Order, Query, SecondFile, View
+from petgui.content.messages import FileVersion, Mismatch, Order, Query, SecondFile, View, without_flags
 from petgui.dialogs.common import STUDIES, ask, choose_data, choose_file, choose_folder, choose_name, tell
 from petgui.dialogs.export import EVERYTHING, WHOLE, ExportDialog
-from petgui.dialogs.form import ask_for_match
+from petgui.dialogs.form import ask_for_labels
+from petgui.dialogs.matching import ask_for_match
 from petgui.state.draft import named_source
 from petgui.state.preferences import Preferences
 from petgui.state.results import Results
@@ -53,7 +54,7 @@ class Lab(QObject):
 
     def tell(self, problem: str) -> None:
         self.say("")
-        tell(self.window, problem)
+        tell(self.window, without_flags(problem))
 
     def follow(self, link: dict[str, Any]) -> None:
         """A link of a chart."""
@@ -141,6 +142,15 @@ class Lab(QObject):
     def save_as(self) -> None:
         if self.session.study:
             choose_name(self.window, self.preferences, self.session.study.path.stem, "petlab", self.session.save_as)
+
+    def edit_labels(self) -> None:
+        """Those of the open study, which is then opened anew. Nothing is trained again."""
+
+        def save(keywords: dict[str, Any]) -> None:
+            self.workers.viewer.call(calls.SAVE_LABELS, handle, keywords, done=self.session.open, failed=self.tell)
+
+        if (study := self.session.study) and (handle := self.session.handle):
+            ask_for_labels(self.window, study.descriptions[study.plan.datasets[0]].schema, save)
 
     def discard(self) -> None:
         ask(self.window, "Discard this study?", "Its results will be deleted.", {"Discard": self.session.discard})

@@ -12,9 +12,11 @@ TOPIC = LazyFunction("petgui.content.study", "topic")
 OVERVIEW = LazyFunction("petgui.content.study", "overview")
 SAVED_CHOICES = LazyFunction("petgui.content.study", "saved_choices")
 SAVE_CHOICES = LazyFunction("petgui.content.study", "save_choices")
+SAVE_LABELS = LazyFunction("petgui.content.study", "relabel")
 RECENT = LazyFunction("petgui.content.study", "recent")
 
 LEARNING_CURVES = LazyFunction("petgui.content.curves", "learning_curves")
+CLASS_SHARES = LazyFunction("petgui.content.curves", "class_shares")
 RELIABILITY = LazyFunction("petgui.content.curves", "reliability")
 
 ANSWER = LazyFunction("petgui.content.compare", "headline")

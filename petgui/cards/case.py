@@ -17,12 +17,13 @@ from petgui.cards.view_card import ViewCard
 from petgui.content.messages import Case, Field, OpenModel, Option, Query, Risk, View
 from petgui.kit.controls import Button, Line, Picker, field, text
 from petgui.kit.layouts import clear, column, row, scrolling
-from petgui.kit.painting import draw_badge, fill, write
+from petgui.kit.painting import RIGHT, draw_badge, fill, write
 from petgui.kit.parts import Card, Picture
 from petgui.kit.theme import colour
 from petgui.lab import Lab
 
 _MOST_FIELDS = 16  # at a time; a search finds the others
+_MOST_CLASSES = 4  # the likeliest
 
 
 class CaseCard(Card):
@@ -117,12 +118,19 @@ class CaseCard(Card):
         fill(painter, area, colour("page"), 8)
         if self.risk is None:
             return
-        (event, probability, badge), step = self.risk, min(12, (area.width() - 260) / 20)
+        (event, probability, badge, classes), step = self.risk, min(12, (area.width() - 260) / 20)
         left, n_lit = area.right() - 16 - 20 * step, round(100 * probability)
         write(painter, QRectF(18, 8, area.width() - 36, 20), f"Probability of {event}", "medium", "soft")
         write(painter, QRectF(18, 26, 240, 60), percent(probability, 0), "hero")
         if badge:
             draw_badge(painter, 18, 98, badge)
+        if classes:
+            for line, (label, share) in enumerate(list(classes.items())[:_MOST_CLASSES]):
+                place = QRectF(left, 30 + 20 * line, 20 * step, 20)
+                fill(painter, QRectF(left, place.top() + 1, place.width() * share, 18), colour("accent_line"), 4)
+                write(painter, place.adjusted(6, 0, -52, 0), label, "label")
+                write(painter, place.adjusted(0, 0, -6, 0), percent(share, 0), "label", "text", RIGHT)
+            return
         for dot in range(100):
             place = QRectF(left + dot // 5 * step, 30 + dot % 5 * step, 0.78 * step, 0.78 * step)
             fill(painter, place, colour("accent", 1 if dot < n_lit else 0.16), 6)

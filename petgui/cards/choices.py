@@ -14,13 +14,18 @@ from petgui.kit.painting import marker_icon
 from petgui.state.results import Results
 
 
+class _Percent(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        return self.locale().toString(value, "g", 4)
+
+
 class ThresholdSlider(QWidget):
     chosen = Signal(float)
 
     def __init__(self) -> None:
         super().__init__()
         self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=99, accessibleName="Threshold")  # type: ignore[call-overload]
-        self.percent = QDoubleSpinBox(minimum=0.01, maximum=99.99, suffix=" %", keyboardTracking=False)  # type: ignore[call-arg]
+        self.percent = _Percent(minimum=0.01, maximum=99.99, suffix="%", keyboardTracking=False)  # type: ignore[call-arg]
         self.percent.setAccessibleName("Threshold in percent")
         self.percent.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.percent.setFixedWidth(74)
@@ -46,6 +51,8 @@ def _number(name: str, choose: Callable[[float | None], object]) -> tuple[QWidge
     line.setFixedWidth(66)
 
     def take() -> None:
+        if not line.isModified():
+            return
         line.setModified(False)
         try:
             value = float(line.text().replace(",", "."))
@@ -57,7 +64,7 @@ def _number(name: str, choose: Callable[[float | None], object]) -> tuple[QWidge
         if not line.isModified():
             line.setText("" if value is None else f"{value:g}")
 
-    line.editingFinished.connect(lambda: line.isModified() and take())
+    line.editingFinished.connect(take)
     return frame(row(term(name), line, gap=5, margins=(8, 0, 0, 0))), display
 
 

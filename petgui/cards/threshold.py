@@ -40,6 +40,7 @@ class ThresholdCard(Card):
 
     def _display(self, flagged: Flagged) -> None:
         self.shown = flagged
+        self.note.setText("Counts are weighted" * flagged.are_weighted)
         self.sensitivity.setText(flagged.sensitivity)
         self.specificity.setText(flagged.specificity)
         self.counts.setAccessibleName(", ".join(map(" ".join, zip(flagged.counts, _NAMES, strict=True))))

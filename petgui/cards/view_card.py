@@ -47,6 +47,7 @@ class ViewCard(Card):
         super().__init__(title, note=note, tools=(*controls, self.numbers, self.export))
         self.view: View | None = None
         self.waiting = "This appears when the run ends."
+        self.least = 280 * wordy  # pixels that a chart is given, where the page must scroll for them too
         self._lab, self._wordy, self._heights, self._name = lab, wordy, heights, title
         self.numbers.setCheckable(True)
         self.words, self.caption, self.message = (
@@ -89,7 +90,7 @@ class ViewCard(Card):
     @cached_property
     def board(self) -> BoardView:
         made = BoardView(self._name, self._heights, most_unscrolled=30)
-        made.picked.connect(lambda row, _: made.board.keys and self.picked.emit(made.board.keys[row]))
+        made.picked.connect(lambda row, _: self.picked.emit(made.board.keys[row]) if made.board.keys else None)
         return self._stacked(made)
 
     @cached_property
@@ -111,7 +112,7 @@ class ViewCard(Card):
 
     @property
     def content(self) -> QWidget:
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self.message
 
     def open_export(self) -> None:
         panel = self.content.enlarged if isinstance(self.content, ChartView) else None
@@ -144,7 +145,9 @@ class ViewCard(Card):
         self.export.setVisible(bool(view.table or view.chart))
         leads = [f"<b>{html.escape(lead)}.</b> " for lead in view.leads] or [""] * len(view.answer)
         paragraphs = (lead + html.escape(words) for lead, words in zip(leads, view.answer, strict=True))
-        self.words.setText("".join(f"<p style='margin: 3px 0'>{paragraph}</p>" for paragraph in paragraphs))
+        self.words.setText(
+            "".join(f"<p style='margin: {5 if view.leads else 3}px 0'>{paragraph}</p>" for paragraph in paragraphs)
+        )
         self._words.setVisible(self.tells and bool(view.answer))
         if self._wordy:
             self.note.setText(view.title.partition(": ")[2] or view.title)
@@ -164,7 +167,7 @@ class ViewCard(Card):
         elif view.chart:
             self.chart.display(view.chart)
             least, most = self.chart.height_range()
-            self._show(self.chart, max(least, min(280 * self._wordy, most)), most if self._wordy else _ANY)
+            self._show(self.chart, max(least, min(self.least, most)), most if self._wordy else _ANY)
             if self._wordy and most < 400:  # a few rows leave room for their numbers
                 detail = detail or view.table
         else:

@@ -76,10 +76,8 @@ class PanelItem(pg.GraphicsWidget):
         self._ends, self._left = ends, left
         self.show()
         self.setGeometry(area)
-        top, below = (
-            _LINE + 5 if panel.title else _GAP,
-            (_LINE + 3) * (panel.x.ticks != {}) + _LINE * bool(self._x_label),
-        )
+        top: float = _LINE + 5 if panel.title else _GAP
+        below = (_LINE + 3) * (panel.x.ticks != {}) + _LINE * bool(self._x_label)
         right = max((width_of(end.name, "strong") + 36 for end in ends), default=14)
         width, height = max(area.width() - left - right, 1), max(area.height() - top - below - 2, 1)
         if panel.is_square and not panel.title:

@@ -19,7 +19,7 @@ from petcore.report.chart import Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.sentences import calibration_words, ranking_words
 from petcore.report.topics.forecast import outlook
-from petcore.report.topics.scope import Scope, findings, focus
+from petcore.report.topics.scope import Scope, focus, own_findings
 from petcore.report.topics.standing import untestable
 from petcore.words import counted, listing
 from petgui.content.messages import QUESTIONS, Badge, Board, Cell, Column, Figure, Headline, Span, StudyHandle
@@ -27,7 +27,7 @@ from petgui.content.study import scoped, topic
 from petgui.content.views import Content
 
 _YES_OR_NO = {"good": "Yes", "poor": "No", "unclear": "Unclear", "undefined": "Unknown"}
-_STANDINGS = {"best": "Best", "level": "Close", "behind": "Behind", "good": "Ahead"}
+_STANDINGS = {"best": "Best", "level": "Close", "behind": "Behind", "good": "Ahead", "unclear": "Unproven"}
 _CLAIMS = {"holds": "good", "within margin": "good", "does not hold": "poor", "outside margin": "poor"}
 
 
@@ -45,13 +45,14 @@ def spans(estimates: Sequence[tuple[Interval, Style]], limits: Sequence[float]) 
     )
 
 
-def headline(handle: StudyHandle, selection: Selection) -> Headline:
+def headline(handle: StudyHandle, selection: Selection, varied: str) -> Headline:
+    """`varied` is what the curves are about: "size", or the topic of a sweep."""
     part, chosen = scoped(handle, selection, "Compare", one_dataset=False)
     model, study = focus(part, chosen), part.study
     if part.dataset is None:
         found = _overall(part, model)
     else:
-        choice, warnings = part.assessment.choice, tuple(findings(study, part.dataset))
+        choice, warnings = part.assessment.choice, tuple(own_findings(study, part.dataset))
         about = f" The tiles are about {model}." if choice.leader not in (model, None) else ""
         found = Headline(
             choice.headline.removesuffix(", which cannot be told from it"),
@@ -59,6 +60,11 @@ def headline(handle: StudyHandle, selection: Selection) -> Headline:
             _figures(part, model),
             warnings,
         )
+    if varied == "class-share" and (shares := topic(handle, selection, varied)).chart:
+        found = found._replace(title=shares.answer[0].removesuffix(", on any of these metrics.").removesuffix("."))
+        found = found._replace(lead=f"That is for {model}. The tiles and the leaderboard are at the natural share.")
+    elif varied == "sweep" and (sweep := topic(handle, selection, varied)).chart:
+        found = found._replace(lead=sweep.answer[0])
     if failures := study.failures():
         found = found._replace(warnings=(f"{counted(len(failures), 'fit')} failed. {failures[0]}", *found.warnings))
     if study.n_finished + len(failures) < study.n_fits:
@@ -98,7 +104,8 @@ def _figures(part: Scope, model: str) -> tuple[Figure, ...]:
     )
     auc, miss, gain = ranking.figures["auc"], calibration.figures["ici"], more.figures["gain"]
     change = [
-        f"{-each / (brier.value or np.nan):+z.1%}".replace("-", "−") for each in (gain.value, gain.high, gain.low)
+        f"{-each / (brier.value or np.nan):+z.1%}".replace("-", "−").replace("+0.0%", "0%")
+        for each in (gain.value, gain.high, gain.low)
     ]
     tiles = (
         (fixed(brier.value, 3), ends(brier, 3), "Brier score · 0 is perfect", _place(part, model), ""),
@@ -133,11 +140,12 @@ def _figures(part: Scope, model: str) -> tuple[Figure, ...]:
 def _overall(part: Scope, model: str) -> Headline:
     grid, n = part.grid, len(part.grid.datasets)
     leader, *level = contenders(grid, "mse", None)
-    lead = f"It has the lowest error on {_wins(part)[leader]} of the {n}"
+    n_won = _wins(part)[leader]
+    lead = f"It has the lowest error on {'all' if n_won == n else n_won} of them"
     if not level:
         lead += ", and is clearly better than every other learner." if grid.learners[1:] else "."
     elif untestable(part):
-        lead += ", too few data sets to show that it would win on others."
+        lead += ". So few data sets cannot show that it would also win on others."
     else:
         lead += f", though its lead over {listing(level, 3)} could be chance."
     each = [replace(part, grid=grid.only(datasets=[name]), dataset=name).assessment for name in grid.datasets]
@@ -189,8 +197,10 @@ def _standings(part: Scope, running: bool) -> tuple[dict[str, Interval], dict[st
         return gaps, {}
     if part.dataset is None:
         level = contenders(grid, "mse", None)
-        gaps = {n: Interval(*map(float, corrected_mean(each - errors[leader], 0)[:3])) for n, each in errors.items()}
-        standings = {} if untestable(part) else {name: "level" if name in level else "behind" for name in errors}
+        for name, each in errors.items():
+            gap, low, high = map(float, corrected_mean(each - errors[leader], 0)[:3])
+            gaps[name] = Interval(gap, low, high)
+        standings = {name: "unclear" if untestable(part) else "level" if name in level else "behind" for name in errors}
         return gaps, standings | {leader: "best"}
     choice = part.assessment.choice
     if choice.leader is None or choice.measure is not BRIER:
@@ -234,7 +244,8 @@ def leaderboard(handle: StudyHandle, selection: Selection, running: bool) -> Exh
     size = f"{mean(grid['n_train'].ravel()):,.0f} rows" if part.dataset else f"{grid.train_percents[0]:g}% of the rows"
     return Content(
         f"Leaderboard: {part.where}",
-        caption="Behind: clearly worse than the best. Close: the gap could be chance, which does not make them equal.",
+        caption="Behind: clearly worse than the best. Close: the gap could be chance, which does not make them equal. "
+        "Unproven: there are too few data sets to judge by.",
         table=Table(table, {"mse": "Brier score", "auc": "AUC", "wins": "Data sets won"}, intervals={"gap": 4}),
         board=Board(columns, rows, {names.index(chosen.learner): "accent"} if chosen.learner in names else {}, names),
         data=f"Trained on {size}" + ("" if part.dataset else f" · mean of {len(grid.datasets)} data sets"),
@@ -252,6 +263,8 @@ def claims(handle: StudyHandle, selection: Selection) -> Exhibit:
         rows.append([Cell(badge=badge), Cell(row.statement, below=figures + row.evidence, tip=figures + row.evidence)])
     verdicts = frame["verdict"][frame["paper"].isna()]
     title = f"{(verdicts == 'holds').sum()} of the paper's {len(verdicts)} claims hold here"
+    if n_open := (~verdicts.isin(_CLAIMS)).sum():
+        title += f", and {n_open} cannot be decided"
     board = Board((Column("Verdict"), Column("What the paper says", 1)), rows)
     found = Headline(title, exhibit.answer[0])
     return Content(exhibit.title, exhibit.answer[1:], exhibit.caption, table=exhibit.table, board=board, data=found)

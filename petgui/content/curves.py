@@ -146,8 +146,21 @@ def _large(table: pd.DataFrame, styles: dict[str, Style], chosen: str | None, me
             lines.append(Line(np.log10(rows), scores, replace(style, marker="", dashes=(3, 2)), name))
         for line, part in zip(lines, parts, strict=True):
             band = {"low": part["low"].to_numpy(), "high": part["high"].to_numpy(), "whiskers": len(part) == 1}
-            marks.append(replace(line, **band) if name == chosen else line)  # type: ignore[arg-type]
+            marks.append(replace(line, **band) if name == chosen else line)
     return Panel("", x, Axis(metric_label(metric), (low, high)), marks)
+
+
+def class_shares(handle: StudyHandle, selection: Selection) -> Exhibit:
+    """Of the topic's panels, only that of the chosen metric; with the uncorrected curve, where that differs."""
+    exhibit = topic(handle, selection, "class-share")
+    if exhibit.chart is None:
+        return exhibit
+    label = METRICS["cross_entropy_clipped" if selection.metric == "cross_entropy" else selection.metric].label
+    panel = [panel for panel in exhibit.chart.panels if panel.title.partition(",")[0] == label][-1]
+    drawn = {mark.series for mark in panel.marks if isinstance(mark, Line)}
+    legend = {name: style for name, style in exhibit.chart.legend.items() if name in drawn}
+    panel = replace(panel, title="", y=replace(panel.y, label=f"Gain in {label}"))
+    return replace(exhibit, chart=Chart([panel], legend=legend), answer=exhibit.answer[2:])
 
 
 def reliability(handle: StudyHandle, selection: Selection, in_full: bool) -> Exhibit:

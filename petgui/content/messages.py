@@ -1,5 +1,6 @@
 """What passes between the window and its child processes. It holds no DataFrame, so the window need not load pandas."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,16 @@ from petcore.report.chart import Chart, Style
 from petcore.report.exhibit import Selection
 
 QUESTIONS = ("How large is its error?", "Does it rank well?", "Does 70% mean 70%?", "Would more rows help?")
+_FLAGS = re.compile(r' \(--[a-z-]+( [A-Z]+| "[^"]*"| [\w.,-]+)*\)')
+
+
+def without_flags(message: str) -> str:
+    """The engine's messages name their way out on the command line, which is no use in the window.
+
+    >>> without_flags('Name it (--match "a = f(b)"), or count a word as missing (--missing WORD).')
+    'Name it, or count a word as missing.'
+    """
+    return _FLAGS.sub("", message)
 
 
 class StudyHandle(NamedTuple):
@@ -157,6 +168,7 @@ class Flagged(NamedTuple):
     outcomes: tuple[str, str]
     sensitivity: str
     specificity: str
+    are_weighted: bool = False
 
 
 class Field(NamedTuple):
@@ -189,22 +201,32 @@ class Risk(NamedTuple):
     event: str
     probability: float
     badge: Badge | None
+    classes: dict[str, float]  # of several: the probability of each, the likeliest first
 
 
 class SecondFile(NamedTuple):
     """A test table or new rows, with the way in which its columns are matched to the training table's."""
 
     file: FileVersion
-    match: tuple[str, ...] = ()
+    match: tuple[tuple[str, str], ...] = ()  # a column of the training table, and its formula
     without: tuple[str, ...] = ()
+
+
+class Unmatched(NamedTuple):
+    """A column of the training table that a second table lacks, or has in another form."""
+
+    name: str
+    why: str
+    suggestion: str  # a formula for it, if one is likely
+    may_lack: bool
 
 
 class Mismatch(NamedTuple):
     """Why a second table does not fit."""
 
-    message: str
-    wanted: tuple[str, ...]  # the training table's columns that are absent, or otherwise
+    wanted: list[Unmatched]
     offered: list[Option]  # its own columns
+    problem: str = ""  # with the matches that were given
 
 
 class ScoredRows(NamedTuple):

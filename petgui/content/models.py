@@ -4,13 +4,13 @@ Each call names its model, and caches keep the work. So a child that has been st
 """
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from petcore.analysis.updating import updated
-from petcore.errors import Misfit, PetError
+from petcore.errors import PetError
 from petcore.importing.judged_rows import with_outcomes
 from petcore.learners.variants import find_variant
 from petcore.models.batches import Progress, predict_values
@@ -32,9 +32,10 @@ from petcore.study.final_model import final_model, held_out_importance, importan
 from petcore.study.storage.reader import Study
 from petcore.words import counted
 from petgui.content import messages
+from petgui.content.matching import matched
 from petgui.content.messages import Badge, Board, Case, Cell, Column, FileVersion, ModelSource, SecondFile, StudyHandle
 from petgui.content.study import opened, settled
-from petgui.content.tables import mismatch, unchanged
+from petgui.content.tables import unchanged
 from petgui.content.views import Content
 
 _STANDALONE = ("html", "xlsx", "sql", "onnx")
@@ -161,7 +162,13 @@ def _importance_on(source: FileVersion, rows: SecondFile) -> Importance | None:
 
 def effect(source: ModelSource, selection: Selection, column: int) -> Exhibit:
     exhibit = feature_effect(_model(source, selection), column)
-    return replace(exhibit, answer=(), caption=f"{exhibit.answer[0]}\n{exhibit.caption}")
+    if chart := exhibit.chart:  # the card is too small for the outcome's name
+        (panel,) = chart.panels
+        axis = "x" if panel.counts_lines else "y"
+        chart = replace(
+            chart, panels=[replace(panel, **{axis: replace(getattr(panel, axis), label="Mean probability")})]
+        )
+    return replace(exhibit, answer=(), caption=f"{exhibit.answer[0]}\n{exhibit.caption}", chart=chart)
 
 
 def why(source: ModelSource, selection: Selection, case: bytes, typed: tuple[tuple[str, str], ...] = ()) -> Exhibit:
@@ -172,7 +179,8 @@ def why(source: ModelSource, selection: Selection, case: bytes, typed: tuple[tup
     if model.threshold is not None:
         status, side = ("flagged", "At or above") if probability >= model.threshold else ("behind", "Below")
         badge = Badge(status, f"{side} the {percent(model.threshold)} threshold")
-    risk = messages.Risk(model.schema.event, probability, badge)
+    each = {c: float(predict_values(model.for_class(c).predictor, values[None])[0]) for c in model.schema.classes}
+    risk = messages.Risk(model.schema.event, probability, badge, dict(sorted(each.items(), key=lambda it: -it[1])))
     return Content(
         exhibit.title, exhibit.answer[1:], f"{exhibit.answer[0]}\n{exhibit.caption}", exhibit.chart, data=risk
     )
@@ -196,15 +204,14 @@ def _scored_rows(source: ModelSource, selection: Selection, rows: SecondFile) ->
     )
     if key not in _scored:
         _scored.clear()
-        _scored[key] = score_rows(model, model.read(unchanged(rows.file), rows.match, rows.without))
+        _scored[key] = score_rows(model, model.read(unchanged(rows.file), dict(rows.match), rows.without))
     return replace(_scored[key], model=replace(_scored[key].model, threshold=model.threshold))
 
 
 def score(source: ModelSource, selection: Selection, rows: SecondFile) -> messages.ScoredRows | messages.Mismatch:
-    try:
-        scored = _scored_rows(source, selection, rows)
-    except Misfit as misfit:
-        return mismatch(misfit, rows)
+    scored = matched(partial(_scored_rows, source, selection), rows, _model(source, selection).schema, judged=False)
+    if isinstance(scored, messages.Mismatch):
+        return scored
     positions, columns = likeliest_rows(scored)
     return messages.ScoredRows(
         summary=scoring_sentence(scored, rows.file.path.name, len(positions)),

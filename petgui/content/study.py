@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from petcore.evaluation.binning import BINNINGS
 from petcore.evaluation.registry import METRICS
 from petcore.learners.spec import Ability
 from petcore.report.exhibit import Exhibit, Selection, Step
-from petcore.report.saved_selection import save_selection, saved_selection
+from petcore.report.saved_selection import save_labels, save_selection, saved_selection
 from petcore.report.style import learner_style
 from petcore.report.topics.registry import TOPICS, show, under
 from petcore.report.topics.scope import Scope, scope, settle
@@ -116,6 +117,11 @@ def saved_choices(handle: StudyHandle) -> Selection:
 
 def save_choices(handle: StudyHandle, selection: Selection) -> None:
     save_selection(opened(handle), selection)
+
+
+def relabel(handle: StudyHandle, keywords: dict[str, Any]) -> Path:
+    save_labels(opened(handle), **keywords)
+    return handle.path
 
 
 def recent(paths: tuple[Path, ...], running: Path | None) -> dict[Path, list[Cell]]:

@@ -1,10 +1,10 @@
 """A user's table as it is read. The child keeps it, so that a changed choice need not read the file again."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,21 +12,25 @@ from petcore.data.censoring import FollowUp
 from petcore.data.dataset import Dataset
 from petcore.data.schema import Feature
 from petcore.data.weights import base_rate, follow_up_of
-from petcore.errors import Misfit, PetError
+from petcore.errors import PetError
 from petcore.files import protect
 from petcore.importing.choices import LAYOUT, Choices
 from petcore.importing.column_reader import ColumnReader
-from petcore.importing.facts import TableFacts
 from petcore.importing.guessing.columns import Column
-from petcore.importing.inspection import inspect_table
+from petcore.importing.inspection import Inspection, inspect_table
 from petcore.importing.readers.formats import read_file
 from petcore.importing.targets import period
 from petcore.models.new_rows import read_test_table
+from petgui.content.matching import matched
 from petgui.content.messages import FileVersion, Mismatch, Option, RiskOverTime, SecondFile, TableLook
 
 _MOST_ROWS, _MOST_CELLS, _MOST_LETTERS = 200, 20_000, 200
 _BINS, _SAMPLE = 20, 20_000
-_HORIZONS = {"days": (30, 90, 365, 730, 1826, 3652), "months": (3, 6, 12, 24, 60, 120), "years": (1, 2, 3, 5, 10)}
+_HORIZONS: dict[str, tuple[float, ...]] = {
+    "days": (30, 90, 365, 730, 1826, 3652),
+    "months": (3, 6, 12, 24, 60, 120),
+    "years": (1, 2, 3, 5, 10),
+}
 
 
 def unchanged(file: FileVersion) -> Path:
@@ -36,18 +40,17 @@ def unchanged(file: FileVersion) -> Path:
 
 
 def look(file: FileVersion, choices: Choices, trains: bool) -> TableLook:
-    reader, (facts, data) = _reader(file, _layout(choices)), _inspected(file, choices, trains)
-    table = reader.table
-    read = reader.all({c.name: c.kind for c in facts.columns if c.name in table.columns}, facts.choices)
+    facts, data, reader = _inspected(file, choices, trains)
+    kinds: dict[str, Any] = {column.name: column.kind for column in facts.columns}
+    table, read = reader.table, reader.all(kinds, facts.choices)
     values = {name: column.values for name, column in read.items()}
-    if data and choices.derive:
-        made = {column.name: column.values for column in data.set_aside} | {data.target: data.labels.astype(float)}
-        made |= {feature.name: data.values[:, at] for at, feature in enumerate(data.features)}
-        values = made | values
     heights = np.full((len(facts.columns), _BINS), np.nan, np.float32)
-    for row, column in zip(heights, facts.columns, strict=True):
-        if column.name in values and column.kind != "text":
-            cells = values[column.name][:: 1 + len(table) // _SAMPLE]
+    for row, column in zip(heights, read.values(), strict=True):
+        if column.kind != "text":
+            cells = column.values[:: 1 + len(table) // _SAMPLE]
+            if column.kind == "nominal":  # in the order in which the categories are listed
+                order = Feature(column.name, "nominal", column.categories).shown_order
+                cells = np.argsort(order)[cells[~np.isnan(cells)].astype(int)]
             counts = _counts(cells, cells, column.kind)
             row[: len(counts)] = counts
     by_outcome: tuple[tuple[float, ...], ...] = ()
@@ -105,11 +108,11 @@ def _counts(cells: np.ndarray, scale: np.ndarray, kind: str) -> np.ndarray:
 
 def dataset(file: FileVersion, choices: Choices, trains: bool) -> Dataset | None:
     """The data set that the last `look` described."""
-    return _inspected(file, choices, trains)[1]
+    return _inspected(file, choices, trains).data
 
 
 @lru_cache(maxsize=1)
-def _inspected(file: FileVersion, choices: Choices, trains: bool) -> tuple[TableFacts, Dataset | None]:
+def _inspected(file: FileVersion, choices: Choices, trains: bool) -> Inspection:
     return inspect_table(_reader(file, _layout(choices)), choices, file.path, trains=trains)
 
 
@@ -124,13 +127,7 @@ def _layout(choices: Choices) -> Choices:
 
 
 def test_table(second: SecondFile, like: Dataset) -> Dataset | Mismatch:
-    try:
-        return read_test_table(unchanged(second.file), like, (), second.match, second.without)
-    except Misfit as misfit:
-        return mismatch(misfit, second)
+    def read(trial: SecondFile) -> Dataset:
+        return read_test_table(unchanged(trial.file), like, (), dict(trial.match), trial.without)
 
-
-def mismatch(misfit: Misfit, second: SecondFile) -> Mismatch:
-    columns = read_file(second.file.path, Choices()).columns
-    offered = [Option(name, name, ", ".join(cells.texts(slice(5)).to_pylist())) for name, cells in columns.items()]
-    return Mismatch(re.sub(r" Say (how|which) .*", "", str(misfit), flags=re.DOTALL), misfit.columns, offered)
+    return matched(read, second, like.schema, judged=True)

@@ -7,6 +7,7 @@ import numpy as np
 from petcore.analysis.inference import Interval
 from petcore.analysis.reliability import base_rate
 from petcore.analysis.verdicts.benefit import benefit_at
+from petcore.analysis.verdicts.ranking import WELL
 from petcore.analysis.verdicts.verdict import Verdict
 from petcore.evaluation.accuracy import BRIER
 from petcore.evaluation.calibration_curve import ICI
@@ -14,7 +15,7 @@ from petcore.evaluation.calibration_line import OBSERVED_EXPECTED, SLOPE
 from petcore.evaluation.ranking import AUC
 from petcore.evaluation.thresholds import mean_confusion, net_benefit, shares_at
 from petcore.report.cells import fixed, percent
-from petcore.report.chart import GREY, Chart, Label, Line
+from petcore.report.chart import GREY, Box, Chart, Label, Line
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.topics.scope import Scope, findings, focus
 from petcore.report.topics.validation import measures_table
@@ -31,7 +32,7 @@ _AXES = {  # short enough for a small card
     "calibration-curve": ("Predicted", "Observed"),
     "roc": ("False alarms", "Cases caught"),
     "decision-curve": ("Threshold", "Net benefit"),
-    "risk-distribution": ("Predicted", "Share of each outcome"),
+    "risk-distribution": ("Predicted", "Share of rows"),
 }
 
 
@@ -55,7 +56,7 @@ def headline(handle: StudyHandle, selection: Selection) -> Headline:
     ranking, calibration = assessed.ranking(model), assessed.calibration(model)
     title = f"{model}: {ranking.headline.lower()}"
     if ranking.status == "good":
-        title = f"{model} {ranking.headline.lower()}" + {
+        title = f"{model} {'ranks well' if ranking.figures['auc'].value >= WELL else 'beats chance'}" + {
             "good": ", and is well calibrated",
             "poor": f", but its probabilities are {calibration.word}",
             "unclear": ", but its calibration is uncertain",
@@ -128,7 +129,8 @@ def flagged(handle: StudyHandle, selection: Selection) -> Flagged:
     shares = (part.evidence.estimate(shares_at(at)[name], model).value for name in ("sensitivity", "specificity"))
     outcomes = f"{caught + missed:,.0f} with it", f"{false + cleared:,.0f} without"
     counts = tuple(f"{count:,.0f}" for count in (caught, missed, false, cleared))
-    return Flagged(counts, outcomes, *(percent(share, 0) if share >= 0 else "–" for share in shares))
+    sensitivity, specificity = (percent(share, 0) if share >= 0 else "–" for share in shares)
+    return Flagged(counts, outcomes, sensitivity, specificity, part.study.descriptions[part.dataset or ""].is_weighted)
 
 
 def figure(handle: StudyHandle, selection: Selection, name: str) -> Exhibit:
@@ -140,13 +142,14 @@ def figure(handle: StudyHandle, selection: Selection, name: str) -> Exhibit:
     if exhibit.chart is None:
         return exhibit
     panel, legend = exhibit.chart.panels[0], exhibit.chart.legend
-    marks = [mark for mark in panel.marks if not isinstance(mark, Label)]
+    marks: list[Line | Box | Label] = [mark for mark in panel.marks if not isinstance(mark, Label)]
     if parts[1:] and name in ("calibration-curve", "roc"):
         inside = topic(handle, replace(alone, design=parts[0].study.plan.design.name), name).chart
         curves = [m for m in inside.panels[0].marks if isinstance(m, Line) and m.series == model] if inside else []
         if curves:
             marks.insert(1, Line(curves[0].x, curves[0].y, GREY, "Internal"))
-            legend = legend | {"Internal": GREY}
+            marks = [replace(m, series="External") if isinstance(m, Line) and m.series == model else m for m in marks]
+            legend = {"External": parts[-1].styles[model], "Internal": GREY}
     x, y = (replace(axis, label=label) for axis, label in zip((panel.x, panel.y), _AXES[name], strict=True))
     chart = Chart([replace(panel, x=x, y=y, marks=marks)], legend=legend if len(legend) > 1 else {})
     return replace(exhibit, chart=chart, answer=(), caption=f"{exhibit.answer[0]}\n{exhibit.caption}")

@@ -1,15 +1,12 @@
 """From a query to what its card shows."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from petcore.errors import PetError
 from petcore.report.exhibit import Exhibit, NothingToShow, Table
 from petcore.report.export.tables import heading
-from petgui.content.messages import Board, Query, TableColumn, View
-
-_FLAG = re.compile(r" \(--[a-z-]+( [A-Z]+)?\)")  # a message's way out on the command line
+from petgui.content.messages import Board, Query, TableColumn, View, without_flags
 
 
 @dataclass(frozen=True)
@@ -24,7 +21,7 @@ def result_of(query: Query) -> Any:
     try:
         return query.function(*query.arguments)
     except (NothingToShow, PetError) as reason:
-        raise PetError(_FLAG.sub("", str(reason))) from None
+        raise PetError(without_flags(str(reason))) from None
 
 
 def look(query: Query) -> Any:
@@ -33,7 +30,8 @@ def look(query: Query) -> Any:
         return found
     own = (found.board, found.data) if isinstance(found, Content) else (None, None)
     tables = _columns(found.table), _columns(found.detail)
-    return View(found.title, found.answer, found.leads, found.caption, found.chart, *tables, bool(found.text), *own)
+    answer = tuple(map(without_flags, found.answer))
+    return View(found.title, answer, found.leads, found.caption, found.chart, *tables, bool(found.text), *own)
 
 
 def _columns(table: Table | None) -> dict[str, TableColumn]:

@@ -5,20 +5,24 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from petcore.data.schema import Schema
 from petcore.errors import PetError
-from petcore.importing.expressions.syntax import as_name
+from petcore.importing.choices import NAMES
 from petcore.learners.registry import all_learners
 from petcore.learners.settings import SETTINGS
 from petcore.learners.variants import parse_variant, variant_name
-from petgui.content.messages import Mismatch, Option, SecondFile
+from petgui.content.messages import Option
 from petgui.kit.controls import Button, Picker, field, text
 from petgui.kit.layouts import column, row, scrolling
 
-_MOST_UNSCROLLED = 6  # fields
+_MOST_UNSCROLLED, _MOST_LABELLED = 6, 40  # fields; features
+OUTCOME_NAMES = dict(
+    zip(NAMES, ("The outcome, as in 'probability of …'", "The rows that have it", "The rows that do not"), strict=True)
+)
 
 
 class Entry(NamedTuple):
-    label: str
+    label: str  # empty for a field that goes with the one before
     value: Any = ""
     hint: str = ""
     options: Sequence[Option] = ()  # with these it is a picker, and without them a line of text
@@ -43,16 +47,20 @@ class FormDialog(QDialog):
         rows = column(gap=4)
         for key, entry in entries.items():
             made = (
-                Picker(entry.label, entry.options) if entry.options else field(entry.label, entry.value, entry.example)
+                Picker(entry.label, entry.options)
+                if entry.options
+                else field(entry.label or key, entry.value, entry.example)
             )
             if isinstance(made, Picker):
                 made.display(entry.value)
             self.fields[key] = made
-            rows.addWidget(text(entry.label, "medium"))
+            if entry.label:
+                rows.addSpacing(6 * bool(rows.count()))
+                rows.addWidget(text(entry.label, "medium"))
             rows.addWidget(made)
             if entry.hint:
                 rows.addWidget(text(entry.hint, "note", "muted", wraps=True))
-            rows.addSpacing(6)
+        rows.addStretch()
         self.ok = Button("OK", self._accept, "primary")
         self.ok.setMinimumWidth(80)
         self.ok.setDefault(True)
@@ -60,7 +68,7 @@ class FormDialog(QDialog):
         body = scrolling(rows) if len(entries) > _MOST_UNSCROLLED else rows
         buttons = row((self.problem, 1), Button("Cancel", self.reject), self.ok)
         self.setLayout(column(*heading, (body, 1), buttons, gap=12, margins=(22, 18, 22, 18)))
-        self.resize(540, 620 if len(entries) > _MOST_UNSCROLLED else self.heightForWidth(540))
+        self.resize(580, 640 if len(entries) > _MOST_UNSCROLLED else self.heightForWidth(580))
         self.open()
 
     def _accept(self) -> None:
@@ -90,24 +98,25 @@ def ask_for_variant(parent: QWidget, learner: str, take: Callable[[str], object]
     FormDialog(parent, f"A variant of {learner}", all_learners()[learner].description, entries, make)
 
 
-def ask_for_match(parent: QWidget, second: SecondFile, misfit: Mismatch, take: Callable[[SecondFile], object]) -> None:
-    """For each column that does not fit: which of this table's it is, how to work it out, or that there is none."""
-    options = [Option("", "Work it out, as below"), Option(None, "This table does not have it"), *misfit.offered]
-    entries = {}
-    for name in misfit.wanted:
-        entries[name] = Entry(f"Where is {name} in this table?", "", options=options)
-        entries[f"={name}"] = Entry(f"Work out {name} as", example=f"such as {as_name(name)} * 10")
+def ask_for_labels(parent: QWidget, schema: Schema, take: Callable[[dict[str, Any]], object]) -> None:
+    """`take` gets those that were changed, as the keywords of `Study.relabel`."""
+    names = zip(OUTCOME_NAMES.items(), (schema.event, schema.positive_name, schema.negative_name), strict=True)
+    entries = {key: Entry(label, now) for (key, label), now in names if not schema.classes}
+    for each in schema.features[:_MOST_LABELLED]:
+        entries[f"label {each.name}"] = Entry(each.name, each.label, example="its label")
+        if each.kind == "nominal":
+            order = ", ".join(each.categories[code] for code in each.shown_order[:8])
+            entries[f"order {each.name}"] = Entry("", ", ".join(each.order), example=f"its order, now {order}")
+        else:
+            entries[f"unit {each.name}"] = Entry("", each.measured_in, example="its unit")
 
-    def match(given: dict[str, Any]) -> None:
-        matches, without = dict(each.split(" = ", 1) for each in second.match), list(second.without)
-        for name in misfit.wanted:
-            matches.pop(as_name(name), None)
-            if expression := given[f"={name}"] or (given[name] and as_name(given[name])):
-                matches[as_name(name)] = expression
-            elif given[name] is None:
-                without.append(name)
-            else:
-                raise PetError(f"Say where {name} is, or how to work it out.")
-        take(SecondFile(second.file, tuple(map(" = ".join, matches.items())), tuple(without)))
+    def gather(typed: dict[str, str]) -> None:
+        keywords: dict[str, Any] = {}
+        for key, words in typed.items():
+            keyword, _, name = key.partition(" ")
+            if words and words != entries[key].value:
+                keywords[keyword] = [*keywords.get(keyword, ()), f"{name}={words}"] if name else words
+        take(keywords)
 
-    FormDialog(parent, f"Match the columns of {second.file.path.name}", misfit.message, entries, match)
+    lead = "Tables, figures and the report use these words. Nothing is trained again."
+    FormDialog(parent, "Edit the labels", lead, entries, gather)

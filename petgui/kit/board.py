@@ -104,10 +104,13 @@ class BoardView(QTableView):
 
     def _fit(self) -> None:
         spare, stretches = self.viewport().width() - sum(self._widths), [each.stretch for each in self.board.columns]
-        # Room that is lacking is taken from the wide columns.
-        shares = stretches if spare > 0 else [max(width - 90, 0) for width in self._widths]
-        for at, (width, share) in enumerate(zip(self._widths, shares, strict=True)):
-            self.setColumnWidth(at, int(width + spare * share / (sum(shares) or 1)))
+        # Room that is lacking is taken from the widest columns, which are cut to one width.
+        ordered = sorted(self._widths, reverse=True)
+        most = max(((sum(ordered[:n]) + spare) / n for n in range(1, len(ordered) + 1)), default=0)
+        for at, (width, share) in enumerate(zip(self._widths, stretches, strict=True)):
+            self.setColumnWidth(
+                at, int(width + spare * share / (sum(stretches) or 1) if spare > 0 else min(width, most))
+            )
         above = 0 if self.horizontalHeader().isHidden() else self.horizontalHeader().sizeHint().height()
         even = (self.height() - above - 2) // max(len(self.board.rows), 1)
         self.verticalHeader().setDefaultSectionSize(min(max(even, self._heights[0]), self._heights[1]))

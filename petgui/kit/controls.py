@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
     QSpinBox,
     QStyle,
     QStyleOptionComboBox,
-    QStylePainter,
     QWidget,
 )
 
@@ -168,6 +167,7 @@ class Segments(_Options):
 
     def __init__(self, options: Sequence[Option] = (), kind: str = "segment") -> None:
         super().__init__(kind)
+        self._options = options
         self.setProperty("kind", kind)
         self.setLayout(row(gap=18) if kind == "tab" else row(gap=0, margins=(2, 2, 2, 2)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -252,8 +252,8 @@ class Picker(QComboBox):
         option, middle = QStyleOptionComboBox(), self.height() / 2
         self.initStyleOption(option)
         tone = "muted" if not self.isEnabled() else "accent" if self._role == "headline" else "text"
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
             area = QRectF(11, middle - 15, self.width() - 37, 30)
             if self._prefix:
                 area.setLeft(area.left() + write(painter, area, self._prefix, "body", "muted") + 6)

@@ -60,7 +60,7 @@ def write(
     """Plain text, on two lines if it needs them and has the room. Returns the width that it took."""
     painter.setFont(font(role))
     painter.setPen(colour(tone))
-    room = area.width() * (1.8 if area.height() >= 2 * metrics(role).height() else 1)
+    room = area.width() * (1.8 if " " in text and area.height() >= 2 * metrics(role).height() else 1)
     shown = metrics(role).elidedText(text, Qt.TextElideMode.ElideRight, room + 1)
     wraps = Qt.TextFlag.TextWordWrap if room > area.width() else Qt.TextFlag.TextSingleLine
     painter.drawText(area, align | wraps, shown)

@@ -59,15 +59,9 @@ def emblem(name: str, size: int = 42, tone: str = "accent", ground: str = "tint"
 
 
 class BadgeLabel(Picture):
-    def __init__(self, badge: Badge | None = None) -> None:
-        super().__init__(lambda painter, _: self.badge and draw_badge(painter, 0, 11, self.badge), 1, 22)
-        self.display(badge)
-
-    def display(self, badge: Badge | None) -> None:
-        self.badge = badge
-        self.setAccessibleName(badge.text if badge else "")
-        self.setFixedWidth(round(badge_width(badge)) + 1 if badge else 1)
-        self.update()
+    def __init__(self, badge: Badge) -> None:
+        super().__init__(lambda painter, _: draw_badge(painter, 0, 11, badge), round(badge_width(badge)) + 1, 22)
+        self.setAccessibleName(badge.text)
 
 
 class PaintedButton(Button):

@@ -8,7 +8,9 @@ import numpy as np
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from petcore.importing.choices import DATE_ORDERS, SEPARATORS
+from petcore.importing.expressions.syntax import as_name
 from petcore.importing.facts import ColumnFacts
+from petcore.words import counted
 from petgui.content.messages import Board, Cell, Column, Option, TableColumn, TableLook
 from petgui.dialogs.form import Entry, FormDialog
 from petgui.kit.board import BoardView
@@ -49,6 +51,13 @@ _EXPRESSIONS = {  # title, lead, example
     "where": ("Keep only some rows", "Rows that do not meet the condition are left out.", "age >= 18 and sex == 'F'"),
     "derive": ("Derive a column", "It is worked out from the others, for new rows too.", "bmi = kg / m ** 2"),
 }
+_LANGUAGE = (
+    "Arithmetic: + - * / **, log(x), sqrt(x), min(a, b). One date minus another gives days.\n"
+    "Conditions: == != < <= > >=, and, or, not, stage in ('I', 'II'), missing(x).\n"
+    "Choices: if(condition, a, b). Bands: band(size, 20, 50).\n"
+    "Put text in 'quotes', and an unusual column name in `backticks`."
+)
+_DAYS = "days followed"
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030", "euc_kr")
 _YES_NO = [Option(False, "No"), Option(True, "Yes")]
 
@@ -77,7 +86,9 @@ class _Rows(Sequence):
         label, unit = (self._table.description(column.name, key) for key in ("label", "unit"))
         has_role = column.name in (*choices.scores, *(getattr(choices, key) for key in _OF_THE_OUTCOME))
         is_used = column.use != "ignored" or has_role
-        role = column.role if column.role in _ROLES and (is_used or is_asked) else "feature" if is_used else "set aside"
+        role: str = (
+            column.role if column.role in _ROLES and (is_used or is_asked) else "feature" if is_used else "set aside"
+        )
         role = "count" if column.name == choices.counts else role
         tone = "warn" if is_asked else "muted" if not is_used else "text" if role == "feature" else "accent"
         (name, picture, _), share, plain = (
@@ -90,7 +101,7 @@ class _Rows(Sequence):
                 column.name,
                 plain,
                 bold=True,
-                note=(label or column.label) + (f" ({unit})" if unit else ""),
+                note=((label or column.label) + (f" ({unit})" if unit else "")).strip(),
                 tip=f"{column.name}\nClick to give it a label, a unit or an order.",
             ),
             Cell(tone=tone, heights=tuple(heights[~np.isnan(heights)].tolist())),
@@ -111,6 +122,7 @@ class _Rows(Sequence):
 class ColumnsCard(Card):
     def __init__(self, table: OpenTable) -> None:
         self._table, self._shown = table, list[ColumnFacts]()
+        self._typed: dict[str, str] = {}  # the last filter and the last formula
         self.search = field("Find a column", placeholder="Find a column", picture="magnifying-glass")
         self.search.setFixedWidth(170)
         self.side = Segments([Option("columns", "Columns"), Option("rows", "Rows")])
@@ -154,7 +166,8 @@ class ColumnsCard(Card):
             self._stack.setCurrentWidget(self.message)
             return
         columns, wanted = look.facts.columns, self.search.text().strip().casefold()
-        self.note.setText(f"{len(columns):,} columns · {sum(each.use == 'feature' for each in columns):,} are features")
+        n_features = sum(each.use == "feature" for each in columns)
+        self.note.setText(f"{counted(len(columns), 'column')} · {counted(n_features, 'feature')}")
         self.kept.setText(f"{look.facts.n_rows:,} of {look.n_read:,} rows kept")
         asked = {
             name for notice in look.facts.notices if notice.level in ("fault", "question") for name in notice.columns
@@ -206,6 +219,9 @@ class ColumnsCard(Card):
             if choice != "target":
                 self._table.refused.emit("That is the outcome. Choose another outcome first.")
             return
+        if choice == "follow_up" and columns[0].kind == "date":
+            self._ask_for_dates(names[0])
+            return
         changes: dict[str, Any] = {"scores": tuple(name for name in before.scores if name not in names)}
         if any(each.use == "group" for each in columns):
             changes |= {"group": None, "no_group": True}
@@ -232,11 +248,27 @@ class ColumnsCard(Card):
 
     def _ask_for_expression(self, key: str) -> None:
         title, lead, example = _EXPRESSIONS[key]
-        hint = "Use the columns' names, + - * / **, comparisons, and, or, not. Put a name with spaces in `backticks`."
-        entry = Entry("Condition" if key == "where" else "Name = formula", hint=hint, example=example)
-        FormDialog(
-            self, title, lead, {key: entry}, lambda typed: typed[key] and self._table.change({key: [typed[key]]})
-        )
+
+        def take(typed: dict[str, str]) -> None:
+            self._typed |= typed
+            if typed[key]:
+                self._table.change({key: [typed[key]]})
+
+        last = self._typed.get(key, "")  # it is offered again if it was refused or taken out
+        again = "" if last in getattr(self._table.choices, key) else last
+        entry = Entry("Condition" if key == "where" else "Name = formula", again, _LANGUAGE, example=example)
+        FormDialog(self, title, lead, {key: entry}, take)
+
+    def _ask_for_dates(self, end: str) -> None:
+        def take(given: dict[str, str]) -> None:
+            days = f"{as_name(_DAYS)} = {as_name(given['end'])} - {as_name(given['start'])}"
+            self._table.change({"derive": [days], "follow_up": _DAYS})
+
+        columns = self._table.look.facts.columns if self._table.look else ()
+        dates = [Option(each.name, each.name) for each in columns if each.kind == "date"]
+        start = next((each.value for each in dates if each.value != end), end)
+        entries = {"start": Entry("From", start, options=dates), "end": Entry("To", end, options=dates)}
+        FormDialog(self, "Follow-up between two dates", "The time is the number of days between them.", entries, take)
 
     def _ask_for_layout(self) -> None:
         def guessed(label: str, key: str, options: dict[Any, str]) -> Entry:

@@ -1,5 +1,6 @@
 """Compare: the answer, with the curves in the card where they grew; reliability, scores and trees."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,10 @@ from petgui.state.results import Feed
 _METRICS = [Option("mse", "Brier"), Option("log_loss", "Log loss"), Option("auc", "AUC")]
 _VARIED = {"size": "Size", "sweep": "Setting", "class-share": "Class share"}
 _TITLES = {"size": "Learning curve", "sweep": "Sweep of a setting", "class-share": "Class share"}
+_NOTES = {
+    "sweep": "Whiskers are 95% intervals of the gap to the best value.",
+    "class-share": "Above the dashed line, a share beats the natural one.",
+}
 _DETAILS = ("results", "results", "reliability", "forecast")  # where each tile leads
 _RUNNING = Headline(
     "The curves are growing", "Each point moves as more repeats finish. The answer comes when the run ends."
@@ -37,7 +42,9 @@ class ComparePage(Page):
         self._varied = ""  # what the user has asked to see on the x axis
         self.tiles: list[Tile] = []
         self.tools.addWidget(Button("Export", self.export, picture="export"))
-        self.feed = Feed(self, lab.results, lambda: self._once_ended(calls.ANSWER) if self.tab == "answer" else None)
+        self.feed = Feed(
+            self, lab.results, lambda: self._once_ended(calls.ANSWER, self._x) if self.tab == "answer" else None
+        )
         self.feed.arrived.connect(self._show_answer)
         self.feed.emptied.connect(lambda: self._show_answer(None))
         self.feed.failed.connect(lambda why: self._show_answer(Headline("There is no answer yet", why)))
@@ -47,7 +54,8 @@ class ComparePage(Page):
     @property
     def choices(self) -> tuple[str, ...]:
         topic = TOPICS.get(self.tab, TOPICS["summary"])
-        return "design", *topic.reads, *["positive"] * topic.by_class
+        reads = (name for name in topic.reads if (self.tab, name) != ("tree", "learner"))  # its card has a picker
+        return "design", *reads, *["positive"] * topic.by_class
 
     @property
     def action(self) -> Action:
@@ -62,8 +70,8 @@ class ComparePage(Page):
     def _x(self) -> str:
         return self._varied or (*self.lab.results.overview.sweeps, "size")[0]
 
-    def _once_ended(self, call: object) -> Query | None:
-        return None if self.lab.session.running else self.lab.results.query(call)  # type: ignore[arg-type]
+    def _once_ended(self, call: Callable[..., object], *arguments: object) -> Query | None:
+        return None if self.lab.session.running else self.lab.results.query(call, *arguments)
 
     def show_tab(self, tab: str = "") -> None:
         super().show_tab(tab)
@@ -79,7 +87,8 @@ class ComparePage(Page):
         topics = (
             name for name, topic in TOPICS.items() if topic.step == "Compare" and (trains or not topic.needs_training)
         )
-        self.offer_tabs(tabs, [name for name in topics if name not in (*tabs, *_VARIED, "tree")])
+        unswept = _VARIED.keys() - self.lab.results.overview.sweeps
+        self.offer_tabs(tabs, [name for name in topics if name not in (*tabs, *unswept, "tree")])
         if self.tab == "answer":
             self._arrange()
         self._show_answer(self._answer)
@@ -101,10 +110,10 @@ class ComparePage(Page):
     def _make_answer(self) -> QLayout:
         lab, results = self.lab, self.lab.results
         self.tiles = [Tile(partial(self.show_tab, topic)) for topic in _DETAILS]
-        self.metric, self.varied = Segments(_METRICS), Segments()
-        self.metric.chosen.connect(lambda metric: results.choose(metric=metric))
+        self.measure, self.varied = Segments(_METRICS), Segments()
+        self.measure.chosen.connect(lambda metric: results.choose(metric=metric))
         self.varied.chosen.connect(self._vary)
-        controls = self.varied, self.metric, control(results, "hidden")
+        controls = self.varied, self.measure, control(results, "hidden")
         self.curves = ViewCard(lab, "Learning curve", self._ask_for_curves, controls=controls, live=True)
         self.board = ViewCard(
             lab, "Leaderboard", lambda: results.query(calls.LEADERBOARD, lab.session.running), live=True
@@ -121,18 +130,19 @@ class ComparePage(Page):
             (3, [(self.curves, 3), (self.reliability, 1)]),
             (2, [(self.board, 3), (self.reliance, 1)]),
         )
-        self._is_wide = False
+        self._is_wide, self.curves.least = False, 200
         return self._grid
 
     def _arrange(self) -> None:
         """The small multiples of several data sets take the whole width."""
         results, is_wide = self.lab.results, self._spans_several
-        self.metric.display(results.selection.metric)
+        self.measure.display(results.selection.metric)
         self.varied.display(self._x, [Option(name, _VARIED[name]) for name in (*results.overview.sweeps, "size")])
         self.varied.setVisible(bool(results.overview.sweeps))
         self.curves.title.setText(_TITLES[self._x])
         note = "Click a panel to enlarge it." if is_wide else "Click a point for its reliability."
-        self.curves.note.setText(note if self._x == "size" else "")
+        self.curves.note.setText(_NOTES.get(self._x, note))
+        self.curves.tells = self._x != "sweep"  # the page's lead has a sweep's finding
         if is_wide != self._is_wide:
             self._is_wide = is_wide
             for card, place in ((self.curves, (1, 0, 1, 3 + is_wide)), (self.reliability, (1 + is_wide, 3, 1, 1))):
@@ -143,16 +153,19 @@ class ComparePage(Page):
     def _vary(self, what: str) -> None:
         self._varied = what
         self._arrange()
-        self.curves.feed.refresh()
+        for feed in (self.feed, self.curves.feed):
+            feed.refresh()
 
     def _ask_for_curves(self) -> Query | None:
-        if self._x != "size":
+        if self._x == "class-share":
+            return self.lab.results.query(calls.CLASS_SHARES, reads=("metric",))
+        if self._x == "sweep":
             return self.lab.results.topic(self._x)
         return self.lab.results.query(calls.LEARNING_CURVES, self.lab.session.running, reads=("metric",))
 
     def _ask_for_reliance(self) -> Query | None:
-        query = self._once_ended(calls.IMPORTANCE)
-        return query and Query(query.function, (*query.arguments, 5), trains=True)
+        query = self._once_ended(calls.IMPORTANCE, 5)
+        return query and query._replace(trains=True)
 
     def _make_reliability(self) -> QLayout:
         results, self.bins = self.lab.results, BoardView("Bins", (25, 36), most_unscrolled=6)

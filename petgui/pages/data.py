@@ -14,7 +14,7 @@ from petcore.words import counted, listing
 from petgui.background import calls
 from petgui.cards.view_card import ViewCard
 from petgui.content.messages import Badge, Headline, Option, Query, TableLook
-from petgui.dialogs.form import Entry, FormDialog
+from petgui.dialogs.form import OUTCOME_NAMES, Entry, FormDialog
 from petgui.kit.board import draw_heights
 from petgui.kit.controls import Button, Line, Picker, text
 from petgui.kit.layouts import Flow, clear, column, frame, row, scrolling
@@ -28,7 +28,6 @@ from petgui.pages.page import Page
 
 _MOST_NOTICES = 10
 _SIGNS = {"warning": ("warning-fill", "warn"), "finding": ("info-fill", "accent"), "note": ("info", "muted")}
-_NAMES = ("The outcome, as in 'probability of …'", "The rows that have it", "The rows that do not")
 
 
 class DataPage(Page):
@@ -46,6 +45,8 @@ class DataPage(Page):
         parts = zip(self._words, (self.target, self.positive, self.within), strict=True)
         self.sentence = frame(row(*chain.from_iterable(parts), ...))
         self.heading.insertWidget(0, self.sentence)
+        self.labels = Button("Edit the labels", lab.edit_labels, picture="pencil-simple")
+        self.tools.addWidget(self.labels)
         self.tools.addWidget(Button("Open another table", lab.choose_table, picture="folder-open"))
         lab.setup.changed.connect(self._display)
 
@@ -59,7 +60,10 @@ class DataPage(Page):
         lab = self.lab
         if tab == "stored":
             card = ViewCard(
-                lab, "The rows", lambda: lab.setup.data and Query(calls.DESCRIBE, (lab.setup.data,)), wordy=True
+                lab,
+                "The rows",
+                lambda: Query(calls.DESCRIBE, (lab.setup.data,)) if lab.setup.data else None,
+                wordy=True,
             )
             lab.setup.changed.connect(card.feed.refresh)
             return column(card)
@@ -92,11 +96,18 @@ class DataPage(Page):
         self.show_tab()
         self.sentence.setVisible(is_read := self.tab == "data" and table.look is not None)
         self.headline.setVisible(not is_read)
+        self.labels.setVisible(setup.is_of_study and self.lab.session.can_be_relabelled)
         if self.tab == "stored":
             self.announce(Headline(listing(setup.form.datasets) or "No data yet", "Each feature, by the outcome."))
             return
         title = "This file cannot be used as it is" if table.problem else "Reading your table…"
-        lead = "Check the role of each column below, then press Run." if is_read else " "
+        first = "Answer the question on the right" if is_read and table.look and table.look.facts.obstacle else ""
+        lead = (
+            f"{first}, and check the role of each column."
+            if first
+            else "Check the role of each column below, then press Run."
+        )
+        lead = lead if is_read else " "
         self.announce(Headline(title, lead))
         self.columns.display()
         self._show_plan()
@@ -147,9 +158,11 @@ class DataPage(Page):
         facts, is_timed = look.facts, look.follow_up is not None
         labels = [Option(label, label, counted(n, "row")) for label, n in facts.classes.items()]
         if len(labels) > 2 and not is_timed:
-            labels.append(Option(None, "each of its values", "One probability for each class."))
+            labels.append(Option(None, f"one of {len(labels)} classes", "One probability for each class."))
         self.positive.display(None if facts.choices.all_classes else facts.positive or "", labels)
-        self._words[0].setText("Risk that" if is_timed else "Predict whether")
+        are_all = facts.choices.all_classes
+        self._words[0].setText("Risk that" if is_timed else "Predict" if are_all else "Predict whether")
+        self._words[1].setText("as" if are_all else "is")
         for part in (self._words[2], self.within):
             part.setVisible(is_timed)
         if look.follow_up:
@@ -167,11 +180,12 @@ class DataPage(Page):
             self._share = look.share
             words = (
                 f"{look.share:.0%} have it",
-                "allowing for " + ("those lost" if choices.follow_up else "the weights"),
+                "allowing for " + ("those who left early" if choices.follow_up else "the weights"),
             )
         elif facts.outcome:
             words = f"{n_positive:,} have it · {self._share:.0%}", f"{total - n_positive:,} do not"
-        self.outcome.note.setText(look.event or (facts.outcome.event if facts.outcome else "Not settled yet"))
+        event = look.event or (facts.outcome.event if facts.outcome else "Not settled yet")
+        self.outcome.note.setText(f"each class of {facts.target}" if choices.all_classes else event)
         for label, each in zip(self._counts, words, strict=True):
             label.setText(each)
         self._balance.update()
@@ -183,20 +197,27 @@ class DataPage(Page):
         parts: list[Any] = [row(BadgeLabel(badge), ..., text(f"1 of {n_open}", "note", "muted"))]
         title = "Choose the horizon" if notice.name == "needs-horizon" else f"What about {listing(notice.columns, 3)}?"
         parts += [text(title, "section", wraps=True)] if notice.columns else []
+        # Where the answers are alternatives of one kind, such as columns or classes, none is put forward.
+        kinds = [tuple(fix.changes) for fix in notice.fixes]
+        n_first = kinds.count(kinds[0]) if kinds else 0
         parts.append(text(words, tone="soft", wraps=True))
         parts += (
             [Picture(partial(_paint_by_outcome, look.by_outcome), height=84)]
-            if look.by_outcome and notice.fixes
+            if look.by_outcome and notice.fixes and not notice.columns[1:]
             else []
         )
         self.answers = [
-            Button(fix.label, partial(self.lab.table.change, fix.changes), "" if place else "primary").wide()
+            Button(
+                fix.label,
+                partial(self.lab.table.change, fix.changes),
+                "" if place >= n_first else "primary" if n_first == 1 else "tonal",
+            ).wide()
             for place, fix in enumerate(notice.fixes)
         ]
         for button in self.answers:
             button.setMinimumWidth(1)
-        pairs = (row(*((each, 1) for each in self.answers[at : at + 2])) for at in range(1, len(self.answers), 2))
-        return frame(column(*parts, *self.answers[:1], *pairs, margins=(PADDING, 14, PADDING, 16)), "question")
+        pairs = (row(*((each, 1) for each in self.answers[at : at + 2])) for at in range(n_first, len(self.answers), 2))
+        return frame(column(*parts, *self.answers[:n_first], *pairs, margins=(PADDING, 14, PADDING, 16)), "question")
 
     def _ask_for_names(self) -> None:
         def take(typed: dict[str, Any]) -> None:
@@ -214,8 +235,8 @@ class DataPage(Page):
             return
         facts, schema = table.look.facts, table.look.facts.outcome
         usual = (table.look.event or schema.event, schema.positive, schema.negative) if schema else ("", "", "")
-        names = zip(NAMES, _NAMES, usual, strict=True)
-        entries = {key: Entry(label, getattr(table.choices, key) or "", example=now) for key, label, now in names}
+        names = zip(OUTCOME_NAMES.items(), usual, strict=True)
+        entries = {key: Entry(label, getattr(table.choices, key) or "", example=now) for (key, label), now in names}
         if table.choices.follow_up:
             others = [Option((), "None"), *(Option((each,), each) for each in facts.classes if each != facts.positive)]
             hint = "An event that rules this one out. Every other value counts as lost to follow-up."

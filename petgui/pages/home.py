@@ -80,7 +80,7 @@ class HomePage(Page):
         second = _invitation(
             "table",
             "Open your table",
-            "Bring rows with a yes/no outcome. Learn which model to trust.",
+            "Bring rows with an outcome to predict. Learn which model to trust.",
             drop,
             self.choose,
             self.check,

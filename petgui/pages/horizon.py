@@ -17,15 +17,14 @@ _UNITS = [Option(unit, unit.capitalize()) for unit in ("days", "months", "years"
 class HorizonCard(Card):
     def __init__(self, table: OpenTable) -> None:
         self._table, self.chart, self.unit, self.usual = table, ChartView(), Segments(_UNITS), Chips()
-        self.typed = field("Horizon", placeholder="or type one")
+        self.typed = field("Horizon", placeholder="or type a horizon, in that unit")
         self.chart.setFixedHeight(140)
         self.chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.chart.setAccessibleName("Chart: risk over time")
-        self._times = text(role="label", tone="muted")
         super().__init__(
             "Risk over time",
             self.chart,
-            row(self._times, ..., self.unit),
+            row(text("The time is in", "label", "muted"), ..., self.unit),
             self.usual,
             self.typed,
             note="Click it to choose the horizon",
@@ -37,7 +36,6 @@ class HorizonCard(Card):
 
     def display(self, found: RiskOverTime) -> None:
         choices = self._table.choices
-        self._times.setText(f"{choices.follow_up} is in"[:22])
         self.unit.display(found.unit)
         self.usual.display(found.horizons, [choices.horizon])
         self.typed.setText(f"{choices.horizon:.10g}" if choices.horizon else "")

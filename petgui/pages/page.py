@@ -82,7 +82,7 @@ class Page(QWidget):
 
     @property
     def body(self) -> QWidget:
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self._stack
 
     def make(self, tab: str) -> QLayout:
         """The body of a tab. It is made when it is first shown."""

@@ -165,7 +165,8 @@ class LearnersCard(Card):
             chips.display(options[group], form.learners)
             self._lines[group].setVisible(bool(options[group]))
         self.note.setText(
-            f"{len(form.learners)} chosen" + (f", and {len(form.sweep.values)} of the sweep" if form.sweep else "")
+            f"{len(form.learners)} chosen"
+            + (f", beside the {len(form.sweep.values)} of the sweep" if form.sweep else "")
         )
         self.setEnabled(form.design.trains)
 
@@ -206,6 +207,7 @@ class SumCard(QFrame):
         numbers = [len(form.datasets), n_models, n_splits, form.repeats, setup.outlook.n_fits]
         for name, number in zip(self.figures, numbers, strict=False):
             self.figures[name].setText(f"{number:,}")
+            self._captions[name].setText(name.removesuffix("s" * (number == 1)))
         is_product = numbers[0] * n_models * n_splits * form.repeats == numbers[4]
         self._captions["fits"].setText("fits" if is_product else "fits to do")
         self.figures["time"].setText(f"About {setup.duration}" if setup.duration else "–")

@@ -51,7 +51,7 @@ class SplitBar(QWidget):
     moved = Signal(float)
 
     def __init__(self) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Largest training size")  # type: ignore[call-arg]
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Largest training size")
         self.sizes: tuple[float, ...] = ()
         self.rest = "Test"  # what the other rows are for
         self.setFixedHeight(36)
@@ -196,6 +196,10 @@ class SplitsCard(Card):
             )
             self.values.display({value: value for value in sweep.values}, ", ".join(sweep.values))
         self.bar.sizes, self.bar.rest = form.sizes, "Test" if splits else "Not used"
+        if isinstance(form.design, RandomSplit) and (share := form.design.test_percent):
+            self.bar.rest = f"Test {share:g}%, and {100 - share - max(form.sizes):g}% not used".removesuffix(
+                ", and 0% not used"
+            )
         self.bar.update()
         self.sizes.setVisible(form.varies == "size")
         self.meaning.tone = "muted"
@@ -285,16 +289,12 @@ class SplitsCard(Card):
             if not (typed["seed"].isdecimal() and typed["jobs"].isdecimal() and 1 <= int(typed["jobs"]) <= 1024):
                 raise PetError("The seed and the threads must be whole numbers, with 1 to 1,024 threads.")
             design = form.design
-            if "test" in typed:
-                design = replace(
-                    design,
-                    test_percent=read_percents("test share", typed["test"])[0]
-                    if typed["test"]
-                    else type(design).test_percent,
-                )  # type: ignore[call-arg]
+            if isinstance(design, RandomSplit | ByTime):
+                share = read_percents("test share", typed["test"])[0] if typed["test"] else type(design).test_percent
+                design = replace(design, test_percent=share)  # type: ignore[arg-type]
             elif "folds" in typed:
                 design = Folds(int(typed["folds"]) if typed["folds"].isdecimal() else 0)
-            design.check_sizes(())
+            design.check_sizes(form.sizes)
             self._setup.change(
                 seed=int(typed["seed"]), jobs=int(typed["jobs"]), scheduler=typed["scheduler"], design=design
             )

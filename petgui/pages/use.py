@@ -25,7 +25,8 @@ from petgui.content.messages import (
     SecondFile,
 )
 from petgui.dialogs.common import choose_data
-from petgui.dialogs.form import Entry, FormDialog, ask_for_match
+from petgui.dialogs.form import Entry, FormDialog
+from petgui.dialogs.matching import ask_for_match
 from petgui.kit.controls import Button, Picker, term, text, toggle
 from petgui.kit.layouts import column, frame, row
 from petgui.kit.painting import RIGHT, draw_icon, write
@@ -210,11 +211,11 @@ class UsePage(Page):
         tools = self.flagged, self.explain, self.save_rows, another
         listed = Card("New rows", self.summary, self.notes, (self.table, 1), tools=tools)
         self.why = ViewCard(
-            self.lab, "Why?", lambda: self._query(calls.WHY, (self._current() or Case(None, "")).values)
-        )  # type: ignore[arg-type]
+            self.lab, "Why?", lambda: self._query(calls.WHY, case.values) if (case := self._current()) else None
+        )
         self.why.displayed.connect(lambda view: self.why.note.setText(view.title))
         self.table.selectionModel().currentRowChanged.connect(self.why.feed.refresh)
-        self.table.activated.connect(lambda: (case := self._current()) and self.try_case(case))
+        self.table.activated.connect(lambda: self.try_case(case) if (case := self._current()) else None)
         lines = (
             "It needs the model's features as columns, in any order.",
             "With the outcome too, the model is validated on it.",

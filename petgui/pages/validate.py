@@ -16,6 +16,7 @@ from petgui.pages.page import Action, Page, grid
 from petgui.state.results import Feed
 
 _TABS = {"overview": "Overview", "threshold": "Threshold", "subgroups": "Subgroups"}
+_ELSEWHERE = "Another study is being set up. To add to this one, open it again from the menu."
 _FIGURES = {
     "calibration-curve": "Calibration",
     "roc": "ROC curve",
@@ -56,7 +57,8 @@ class ValidatePage(Page):
         topics = (topic for topic in TOPICS.values() if topic.step == "Validate" and not topic.needs_classes)
         self.offer_tabs(tabs, [topic.name for topic in topics if topic.name not in tabs])
         self.add_test.setVisible(setup.form.design.trains and len(setup.form.datasets) == 1)
-        self.add_test.setEnabled(setup.data is not None)
+        self.add_test.setEnabled(setup.data is not None and setup.is_of_study)
+        self.add_test.setToolTip("" if setup.is_of_study else _ELSEWHERE)
 
     def show_tab(self, tab: str = "") -> None:
         super().show_tab(tab)
@@ -84,6 +86,8 @@ class ValidatePage(Page):
             ViewCard(lab, title, partial(results.query, calls.FIGURE, name, reads=TOPICS[name].reads))
             for name, title in _FIGURES.items()
         ]
+        for card in self.figures:
+            card.least = 210
         return grid((1, [(self.measures, 3), (self.threshold, 1)]), (1, [(card, 1) for card in self.figures]))
 
     def _make_subgroups(self) -> QLayout:
@@ -92,7 +96,8 @@ class ValidatePage(Page):
         def offer() -> None:
             names = [name for name in setup.uses.subgroups[:200] if name not in setup.form.subgroups]
             self.subgroup.display(None, [Option(name, name) for name in names])
-            self.subgroup.setEnabled(bool(names))
+            self.subgroup.setEnabled(bool(names) and setup.is_of_study)
+            self.subgroup.setToolTip("" if setup.is_of_study else _ELSEWHERE)
 
         def add(name: str) -> None:
             setup.switch("subgroups", name)

@@ -67,6 +67,7 @@ class Menus:
             add(self.study, "Export…", "Ctrl+E", export),
             add(self.study, "Write the report…", "Ctrl+Shift+R", lab.write_report),
         ]
+        labels = add(self.study, "Edit the labels…", "", lab.edit_labels)
         discard = add(self.study, "Discard this study…", "", lab.discard)
         self.study.addSeparator()
         add(self.study, "Run", "Ctrl+R", lab.setup.start)
@@ -91,6 +92,7 @@ class Menus:
         def enable() -> None:
             for action in of_a_study:
                 action.setEnabled(session.study is not None)
+            labels.setEnabled(lab.session.can_be_relabelled)
             discard.setEnabled(session.unsaved)
             stop.setEnabled(session.running)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from petcore.study.execution.runner import Progress
 
 _PICKERS = {"dataset": "Data set", "design": "Test", "positive": "Class", "learner": "Model", "train_percent": "Size"}
-_RARE = ("design", "positive")
+_ONLY_WITH_A_CHOICE = ("dataset", "design", "positive")
 
 
 class TopBar(QFrame):
@@ -30,7 +30,7 @@ class TopBar(QFrame):
         self.pickers = {field: Picker(name, prefix=True) for field, name in _PICKERS.items()}
         for field, picker in self.pickers.items():
             picker.chosen.connect(partial(self._choose, field))
-            picker.setMaximumWidth(240)
+            picker.setMaximumWidth(290)
         self.bar = QProgressBar(textVisible=False, accessibleName="Progress")  # type: ignore[call-arg]
         self.stop = Button("", lab.session.stop, "quiet", "stop-circle-bold", "Stop the run. What is done is kept.")
         (progress := frame(column(..., self.status, self.bar, ..., gap=3))).setFixedWidth(186)
@@ -69,23 +69,23 @@ class TopBar(QFrame):
 
     def display(self, action: Action | None, *, sets_up: bool, choices: Collection[str]) -> None:
         """On a page that `sets_up`, it speaks of the study to come. `choices` name the pickers that matter."""
-        lab, session, study = self._lab, self._lab.session, self._lab.session.study
+        lab, session = self._lab, self._lab.session
+        study = session.study if lab.setup.is_of_study or session.running or not sets_up else None
         self.name.setText(study.path.stem if study else "PET Lab" if not sets_up else "New study")
         where = (
             "Kept among the recent studies"
-            if session.unsaved
+            if study and session.unsaved
             else f"Saved in {study.path.parent.name}"
             if study
             else ""
         )
         self.where.setText(where or ("Not run yet" if sets_up else "No study is open"))
         options = {field: lab.results.overview.options.get(field, []) * (field in choices) for field in self.pickers}
-        is_crowded = any(options[field][1:] for field in _RARE)  # then a picker with one option gives way
         for field, picker in self.pickers.items():
             wanted, settled = (getattr(each, field) for each in (lab.results.selection, lab.results.overview.selection))
             is_offered = wanted is not None and any(wanted == option.value for option in options[field])
             picker.display(wanted if is_offered else settled, options[field])
-            picker.setVisible(len(options[field]) > (is_crowded or field in _RARE))
+            picker.setVisible(len(options[field]) > (field in _ONLY_WITH_A_CHOICE))
         self._show_status(sets_up)
         self._action = action or Action("", "", None)
         self.button.relabel(self._action.label, self._action.picture)
@@ -104,6 +104,9 @@ class TopBar(QFrame):
         elif sets_up:
             words = setup.outlook.text + (f" · about {setup.duration}" if setup.duration else "")
             self.status.tone = "warn" if setup.outlook.is_problem else "soft"
+            done, total = (
+                (study.n_finished, setup.outlook.n_fits + study.n_finished) if study and setup.is_of_study else (0, 1)
+            )
         else:
             done, total = (study.n_finished, study.n_fits) if study else (0, 1)
             words = f"{done:,} of {total:,} fits done" if study else ""

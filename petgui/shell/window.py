@@ -100,7 +100,8 @@ class Window(QMainWindow):
         """Whether all work has ended, and the screen shows what was last asked for."""
         lab = self.lab
         at_work = lab.session.running or lab.jobs.busy or lab.setup.busy or any(child.busy for child in lab.workers)
-        return not (at_work or any(part.busy for kind in (Feed, ChartView) for part in self.findChildren(kind)))
+        parts: list[Feed | ChartView] = [*self.findChildren(Feed), *self.findChildren(ChartView)]
+        return not (at_work or any(part.busy for part in parts))
 
     def _get_ready(self) -> None:
         if not self._closing:

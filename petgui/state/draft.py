@@ -127,7 +127,9 @@ class Draft:
             return "has another test design"
         if any(fingerprints.get(s.name, s.fingerprint) != s.fingerprint for s in self._tables):
             return "has other data under one of its names"
-        if set(self.scores) != set(stored_columns(study, "score")):
+        comes_with_test = self.test is not None and self.test.name not in fingerprints
+        judged = set(stored_columns(study, "score"))
+        if set(self.scores) != judged and not (comes_with_test and judged < set(self.scores)):
             return "judges other scores"
         ours_shown, its_shown = (plan.under(ours.designs[-1]) for plan in (ours, its))
         pairs: tuple[tuple[Collection, Collection], ...] = (

@@ -77,7 +77,7 @@ class Results(QObject):
         self.changed.emit()
 
     def show_model(self, path: Path | None, threshold: float | None = None) -> None:
-        self.model_file, self.file_threshold = path and FileVersion.of(path), threshold
+        self.model_file, self.file_threshold = FileVersion.of(path) if path else None, threshold
         self.changed.emit()
 
     def refresh(self) -> None:
@@ -208,7 +208,7 @@ class Feed(QObject):
             done, failed = (partial(self._end, asked, self._era, signal) for signal in (self.arrived, self.failed))
             results.child_for(query).call(calls.LOOK, query, done=done, failed=failed, key=self)
 
-    def _end(self, asked: tuple[Query, int], era: int, signal: Any, reply: object) -> None:
+    def _end(self, asked: tuple[Query | None, int], era: int, signal: Any, reply: object) -> None:
         """An answer to an earlier question is shown too, so that a chart follows a slider as it moves."""
         if era == self._era:
             self.query, self.pending = asked[0], asked != self._asked

@@ -53,6 +53,10 @@ class Session(QObject):
     def stopping(self) -> bool:
         return self._cancel is not None and bool(self._cancel[0])
 
+    @property
+    def can_be_relabelled(self) -> bool:
+        return self.study is not None and len(self.study.file.plan.datasets) == 1 and not self.running
+
     def new(self) -> None:
         self._then(partial(self._adopt, None))
 

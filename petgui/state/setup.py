@@ -50,6 +50,7 @@ class Setup(QObject):
             preferences,
         )
         self.form, self.outlook = Form(), Outlook("", "")
+        self.is_of_study = False  # whether Run would go on with the open study, and not start another
         self.duration = ""  # that the run would take, in words
         self.sources = {name: self.built_in(name) for name in CATALOGUE}
         self.data: Dataset | None = None  # the rows of the one chosen data set, and what its columns could be used for
@@ -204,7 +205,8 @@ class Setup(QObject):
         """Raises PetError, saying what to mend."""
         if self.reads_table and self._table.hindrance:
             raise PetError(self._table.hindrance)
-        return self.form.draft(self.sources, self._session.study and self._session.study.file.plan)
+        study = self._session.study
+        return self.form.draft(self.sources, study.file.plan if study else None)
 
     def start(self) -> None:
         if self.outlook.action:
@@ -222,6 +224,7 @@ class Setup(QObject):
         self.changed.emit()
 
     def _outlook(self) -> Outlook:
+        self.is_of_study = False
         try:
             draft = self.draft()
         except PetError as error:
@@ -229,11 +232,11 @@ class Setup(QObject):
         if self._suggests and self.busy:
             return Outlook("", "Reading the table…")
         study, running = self._session.study, self._session.draft if self._session.running else None
-        n_fits = draft.plan_with(study).n_fits
+        n_fits, self.is_of_study = draft.plan_with(study).n_fits, study is not None and draft.continues(study)
         if running:
-            n_more = n_fits - running.plan_with(study).n_fits if study and draft.continues(study) else 0
+            n_more = n_fits - running.plan_with(study).n_fits if self.is_of_study else 0
             return Outlook("Add to the run", f"{n_more:,} more fits", n_more) if n_more > 0 else Outlook("", "Running")
-        if study is None or draft.departure(study):
+        if study is None or not self.is_of_study:
             return Outlook("Run as a new study" if study else "Run", f"{n_fits:,} fits", n_fits)
         if (n_left := n_fits - study.n_finished) > 0:
             return Outlook("Continue", f"{n_left:,} of {n_fits:,} fits to do", n_left)

@@ -1,6 +1,5 @@
 """The user's table while it is being read: the choices so far, and what they make of it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +11,7 @@ from petcore.errors import PetError
 from petcore.importing.choices import LAYOUT, Choices
 from petgui.background import calls
 from petgui.background.child import Child
-from petgui.content.messages import FileVersion, TableLook
-
-_FLAG = re.compile(r" \(--[a-z-]+( [A-Z]+)?\)")  # a message's way out on the command line
+from petgui.content.messages import FileVersion, TableLook, without_flags
 
 
 class OpenTable(QObject):
@@ -49,12 +46,8 @@ class OpenTable(QObject):
         """Unless it `trains`, the table holds probabilities to check."""
         if self.busy:
             self._child.cancel()
-        self.file, self.trains, self.look, self._history = (
-            path and FileVersion.of(path.absolute()),
-            trains,
-            None,
-            [Choices()],
-        )
+        self.file = FileVersion.of(path.absolute()) if path else None
+        self.trains, self.look, self._history = trains, None, [Choices()]
         self._ask()
 
     def read_again(self) -> None:
@@ -118,7 +111,7 @@ class OpenTable(QObject):
             return
         if self.look and self.can_undo:
             self.undo()
-            self.refused.emit(_FLAG.sub("", message))
+            self.refused.emit(message)
         else:
-            self.look, self.busy, self.problem = None, False, _FLAG.sub("", message)
+            self.look, self.busy, self.problem = None, False, without_flags(message)
             self.changed.emit()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from petcore import open_study, run_study
+from petcore import analyse, open_study, run_study
 
 
 def test_live_curves_in_12_clicks_and_a_figure_with_its_numbers_in_18(user, tmp_path):
@@ -75,13 +75,26 @@ def test_a_sweep_and_class_shares_take_the_place_of_the_size(user):
     assert user.session.study.plan.learners == tuple(f"baggedC4.4[trees={n}]" for n in (1, 3, 9))
     assert user.session.study.plan.train_percents == (75,)
     assert list(user.page.curves.view.chart.panels[0].x.ticks.values()) == ["1", "3", "9"]
+    assert user.page.lead.text().startswith("baggedC4.4 has its best Brier score")
 
     user.go("Setup")
     user.click(setup.splits.varied.buttons["share"])
     user.learner("PETBlend")
     user.run()
     assert set(user.session.study.scores()["class_share"].dropna()) == {10, 30, 50, 70, 90}
-    assert user.page.curves.title.text() == "Class share" and user.page.curves.view.chart
+    (panel,) = user.page.curves.view.chart.panels
+    gains = analyse(user.session.study, "class-share", learner=user.top.pickers["learner"].value).query(
+        "metric == 'mse'"
+    )
+    np.testing.assert_allclose(panel.marks[-2].y, gains["gain"])
+    assert "the natural share" in user.page.headline.text()
+
+
+def test_a_fixed_test_share_is_taken_only_if_it_fits(user):
+    user.click(user.go("Setup").splits.more)
+    assert "does not fit" in user.fill({"test": "30"}).problem.text()
+    user.fill({"test": "15"})
+    assert (user.setup.form.design.test_percent, user.page.splits.bar.rest) == (15, "Test 15%, and 5% not used")
 
 
 def test_a_variant_is_made_and_a_bad_setting_named(user):

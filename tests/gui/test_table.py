@@ -81,6 +81,10 @@ def test_roles_filters_and_labels_can_be_changed_and_undone_and_are_stored(user,
     user.click(data.columns.filter)
     user.fill({"where": "agee >= 40"})
     assert "agee" in user.answer("OK")
+    user.settle()
+    user.click(data.columns.filter)
+    assert user.dialog().fields["where"].text() == "agee >= 40"
+    user.dialog().reject()
     for button, typed in (
         (data.columns.filter, {"where": "age >= 40"}),
         (data.columns.derive, {"derive": "decades = age / 10"}),
@@ -140,6 +144,7 @@ def test_a_test_table_is_matched_and_stands_beside_the_internal_results(launch, 
     user, elsewhere = launch(), clinic(200, seed=1).assign(admitted=unscored(200)["admitted"])
     bring(user, table)
     run_quickly(user)
+    path = user.session.study.path
     user.click(user.go("Validate").add_test)
     user.choose(
         save(
@@ -147,10 +152,14 @@ def test_a_test_table_is_matched_and_stands_beside_the_internal_results(launch, 
             "elsewhere.csv",
         )
     )
+    user.fill({"age": "Work it out", "=age": "month / 12"})
+    user.settle()
+    again = user.dialog()
+    assert "month" in again.problem.text() and again.fields["=age"].text() == "month / 12"
     user.fill({"=age": "months / 12"})
     user.wait(lambda: len(user.session.study.designs) == 2)
     user.settle()
-    assert user.setup.form.subgroups == ("sex",)
+    assert (user.session.study.path, user.window.place, user.setup.form.subgroups) == (path, "Validate", ("sex",))
     assert (
         user.session.study.under("test: elsewhere.csv").tested("clinic").values[:, 1].tolist()
         == elsewhere["age"].tolist()
@@ -190,7 +199,7 @@ def test_checking_predictions_trains_nothing_and_offers_no_mere_share(user, save
     bring(user, save(rows.assign(humidity=(rows.index % 97) / 100).to_csv(index=False)), user.page.check)
     user.run()
     assert (user.session.study.plan.learners, user.window.place) == (("p_old",), "Validate")
-    assert user.page.headline.text().startswith("p_old ranks the rows")
+    assert user.page.headline.text().startswith(("p_old ranks well", "p_old beats chance"))
     assert not user.window.rail.stops["Use"].isEnabled()
 
 
@@ -213,3 +222,85 @@ def test_a_horizon_is_chosen_on_the_curve_of_risk_over_time(user, save):
     run_quickly(user)
     observed = float(user.go("Validate").lead.text().split(", and ")[1].split("%")[0])
     assert observed == pytest.approx(100 * (1 - survival.evaluate(1826)), abs=1)
+
+
+def cohort(n_rows, seed):
+    random = np.random.default_rng(seed)
+    size, lost = random.integers(5, 80, n_rows), random.integers(1500, 4000, n_rows)
+    recurs, dies = (random.exponential(days * np.exp((30 - size) / 40)).round() + 1 for days in (4000, 7000))
+    dtime = np.minimum(dies, lost)
+    ends = {"rtime": np.minimum(recurs, dtime), "recur": recurs <= dtime, "dtime": dtime, "death": dies <= lost}
+    return pd.DataFrame({"age": random.integers(30, 80, n_rows), "size": size} | ends).astype(int)
+
+
+def risk_by(days, times, events):
+    return 1 - stats.ecdf(stats.CensoredData.right_censored(times, ~events)).sf.evaluate(days)
+
+
+def test_a_derived_outcome_is_tested_on_a_table_that_has_it_whole(user, save):
+    ours, theirs = cohort(500, 0), cohort(300, 1)
+    bands = pd.cut(ours["size"], [0, 20, 50, 100], labels=["<=20", "20-50", ">50"])
+    data = bring(user, save(ours.assign(size=bands, chemo=ours.index % 2).to_csv(index=False)))
+    assert cells(data.columns.board.board, 2)["size"].text == "<=20, 20-50, >50"
+    counts = bands.value_counts(sort=False)
+    assert cells(data.columns.board.board, 1)["size"].heights == pytest.approx(tuple(counts / counts.max()))
+    for formula in ("relapse = recur == 1 or death == 1", "days = if(recur == 1, rtime, dtime)"):
+        user.click(data.columns.derive)
+        user.fill({"derive": formula})
+        user.settle()
+    user.pick(data.target, "relapse")
+    user.settle()
+    user.click(next(button for button in data.answers if button.text() == "Follow-up time: days"))
+    user.settle()
+    curve = data.horizon.chart.chart.panels[0].marks[-1]
+    np.testing.assert_allclose(curve.y, risk_by(curve.x, ours.rtime, ours.recur + ours.death > 0), atol=1e-9)
+    user.click(data.horizon.usual.buttons[1826])
+    user.settle()
+    run_quickly(user)
+
+    events = theirs.recur + theirs.death > 0
+    user.click(user.go("Validate").add_test)
+    user.choose(
+        save(theirs[["age", "size"]].assign(rfstime=theirs.rtime, status=events * 1).to_csv(index=False), "b.csv")
+    )
+    fields = user.dialog().fields
+    assert [name for name in fields if name[0] != "="] == ["relapse", "days", "chemo", "size"]
+    assert fields["=size"].text() == "band(size, 20, 50)"
+    user.fill({"relapse": "status", "days": "rfstime", "chemo": "This table does not"})
+    user.wait(lambda: len(user.session.study.designs) == 2)
+    user.settle()
+    assert user.page.lead.text().endswith(f"and {risk_by(1826, theirs.rtime, events):.1%} had it.")
+    assert user.page.warning.isVisible() and not user.go("Compare").warning.isVisible()
+
+
+def test_follow_up_is_taken_from_two_dates(user, save):
+    rows, entry = cohort(200, 0), pd.Timestamp("2001-01-01") + pd.to_timedelta(np.arange(200), "D")
+    dated = rows[["size", "death"]].assign(entered=entry, seen=entry + pd.to_timedelta(rows.dtime.to_numpy(), "D"))
+    data = bring(user, save(dated.to_csv(index=False)))
+    give(user, "seen", 4, "Follow-up time")
+    user.fill({})
+    user.settle()
+    curve = data.horizon.chart.chart.panels[0].marks[-1]
+    np.testing.assert_allclose(curve.y, risk_by(curve.x, rows.dtime, rows.death == 1), atol=1e-9)
+
+
+def test_a_finished_study_is_relabelled_without_a_new_fit(user, table):
+    bring(user, table)
+    run_quickly(user)
+    study, handle = user.session.study, user.session.handle
+    user.click(user.go("Data").labels)
+    user.fill({"event": "death in hospital", "label marker": "Troponin", "unit marker": "ng/L"})
+    user.wait(lambda: user.session.handle != handle)
+    assert user.go("Compare").reliance.view.board.rows[0][0].text == "Troponin (ng/L)"
+    assert "death in hospital" in user.go("Validate").lead.text()
+    assert (user.session.study.path, user.setup.outlook.action) == (study.path, "")
+
+
+def test_nothing_is_added_to_a_study_while_another_is_being_set_up(user, table, save):
+    bring(user, table)
+    run_quickly(user)
+    user.drop(save(unscored(120).to_csv(index=False), "other.csv"))
+    user.settle()
+    assert (user.top.name.text(), user.top.button.text()) == ("New study", "Run as a new study")
+    validate = user.go("Validate", "subgroups")
+    assert not validate.add_test.isEnabled() and not validate.subgroup.isEnabled()

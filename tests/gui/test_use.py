@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from sklearn.datasets import load_iris
+from sklearn.metrics import roc_auc_score
 
 from petcore import fit, load_dataset, load_model, run_study
 
@@ -88,7 +89,7 @@ def test_the_winner_is_saved_and_used_without_its_study(launch, study, data, tmp
     assert load_model(tmp_path / "new.petmodel").predict(new).mean() == pytest.approx((new["died"] == "yes").mean())
     user.save(use.report, tmp_path / "validation.docx")
     with zipfile.ZipFile(tmp_path / "validation.docx") as report:
-        assert b"theirs" in report.read("word/document.xml")
+        assert f"{roc_auc_score(new['died'] == 'yes', expected):.3f}" in report.read("word/document.xml").decode()
 
 
 def test_the_probability_follows_the_form(user, saved):
@@ -173,7 +174,10 @@ def test_the_model_is_printed_and_handed_over(user, saved, tmp_path):
 def test_several_classes_are_compared_together_and_shown_one_at_a_time(user, save):
     rows = load_iris(as_frame=True)
     table = save(rows.data.assign(species=rows.target_names[rows.target]).to_csv(index=False), "iris.csv")
-    user.pick(drop(user, table).positive, "each of its values")
+    user.pick(drop(user, table).positive, "one of 3 classes")
+    user.settle()
+    assert user.page.outcome.note.text() == "each class of species"
+    user.click(user.page.answers[-1])  # the petals all but give one class away, and are features all the same
     user.settle()
     user.setup.change(learners=("C4.4", "LogisticRegression"), sizes=(100.0,), repeats=1)
     user.run()
@@ -187,6 +191,10 @@ def test_several_classes_are_compared_together_and_shown_one_at_a_time(user, sav
     assert "virginica" in validate.lead.text() and validate.threshold.shown.outcomes == ("50 with it", "100 without")
     assert user.go("Validate", "confusion").cards()[0].view.title.startswith("Confusion")
 
-    use, model = user.go("Use"), fit("LogisticRegression", load_dataset(table, all_classes=True))
+    use, model = (
+        user.go("Use"),
+        fit("LogisticRegression", load_dataset(table, all_classes=True, use=rows.feature_names)),
+    )
     expected = model.predict(pd.DataFrame([{name: line.text() for name, line in use.case.editors.items()}]))[0]
     assert use.case.risk.probability == pytest.approx(expected[model.classes.index("virginica")], abs=1e-6)
+    assert use.case.risk.classes == pytest.approx(dict(zip(model.classes, expected, strict=True)), abs=1e-6)

@@ -58,7 +58,7 @@ def _waterfall(base: float, steps: list[tuple[str, float]]) -> Panel:
     x = risk_axis("Probability", round_top(levels.max()))
     top = x.limits[1]
     # Labels stand to the right of their bars, and on the way a sum may pass 0 or 1.
-    x = replace(x, limits=(min(x.limits[0], levels.min()), max(top, levels.max() + 0.13 * top)))
+    x = replace(x, limits=(min(x.limits[0], levels.min()), max(top, levels.max() + 0.2 * top)))
     marks: list[Line | Box | Label] = []
 
     def bar(place: int, start: float, end: float, name: str, text: str, *, is_total: bool = False) -> None:
