@@ -115,6 +115,8 @@ def _large(table: pd.DataFrame, styles: dict[str, Style], chosen: str | None, me
     sizes = np.unique(table.groupby(["kind", table["train_percent"].fillna(table["rows"].round())])["rows"].mean())
     x = Axis("Training rows", span(np.log10(sizes), margin=0.03), {np.log10(rows): f"{rows:,.0f}" for rows in sizes})
     low, high = span(table["score"], table.loc[table["learner"] == chosen, ["low", "high"]], margin=0.08)
+    # The chosen learner's value hangs under its last point, and needs room there.
+    low = min([low, *(measured[chosen]["score"].tail(1) - (high - low) / 4 if chosen in measured else ())])
     marks: list[Line | Box | Label] = []
     guess = share * (1 - share)
     if metric == "mse" and low < guess < high + (high - low) / 2:
@@ -124,7 +126,7 @@ def _large(table: pd.DataFrame, styles: dict[str, Style], chosen: str | None, me
         marks.append(
             Label(
                 x.limits[1],
-                guess + (high - low) / 24,
+                guess + (high - low) / 18,
                 words,
                 _NOTE,
                 "right",

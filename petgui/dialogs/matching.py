@@ -12,7 +12,7 @@ from petgui.content.messages import Mismatch, Option, SecondFile
 from petgui.dialogs.form import Entry, FormDialog
 
 _FORMULA, _ABSENT = Option(True, "Work it out with a formula"), Option(False, "This table does not have it")
-_LEAD = "These columns of the training table are missing from it, or look different. Say where to find each one."
+_LEAD = "These columns were used in training. This table lacks them, or has them in another form."
 
 
 def ask_for_match(parent: QWidget, second: SecondFile, misfit: Mismatch, take: Callable[[SecondFile], object]) -> None:

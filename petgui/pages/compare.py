@@ -24,7 +24,7 @@ _METRICS = [Option("mse", "Brier"), Option("log_loss", "Log loss"), Option("auc"
 _VARIED = {"size": "Size", "sweep": "Setting", "class-share": "Class share"}
 _TITLES = {"size": "Learning curve", "sweep": "Sweep of a setting", "class-share": "Class share"}
 _NOTES = {
-    "sweep": "Whiskers are 95% intervals of the gap to the best value.",
+    "sweep": "Whiskers: 95% intervals of the gap to the best.",
     "class-share": "Above the dashed line, a share beats the natural one.",
 }
 _DETAILS = ("results", "results", "reliability", "forecast")  # where each tile leads

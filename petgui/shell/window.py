@@ -216,9 +216,9 @@ class Window(QMainWindow):
         buttons = sum(button.sizeHint().width() + 8 for button in self.news.buttons)
         width = min(self.news.label.fontMetrics().horizontalAdvance(self.news.label.text()) + buttons + 90, 860)
         height = max(self.news.heightForWidth(width), 50)
-        self.news.setGeometry(
-            (self.width() + self.rail.width() - width) // 2, self.height() - height - 24, width, height
-        )
+        below = 124 if self.place == "Use" else 24  # there it must not cover the ways to hand a model over
+        left = (self.width() + self.rail.width() - width) // 2
+        self.news.setGeometry(left, self.height() - height - below, width, height)
         self.news.raise_()
 
     def _explain_focus(self, _: QWidget | None, now: QWidget | None) -> None:

@@ -1,6 +1,8 @@
 """The real window: how soon it appears, how long its thread ever stalls, and what it adds to a run.
 
-A stall is the gap between two ticks of a 2 ms timer. Run this on a display, such as Xvfb's.
+A stall is the gap between two ticks of a 2 ms timer. Beside the longest stands the most processor time that the
+window's thread used in any one gap, which other work on the computer does not lengthen.
+Run this on a display, such as Xvfb's.
 """
 
 import json
@@ -20,7 +22,7 @@ class Watch:
         from petgui.app import launch
 
         self.app, self.window = launch()
-        self.gaps, self._last = [], time.perf_counter()
+        self.gaps, self._last = [], (time.perf_counter(), time.thread_time())
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=self._tick)
         self._timer.start()
         self.until(self.window.windowHandle().isExposed)
@@ -28,8 +30,9 @@ class Watch:
         self.appeared = time.time()
 
     def _tick(self):
-        self.gaps.append(time.perf_counter() - self._last)
-        self._last = time.perf_counter()
+        now = time.perf_counter(), time.thread_time()
+        self.gaps.append((now[0] - self._last[0], now[1] - self._last[1]))
+        self._last = now
 
     def until(self, condition):
         """Returns the seconds waited."""
@@ -50,8 +53,9 @@ class Watch:
         return any(card.view.chart and not card.chart.busy for card in cards)
 
     def stalls(self):
-        gaps, self.gaps = self.gaps, []
-        return f"{1000 * max(gaps):.0f} ms ({sum(gap > 0.033 for gap in gaps)} over 33 ms)"
+        (gaps, own), self.gaps = zip(*self.gaps, strict=True), []
+        n_long = sum(gap > 0.05 for gap in gaps)
+        return f"{1000 * max(gaps):.0f} ms ({n_long} over 50 ms; processor time {1000 * max(own):.0f} ms)"
 
     def close(self):
         self.window.close()

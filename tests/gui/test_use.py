@@ -186,6 +186,7 @@ def test_several_classes_are_compared_together_and_shown_one_at_a_time(user, sav
     )
 
     validate = user.go("Validate")
+    user.pick(user.top.pickers["learner"], "LogisticRegression")
     user.pick(user.top.pickers["positive"], "virginica")
     user.settle()
     assert "virginica" in validate.lead.text() and validate.threshold.shown.outcomes == ("50 with it", "100 without")
