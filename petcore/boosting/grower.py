@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from petcore.boosting.leaves import LEAF, MISSING, UNKNOWN, find_leaves
-from petcore.boosting.splitting import BUD, TRIED, Rule, choose_test, miss_of, pull_of, variance_of
+from petcore.boosting.splitting import OPEN_NODE, TRIED, Rule, choose_test, miss_of, pack_gradient, variance_of
 from petcore.errors import Cancelled
 from petcore.jit import inlined, kernel
 from petcore.trees.randomness import below, start_stream, uniform
@@ -32,14 +32,14 @@ class _Workspace(NamedTuple):
     signs: np.ndarray  # (n_rows,) float32: a positive row's weight (at most 1), minus a negative's, 0 if held out
     odds: np.ndarray  # (n_rows,) by the trees so far
     misses: np.ndarray  # (n_rows,) the probability that they give to the wrong class
-    pulls: np.ndarray  # (n_rows,) int64
+    gradients: np.ndarray  # (n_rows,) int64
     order: np.ndarray  # uint32: the rows drawn for this tree, leaf by leaf
     spare: np.ndarray
     slots: np.ndarray  # (n_rows, n_tried) uint16: the places of a drawn row in a histogram
     reached: np.ndarray  # (n_rows,) uint8: each row's leaf
     columns: np.ndarray  # uint32: all of them, with those being tried in front
     tried: np.ndarray  # TRIED
-    buds: np.ndarray  # BUD
+    nodes: np.ndarray  # OPEN_NODE
     histograms: np.ndarray  # (n_leaves, most slots) int64
     factors: np.ndarray  # what each leaf multiplies the odds by
     generator: np.ndarray
@@ -74,14 +74,14 @@ class Grower:
             signs=signs.astype(np.float32),
             odds=self.odds,
             misses=np.empty(n_rows),
-            pulls=np.empty(n_rows, np.int64),
+            gradients=np.empty(n_rows, np.int64),
             order=np.empty(n_rows + 1, np.uint32),
             spare=np.empty(n_rows + 1, np.uint32),
             slots=np.empty((n_rows, n_tried), np.uint16),
             reached=np.empty(n_rows, np.uint8),
             columns=np.arange(n_columns, dtype=np.uint32),
             tried=np.empty(n_tried, TRIED),
-            buds=np.empty(rule.leaves, BUD),
+            nodes=np.empty(rule.leaves, OPEN_NODE),
             histograms=np.empty((rule.leaves, n_tried * width), np.int64),
             factors=np.empty(rule.leaves),
             generator=np.empty(1, np.uint64),
@@ -100,7 +100,7 @@ class Grower:
 
 
 @inlined
-def _find_pulls(work: _Workspace) -> float:
+def _find_gradients(work: _Workspace) -> float:
     """Returns the fixed point's 1: as large as lets the misses fit in 31 bits, so that rare outcomes keep digits."""
     signs, misses, total = work.signs, work.misses, 0
     for row in range(len(signs)):
@@ -112,7 +112,7 @@ def _find_pulls(work: _Workspace) -> float:
     # mislabelled rows among confident ones would draw the tests to themselves.
     variance = total * 2.0**-25 / work.weight * unit
     for row in range(len(signs)):
-        work.pulls[row] = pull_of(signs[row] * misses[row] * unit, abs(signs[row]) * variance)
+        work.gradients[row] = pack_gradient(signs[row] * misses[row] * unit, abs(signs[row]) * variance)
     return unit
 
 
@@ -143,12 +143,12 @@ def _draw_columns(work: _Workspace, binned: Binned, rule: Rule) -> int:
 @inlined
 def _draw_rows(work: _Workspace, binned: Binned, rule: Rule, root: Any) -> float:
     """Makes them the root's. Returns the sum of their squared misses."""
-    n, pull, squares = np.uint64(0), 0, 0.0
+    n, gradient, squares = np.uint64(0), 0, 0.0
     for row in range(len(work.signs)):
         work.order[n] = row
         n += np.uint64((uniform(work.generator) < rule.rows) & (work.signs[row] != 0))
     for row in work.order[:n]:
-        pull += work.pulls[row]
+        gradient += work.gradients[row]
         squares += (work.signs[row] * work.misses[row]) ** 2
         codes, slots = binned.by_row[row], work.slots[row]
         for place in range(len(slots)):
@@ -156,19 +156,26 @@ def _draw_rows(work: _Workspace, binned: Binned, rule: Rule, root: Any) -> float
             code = codes[tried["column"]]
             slot = (code + tried["offset"]) >> (tried["shift"] & 7)
             slots[place] = tried["start"] + slot * np.uint64(code != MISSING)
-    root["start"], root["end"], root["pull"], root["depth"], root["histogram"], root["merit"] = 0, n, pull, 0, 0, 0
+    root["start"], root["end"], root["gradient"], root["depth"], root["histogram"], root["merit"] = (
+        0,
+        n,
+        gradient,
+        0,
+        0,
+        0,
+    )
     return squares
 
 
 @inlined
-def _fill(work: _Workspace, bud: Any, n_slots: int) -> None:
-    histogram = work.histograms[bud["histogram"]]
+def _fill(work: _Workspace, node: Any, n_slots: int) -> None:
+    histogram = work.histograms[node["histogram"]]
     for slot in range(n_slots):
         histogram[slot] = 0
-    for row in work.order[bud["start"] : bud["end"]]:
-        pull, slots = work.pulls[row], work.slots[row]
+    for row in work.order[node["start"] : node["end"]]:
+        gradient, slots = work.gradients[row], work.slots[row]
         for place in range(len(slots)):
-            histogram[slots[place]] += pull
+            histogram[slots[place]] += gradient
 
 
 @inlined
@@ -188,8 +195,8 @@ def _split(work: _Workspace, old: Any, new: Any, leaf: Any) -> None:
     highest = ((old["high"] + 1) << np.int64(tried["shift"])) - 1 - np.int64(tried["offset"])
     leaf["column"], leaf["share"] = tried["column"], n_moving / len(order)
     leaf["low"], leaf["high"] = old["low"], min(UNKNOWN - 1, max(MISSING, highest))
-    new["start"], new["end"], new["pull"] = old["start"] + np.int64(n_staying), old["end"], old["taken"]
-    old["end"], old["pull"] = new["start"], old["pull"] - old["taken"]
+    new["start"], new["end"], new["gradient"] = old["start"] + np.int64(n_staying), old["end"], old["taken"]
+    old["end"], old["gradient"] = new["start"], old["gradient"] - old["taken"]
     old["depth"] = new["depth"] = old["depth"] + 1
     old["merit"] = new["merit"] = 0
 
@@ -209,15 +216,15 @@ def _part_histogram(work: _Workspace, old: Any, new: Any, free: int, n_slots: in
 def _set_values(work: _Workspace, binned: Binned, rule: Rule, tree: np.ndarray, unit: float) -> None:
     find_leaves(tree, binned.by_column, work.reached)
     for place in range(len(tree)):
-        work.buds[place]["pull"] = 0
+        work.nodes[place]["gradient"] = 0
     for row in range(len(work.reached)):
         miss = work.signs[row] * work.misses[row] * unit
-        work.pulls[row] = pull_of(miss, abs(miss) * (1 - work.misses[row]))
+        work.gradients[row] = pack_gradient(miss, abs(miss) * (1 - work.misses[row]))
     for row in range(len(work.reached)):
-        work.buds[work.reached[row]]["pull"] += work.pulls[row]
+        work.nodes[work.reached[row]]["gradient"] += work.gradients[row]
     for place in range(len(tree)):
-        pull = work.buds[place]["pull"]
-        step = miss_of(pull) / (variance_of(pull) + rule.ridge * unit)
+        gradient = work.nodes[place]["gradient"]
+        step = miss_of(gradient) / (variance_of(gradient) + rule.ridge * unit)
         tree[place]["value"] = rule.rate * min(_LONGEST_STEP, max(-_LONGEST_STEP, step))
         work.factors[place] = math.exp(np.float64(tree[place]["value"]))
     for row in range(len(work.reached)):
@@ -232,27 +239,29 @@ def _add_trees(
         if work.cancel[0]:
             return
         start_stream(work.generator, seed, first + number)
-        tree, buds = trees[number], work.buds
-        unit, n_slots = _find_pulls(work), _draw_columns(work, binned, rule)
-        squares = _draw_rows(work, binned, rule, buds[0])
-        spread = unit * (squares * unit / (variance_of(buds[0]["pull"]) + 1) + 1e-9)
-        _fill(work, buds[0], n_slots)
+        tree, nodes = trees[number], work.nodes
+        unit, n_slots = _find_gradients(work), _draw_columns(work, binned, rule)
+        squares = _draw_rows(work, binned, rule, nodes[0])
+        spread = unit * (squares * unit / (variance_of(nodes[0]["gradient"]) + 1) + 1e-9)
+        _fill(work, nodes[0], n_slots)
         size, parent = 1, 0
         while size < rule.leaves:
-            if buds[parent]["depth"] < rule.depth:
+            if nodes[parent]["depth"] < rule.depth:
                 if size > 1:
-                    _part_histogram(work, buds[parent], buds[size - 1], size - 1, n_slots)
+                    _part_histogram(work, nodes[parent], nodes[size - 1], size - 1, n_slots)
                 for turn in range(min(2, size)):
-                    bud = buds[size - 1 if turn else parent]
-                    choose_test(bud, work.histograms[bud["histogram"]], work.tried, rule, unit, spread, work.generator)
+                    node = nodes[size - 1 if turn else parent]
+                    choose_test(
+                        node, work.histograms[node["histogram"]], work.tried, rule, unit, spread, work.generator
+                    )
             parent = 0
             for place in range(size):
-                if buds[place]["merit"] > buds[parent]["merit"]:
+                if nodes[place]["merit"] > nodes[parent]["merit"]:
                     parent = place
-            if buds[parent]["merit"] == 0:
+            if nodes[parent]["merit"] == 0:
                 break
             tree[size]["parent"] = parent
-            _split(work, buds[parent], buds[size], tree[size])
+            _split(work, nodes[parent], nodes[size], tree[size])
             size += 1
         sizes[number] = size
         _set_values(work, binned, rule, tree[:size], unit)

@@ -16,7 +16,7 @@ from petcore.learners.builtin.booster import Booster
 from petcore.learners.builtin.linear import Indicators, Linear, Terms
 from petcore.learners.builtin.logistic_regression import CategoryTerm, LogOdds, NumberTerm
 from petcore.learners.builtin.network import Network
-from petcore.learners.builtin.pet_blend import Blend
+from petcore.learners.builtin.pet_blend import BENDS, Blend
 from petcore.learners.builtin.pet_forest import ForestWithLinear
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
 from petcore.learners.meta.each_class import EachClass
@@ -193,7 +193,8 @@ def _booster(booster: Booster, schema: Schema) -> None:
 
 
 def _blend(blend: Blend, schema: Schema) -> None:
-    _within(blend.weight)
+    require(blend.link is None or len(blend.link) == 2 + len(BENDS), "a link lacks a coefficient")
+    _within([blend.weight, *(blend.link or [])])
 
 
 def _binary_trees(trees: BinaryTrees, schema: Schema) -> None:

@@ -32,7 +32,7 @@ LEARNER_METHODS = {
     "PETBlend": "PETBlend is a stack of four models: a forest of 32 to 100 probability estimation trees, "
     "gradient-boosted trees whose number and features are found by cross-validation, a ridge logistic regression, and "
     "a neural network with one hidden layer. Their log odds are weighted by a penalised logistic regression on their "
-    "out-of-bag and out-of-fold predictions.",
+    "out-of-bag and out-of-fold predictions, and passed through a smooth monotone link fitted to the same predictions.",
     "PETForest": "PETForest is a forest of probability estimation trees, grown by gain ratio on bootstrap samples, and "
     "recalibrated on its out-of-bag predictions together with a ridge logistic regression.",
     "PETBoost": "PETBoost is a set of gradient-boosted trees with a logistic loss, whose number and features are found "

@@ -14,7 +14,7 @@ from petcore.learners.builtin.booster import Booster
 from petcore.learners.builtin.linear import Linear
 from petcore.learners.builtin.logistic_regression import LogOdds, NumberTerm
 from petcore.learners.builtin.network import Network
-from petcore.learners.builtin.pet_blend import Blend
+from petcore.learners.builtin.pet_blend import BENDS, Blend
 from petcore.learners.builtin.pet_forest import ForestWithLinear
 from petcore.learners.builtin.tree_predictors import AllLeaves, Trees
 from petcore.learners.meta.each_class import FLOOR, EachClass
@@ -95,8 +95,10 @@ def _log_odds(predictor: Booster | ForestWithLinear | Blend | LogOdds, row: _Row
         case ForestWithLinear(forest, linear, weights):
             parts = [_bounded_logit(_trees(forest, row)), *([_linear(linear, row)] if linear else [])]
             return weighted_sum(parts, weights[1:], weights[0])
-        case Blend(others, booster, weight):
-            return _log_odds(others, row) + _log_odds(booster, row) * weight
+        case Blend(others, booster, weight, link):
+            summed = _log_odds(others, row) + _log_odds(booster, row) * weight
+            bends = [_sigmoid((summed - bend) * 2) * 2 - 1 for bend in BENDS]  # tanh
+            return summed if link is None else weighted_sum([summed, *bends], link[1:], link[0])
     numbers = [_number_term(term, row.cells[column]) for column, term in predictor.numbers.items()]
     categories = [
         lookup(row.cells[column], np.nan_to_num([*term.logits, 0])) for column, term in predictor.categories.items()

@@ -92,7 +92,10 @@ def score_nominal(board: SplitScores, score: Any, n_seen: int, missing: float, m
 
 @inlined
 def _entropy_after(table: np.ndarray, positives: np.ndarray, negatives: np.ndarray, first: int, last: int) -> float:
-    """That after a cut, where `first` is `last`; and at most that of any cut between, as more cases never lower it."""
+    """A lower bound on the entropy after any cut from `first` to `last`, which is exact when they are the same cut.
+
+    It leaves out the cases between the two, and more cases never lower the entropy.
+    """
     low, high = np.uint64(first), np.uint64(last)
     above = _entropy(table, positives[-1] - positives[high], negatives[-1] - negatives[high])
     return _entropy(table, positives[low], negatives[low]) + above

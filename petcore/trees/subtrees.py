@@ -20,8 +20,8 @@ _LEAST_CELLS = 50_000  # a smaller subtree is grown sooner than it is handed ove
 _MOST_PARTS = 64  # since a part's arrays by row are as long as the whole's
 
 
-class _Gift(NamedTuple):
-    node: int  # the subtree's root among the giver's nodes
+class _Handover(NamedTuple):
+    node: int  # the subtree's root among the nodes of the part that handed it over
     place: int  # where its other nodes belong among them
     part: "Future[_Part]"
 
@@ -29,7 +29,7 @@ class _Gift(NamedTuple):
 class _Part(NamedTuple):
     result: int  # of `Growth.run`
     nodes: np.ndarray
-    gifts: list[_Gift]
+    handovers: list[_Handover]
 
 
 def grow_one(
@@ -41,16 +41,16 @@ def grow_one(
         return grow(ranks, rows, features, once, rule, 0, 0, cancel)
 
     def grow_part(growth: Growth) -> _Part:
-        gifts, (state,) = [], growth.state
+        handovers, (state,) = [], growth.state
         state["pause_from"] = least
         while (result := growth.run(rows, once)) == PAUSED:
             if vacancies.acquire(blocking=False):
                 node = growth.work.stack[state["height"]]["node"]
-                gifts.append(_Gift(int(node), int(state["size"]), pool.submit(grow_part, _split_off(growth))))
+                handovers.append(_Handover(int(node), int(state["size"]), pool.submit(grow_part, _split_off(growth))))
             else:
                 state["height"] += 1
         vacancies.release()
-        return _Part(result, growth.nodes[: max(0, result)].copy(), gifts)
+        return _Part(result, growth.nodes[: max(0, result)].copy(), handovers)
 
     def attempt(room: int) -> tuple[int, np.ndarray]:
         vacancies.acquire()
@@ -85,18 +85,18 @@ def _split_off(growth: Growth) -> Growth:
 
 def _joined(part: _Part) -> tuple[int, np.ndarray]:
     """The result and the nodes of a part and all that it handed over, once they have ended."""
-    outcomes = [(part.result, part.nodes), *(_joined(gift.part.result()) for gift in part.gifts)]
+    outcomes = [(part.result, part.nodes), *(_joined(handover.part.result()) for handover in part.handovers)]
     if (failure := min(result for result, _ in outcomes)) < 0:
         return failure, part.nodes
     subtrees = [nodes for _, nodes in outcomes[1:]]
     added = np.cumsum([0, *(len(nodes) - 1 for nodes in subtrees)])
     own = np.arange(len(part.nodes))
-    moved = own + added[np.searchsorted([gift.place for gift in part.gifts], own, side="right")]
+    moved = own + added[np.searchsorted([handover.place for handover in part.handovers], own, side="right")]
     joined = np.empty(len(own) + added[-1], NODE)
     part.nodes["first_child"] = moved[part.nodes["first_child"]]
     joined[moved] = part.nodes
-    for gift, nodes, before in zip(part.gifts, subtrees, added, strict=False):
-        start = int(gift.place + before)
+    for handover, nodes, before in zip(part.handovers, subtrees, added, strict=False):
+        start = int(handover.place + before)
         nodes["first_child"][nodes["feature"] != LEAF] += start - 1
-        joined[moved[gift.node]], joined[start : start + len(nodes) - 1] = nodes[0], nodes[1:]
+        joined[moved[handover.node]], joined[start : start + len(nodes) - 1] = nodes[0], nodes[1:]
     return len(joined), joined

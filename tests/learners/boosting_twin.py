@@ -14,7 +14,7 @@ def stream(seed, number):
     return ((scramble(state + turn * STEP) >> 11) / 2**53 for turn in count(1))
 
 
-class Bud(NamedTuple):
+class Node(NamedTuple):
     rows: np.ndarray
     depth: int
     merit: float = 0.0
@@ -47,21 +47,21 @@ def grow_leaves(tests, drawn, misses, variances, rule, random):
         return sum(misses[side].sum() ** 2 / (variances[side].sum() + rule.ridge) for side in sides)
 
     def judged(rows, depth):
-        bud, own = Bud(rows, depth), rows & drawn
+        node, own = Node(rows, depth), rows & drawn
         for column in tests if depth < rule.depth else []:
             passes = max(column, key=lambda passes: score(own & passes, own & ~passes))
             gain = score(own & passes, own & ~passes) - score(own)
-            if gain > 0 and (merit := math.sqrt(gain / chance) + rule.noise * next(random)) > bud.merit:
-                bud = Bud(rows, depth, merit, passes)
-        return bud
+            if gain > 0 and (merit := math.sqrt(gain / chance) + rule.noise * next(random)) > node.merit:
+                node = Node(rows, depth, merit, passes)
+        return node
 
-    buds = [judged(np.ones(len(drawn), bool), 0)]
-    while len(buds) < rule.leaves and max(bud.merit for bud in buds) > 0:
-        place = np.argmax([bud.merit for bud in buds])
-        rows, depth, _, passes = buds[place]
-        buds[place] = judged(rows & ~passes, depth + 1)
-        buds.append(judged(rows & passes, depth + 1))
-    return [bud.rows for bud in buds]
+    nodes = [judged(np.ones(len(drawn), bool), 0)]
+    while len(nodes) < rule.leaves and max(node.merit for node in nodes) > 0:
+        place = np.argmax([node.merit for node in nodes])
+        rows, depth, _, passes = nodes[place]
+        nodes[place] = judged(rows & ~passes, depth + 1)
+        nodes.append(judged(rows & passes, depth + 1))
+    return [node.rows for node in nodes]
 
 
 def boosted_logits(binned, labels, trains, odds, rule, seed, n_trees):

@@ -16,7 +16,7 @@ from petcore.boosting.grower import Grower
 from petcore.boosting.leaves import LEAF, UNKNOWN, sum_trees
 from petcore.boosting.splitting import Rule
 from petcore.errors import Cancelled
-from petcore.learners.builtin import booster, linear, pet_forest
+from petcore.learners.builtin import booster, linear, pet_blend, pet_forest
 from petcore.learners.builtin.booster import boost
 from petcore.learners.training import new_cancel_flag
 from petcore.learners.variants import parse_variant
@@ -118,6 +118,17 @@ def test_each_part_gets_the_say_that_it_earns():
     )
     assert max(smooth.others.weights[1], smooth.weight) < 0.25
     assert sharp.weight > 0.5
+
+
+def test_the_link_unbends_an_s_and_never_reorders_rows():
+    random = np.random.default_rng(0)
+    logits = random.uniform(-4, 4, 20_000)
+    risks = expit(0.5 * logits + 2 * np.tanh(logits))
+    link = pet_blend.fit_link(logits, random.random(len(logits)) < risks, None)
+    assert np.abs(expit(logits) - risks).max() > 0.15
+    assert_allclose(expit(pet_blend._linked(logits, link)), risks, atol=0.03)
+    dipping = expit(logits - 3 * np.tanh(logits))
+    assert pet_blend.fit_link(logits, random.random(len(logits)) < dipping, None) is None
 
 
 def test_the_last_booster_leaves_out_columns_of_noise():

@@ -117,9 +117,9 @@ def _start_gradient(state: np.ndarray, lasso: float, ridge: float) -> None:
             own, to_own, squares = weights[term, first:], gradient[term, first:], np.float32(1e-6)
             for unit in range(_UNITS):
                 squares += own[unit] * own[unit]
-            pull = np.float32(ridge + lasso * (0 < term < len(weights) - 1) / math.sqrt(squares))
+            penalty = np.float32(ridge + lasso * (0 < term < len(weights) - 1) / math.sqrt(squares))
             for unit in range(_UNITS):
-                to_own[unit] = pull * own[unit]
+                to_own[unit] = penalty * own[unit]
 
 
 @inlined
