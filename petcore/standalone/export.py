@@ -76,7 +76,7 @@ def export_model(
         content = chosen.write.resolve()(handout, *([dialect, table] if suffix == ".sql" else []))
     except TooLarge as error:
         least = max(form.n_edges, chosen.most_edges + 1)
-        larger = [ending for ending, other in FORMATS.items() if other.most_edges >= least]
+        larger = [ending for ending in FORMATS if FORMATS[ending].most_edges >= least and not why_not(model, ending)]
         raise PetError(
             f"{model.name} is too large for {chosen.name}: {error}. Hand it over as "
             f"{' or '.join(larger) or 'a .petmodel file'}, or train a model with fewer trees, leaves or features."
