@@ -237,7 +237,7 @@ def save_model(source: ModelSource, selection: Selection, out: Path) -> str:
 def hand_over(source: ModelSource, selection: Selection, sql: dict[str, str], out: Path) -> str:
     """`sql` has the dialect and the table, for a query."""
     export_model(_whole(source, selection), out, overwrite=True, **sql)
-    return f"Saved {out.name}. Its probabilities match PET Lab's, and it comes with cases to check it by."
+    return f"Saved {out.name}. It comes with made-up cases and their probabilities, to check it by."
 
 
 def save_scored(

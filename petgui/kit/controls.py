@@ -232,10 +232,11 @@ class Picker(QComboBox):
             self.clear()
             self.addItems([option.label for option in options])
             for index, option in enumerate(options[:200]):
-                self.setItemData(index, plain_tip(option.hint), Qt.ItemDataRole.ToolTipRole)
+                if option.hint:
+                    self.setItemData(index, plain_tip(option.hint), Qt.ItemDataRole.ToolTipRole)
                 if option.style:
                     self.setItemIcon(index, marker_icon(option.style))
-            widest = max((width_of(option.label, "body") for option in options[:200]), default=0)
+            widest = max((width_of(option.label, "body") for option in options[:50]), default=0)
             self.view().setMinimumWidth(min(round(widest) + 60, 500))
         self.setCurrentIndex(next((at for at, option in enumerate(self._options) if option.value == value), -1))
 

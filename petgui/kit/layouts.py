@@ -49,13 +49,14 @@ class _Scrolled(QFrame):
         return layout.minimumHeightForWidth(width) if layout else 0
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    area, inside = QScrollArea(widgetResizable=True), _Scrolled()
-    inside.setLayout(layout)
+def scrolling(layout: QLayout, parent: QWidget | None = None) -> QScrollArea:
+    """The layout goes in last, since every change of parent has all the widgets below it styled again."""
+    area, inside = QScrollArea(parent, widgetResizable=True), _Scrolled()
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     inside.setObjectName("scrolled")
     area.setWidget(inside)
+    inside.setLayout(layout)
     return area
 
 

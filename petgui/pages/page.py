@@ -1,6 +1,6 @@
 """What all pages share: a headline, one sentence, tabs and tools, above a body for each tab."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -96,11 +96,18 @@ class Page(QWidget):
         self.changed.emit()
 
     def show_body(self, key: str, make: Callable[[], QLayout]) -> None:
+        self._stack.setCurrentWidget(self._body(key, make))
+
+    def preparations(self) -> Iterator[Act]:
+        """Short pieces of the work of its first visit, which the window may do beforehand."""
+        yield partial(self._body, self.first_tab, partial(self.make, self.first_tab))
+
+    def _body(self, key: str, make: Callable[[], QLayout]) -> QWidget:
         if key not in self._bodies:
             (layout := make()).setContentsMargins(MARGIN, 0, MARGIN, GUTTER)
-            self._bodies[key] = scrolling(layout)
+            self._bodies[key] = scrolling(layout, self._stack)
             self._stack.addWidget(self._bodies[key])
-        self._stack.setCurrentWidget(self._bodies[key])
+        return self._bodies[key]
 
     def offer_tabs(self, tabs: dict[str, str], more: Sequence[str] = ()) -> None:
         """`more` are topics."""

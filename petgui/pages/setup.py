@@ -1,5 +1,6 @@
 """Set-up: the data sets and the learners to choose from, and what they come to."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QRectF
@@ -13,7 +14,7 @@ from petcore.report.style import learner_style
 from petcore.study.presets import PRESETS
 from petgui.content.messages import Option
 from petgui.dialogs.form import ask_for_variant
-from petgui.kit.controls import Button, Chips, Picker, Segments, field, plain_tip, term, text
+from petgui.kit.controls import Act, Button, Chips, Picker, Segments, field, plain_tip, term, text
 from petgui.kit.layouts import column, frame, row, scrolling
 from petgui.kit.painting import RIGHT, draw_bar, draw_icon, write
 from petgui.kit.parts import Card, PaintedButton, drop_zone
@@ -238,6 +239,10 @@ class SetupPage(Page):
         return row(
             (self.datasets, 12), (column((self.learners, 1), (self.splits, 1), self.sum, gap=GUTTER), 13), gap=GUTTER
         )
+
+    def preparations(self) -> Iterator[Act]:
+        yield from super().preparations()
+        yield from (card.display for card in (self.datasets, self.learners, self.splits))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._display()

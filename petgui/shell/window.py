@@ -1,5 +1,6 @@
 """The main window: the frame round the pages, and which page is shown."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from petcore.study.presets import PRESETS
 from petgui.background import calls
 from petgui.background.child import Children
 from petgui.charts.view import ChartView
-from petgui.kit.controls import one_shot_timer
+from petgui.kit.controls import Act, one_shot_timer
 from petgui.kit.layouts import column, frame, row
 from petgui.kit.parts import Banner
 from petgui.kit.theme import apply_theme
@@ -107,6 +108,18 @@ class Window(QMainWindow):
         if not self._closing:
             self.lab.kernels.load()
             self.lab.workers.viewer.call(calls.GET_READY, done=ignore, failed=ignore)
+            self._prepare(self._preparations())
+
+    def _preparations(self) -> Iterator[Act]:
+        for place in ("Setup", "Data", "Compare", "Validate", "Use"):
+            yield partial(self._make_page, place)
+            yield from self.pages[place].preparations()
+
+    def _prepare(self, pieces: Iterator[Act]) -> None:
+        """The largest pages are made ahead, a piece at a time. Made at a click, one would hold the window up."""
+        if not self._closing and (piece := next(pieces, None)):
+            piece()
+            QTimer.singleShot(20, self, partial(self._prepare, pieces))
 
     def _on_engine_news(self, words: str) -> None:
         if words or self.news.label.text() == self._engine_news:
@@ -137,14 +150,17 @@ class Window(QMainWindow):
             place, tab = _first_place(self.lab.session.study.file.plan)
         if place not in self.allowed():
             return
-        if place not in self.pages:
-            self.pages[place] = _PAGES[place](self.lab)
-            self.pages[place].changed.connect(self._show_frame)
-            self._stack.addWidget(self.pages[place])
+        self._make_page(place)
         self.place = place
         self.page.show_tab(tab)
         self._stack.setCurrentWidget(self.page)
         self._show_frame()
+
+    def _make_page(self, place: str) -> None:
+        if place not in self.pages:
+            self.pages[place] = _PAGES[place](self.lab)
+            self.pages[place].changed.connect(self._show_frame)
+            self._stack.addWidget(self.pages[place])
 
     def _show_frame(self) -> None:
         if self.place not in self.pages:
