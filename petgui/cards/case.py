@@ -2,13 +2,11 @@
 
 import math
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
 
 from petcore.models.cell_text import cell_text
 from petcore.report.cells import percent
@@ -101,8 +99,6 @@ class CaseCard(Card):
             self._form.addSpacing(6)
             self.editors[feature.name] = editor
         self._form.addStretch()
-        for before, after in pairwise([self.reset, self.search, *self.editors.values()]):
-            QWidget.setTabOrder(before, after)
 
     def _on_edit(self, name: str, words: str) -> None:
         self._typed[name] = words

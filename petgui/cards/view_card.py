@@ -107,7 +107,6 @@ class ViewCard(Card):
 
     def _stacked(self, part: Any) -> Any:
         self._stack.addWidget(part)
-        QWidget.setTabOrder(self.export, part)
         return part
 
     @property

@@ -126,7 +126,7 @@ def _large(table: pd.DataFrame, styles: dict[str, Style], chosen: str | None, me
         marks.append(
             Label(
                 x.limits[1],
-                guess + (high - low) / 18,
+                guess + (high - low) / 22,
                 words,
                 _NOTE,
                 "right",

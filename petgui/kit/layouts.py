@@ -1,5 +1,6 @@
 """Rows, columns and wrapping lines of widgets."""
 
+from collections.abc import Iterator
 from types import EllipsisType
 from typing import Any
 
@@ -58,6 +59,18 @@ def scrolling(layout: QLayout, parent: QWidget | None = None) -> QScrollArea:
     area.setWidget(inside)
     inside.setLayout(layout)
     return area
+
+
+def tab_stops(part: Part | None) -> Iterator[QWidget]:
+    """What takes the keyboard, in the order in which it is laid out."""
+    if isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from tab_stops(item.widget() or item.layout())
+    elif part and part.isVisible() and part.isEnabled():
+        if part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield part
+        else:
+            yield from tab_stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
 
 
 def clear(layout: QLayout) -> None:

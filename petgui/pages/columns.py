@@ -184,7 +184,8 @@ class ColumnsCard(Card):
             self.rows.show_table({"": TableColumn("Line", "Its place in the file.", look.lines, {})} | typed)
             self._stack.setCurrentWidget(self.rows)
             return
-        places.sort(key=lambda at: (columns[at].use != "target", columns[at].name not in asked))
+        first = asked | {getattr(table.choices, key) for key in _OF_THE_OUTCOME}
+        places.sort(key=lambda at: (columns[at].use != "target", columns[at].name not in first))
         if [columns[at].name for at in places] != [each.name for each in self._shown]:
             self.board.clearSelection()
         self._shown = [columns[at] for at in places]

@@ -71,8 +71,11 @@ class DataPage(Page):
         self.horizon, self._share = HorizonCard(lab.table), 0.0
         self._balance = Picture(lambda painter, area: draw_bar(painter, area, self._share), height=10)
         self._counts = Line("", "strong", "accent"), text(role="medium", tone="soft")
+        self.predicted = text(tone="soft", wraps=True)
         self.rename = Button("Edit", self._ask_for_names, "link", tip="Name the outcome, or cut a number in two.")
-        self.outcome = Card("Outcome", self._balance, row((self._counts[0], 1), self._counts[1]), tools=(self.rename,))
+        self.outcome = Card(
+            "Outcome", self.predicted, self._balance, row((self._counts[0], 1), self._counts[1]), tools=(self.rename,)
+        )
         self.plan, lines = {name: text(role="medium") for name in ("Learners", "Sizes", "Test", "Time")}, QGridLayout()
         for place, (name, picture) in enumerate(
             zip(self.plan, ("tree-structure", "chart-line", "repeat", "timer"), strict=True)
@@ -185,7 +188,7 @@ class DataPage(Page):
         elif facts.outcome:
             words = f"{n_positive:,} have it · {self._share:.0%}", f"{total - n_positive:,} do not"
         event = look.event or (facts.outcome.event if facts.outcome else "Not settled yet")
-        self.outcome.note.setText(f"each class of {facts.target}" if choices.all_classes else event)
+        self.predicted.setText(f"each class of {facts.target}" if choices.all_classes else event)
         for label, each in zip(self._counts, words, strict=True):
             label.setText(each)
         self._balance.update()

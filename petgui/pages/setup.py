@@ -83,7 +83,7 @@ class DatasetsCard(Card):
             self.tiles[name].setCheckable(True)
             self.tiles[name].setMaximumHeight(96)
         if names != self._order:
-            self._order, previous = names, self.filter.buttons["Rare outcome"]
+            self._order = names
             for tile in (*self.tiles.values(), self.add):
                 self._grid.removeWidget(tile)
                 tile.hide()
@@ -91,7 +91,6 @@ class DatasetsCard(Card):
             for place, tile in enumerate([*(self.tiles[name] for name in names), self.add]):
                 self._grid.addWidget(tile, *divmod(place, _ACROSS))
                 self._grid.setColumnStretch(place % _ACROSS, 1)
-                self.setTabOrder(previous, previous := tile)
                 tile.show()
         for name, tile in self.tiles.items():
             tile.setChecked(name in setup.form.datasets)

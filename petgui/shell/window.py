@@ -15,7 +15,7 @@ from petgui.background import calls
 from petgui.background.child import Children
 from petgui.charts.view import ChartView
 from petgui.kit.controls import Act, one_shot_timer
-from petgui.kit.layouts import column, frame, row
+from petgui.kit.layouts import column, frame, row, tab_stops
 from petgui.kit.parts import Banner
 from petgui.kit.theme import apply_theme
 from petgui.lab import Lab
@@ -246,6 +246,16 @@ class Window(QMainWindow):
         )
         if now and by_tab and now.window() is self:
             QToolTip.showText(now.mapToGlobal(now.rect().bottomLeft()), now.toolTip(), now)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab follows the layout. Qt's own order is that of making, which puts every chip and tab last."""
+        stops, now = [*tab_stops(self.centralWidget()), *tab_stops(self.news)], self.focusWidget()
+        if now not in stops:
+            return super().focusNextPrevChild(forwards)
+        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
+        stops[(stops.index(now) + (1 if forwards else -1)) % len(stops)].setFocus(reason)
+        return True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_news()

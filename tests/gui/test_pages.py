@@ -156,14 +156,18 @@ def test_every_page_fits_and_its_controls_have_names_and_take_the_keyboard(user,
     def check():
         user.window.grab()
         assert user.window.size().toTuple() == (1280, 720)
-        reached, widget = set(), user.window.nextInFocusChain()
-        while widget not in reached:
-            reached.add(widget)
-            widget = widget.nextInFocusChain()
+        reached = []
+        user.window.rail.stops["Home"].setFocus()
+        while user.window.focusWidget() not in reached:
+            reached.append(user.window.focusWidget())
+            user.press(reached[-1], "Tab")
+        if user.window.place == "Setup":
+            learners = user.page.learners
+            assert reached[reached.index(learners.clear) + 1] is learners.groups["Recommended"].buttons["PETBlend"]
         for widget in user.window.centralWidget().findChildren(QWidget):
             if isinstance(widget, CONTROLS) and widget.isVisible() and not isinstance(widget.parentWidget(), CONTROLS):
                 name = widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(QAccessible.Name)
-                assert name and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget in reached, (widget, name)
+                assert name and (widget in reached or not widget.isEnabled()), (widget, name)
             if isinstance(widget, QScrollArea) and widget.isVisible():
                 assert widget.widget().width() <= widget.viewport().width(), user.window.place
 

@@ -218,7 +218,7 @@ def test_a_horizon_is_chosen_on_the_curve_of_risk_over_time(user, save):
     survival = stats.ecdf(stats.CensoredData.right_censored(rows["time"], rows["status"] == 0)).sf
     curve = data.horizon.chart.chart.panels[0].marks[-1]
     np.testing.assert_allclose(curve.y, 1 - survival.evaluate(curve.x), atol=1e-9)
-    assert (data.within.currentText(), data.outcome.note.text()) == ("5 years", "status within 5 years")
+    assert (data.within.currentText(), data.predicted.text()) == ("5 years", "status within 5 years")
     run_quickly(user)
     observed = float(user.go("Validate").lead.text().split(", and ")[1].split("%")[0])
     assert observed == pytest.approx(100 * (1 - survival.evaluate(1826)), abs=1)

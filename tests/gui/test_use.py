@@ -176,7 +176,7 @@ def test_several_classes_are_compared_together_and_shown_one_at_a_time(user, sav
     table = save(rows.data.assign(species=rows.target_names[rows.target]).to_csv(index=False), "iris.csv")
     user.pick(drop(user, table).positive, "one of 3 classes")
     user.settle()
-    assert user.page.outcome.note.text() == "each class of species"
+    assert user.page.predicted.text() == "each class of species"
     user.click(user.page.answers[-1])  # the petals all but give one class away, and are features all the same
     user.settle()
     user.setup.change(learners=("C4.4", "LogisticRegression"), sizes=(100.0,), repeats=1)
