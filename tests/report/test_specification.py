@@ -177,3 +177,11 @@ def test_a_large_tree_comes_with_a_small_one_and_its_cost(tmp_path):
     model.save(tmp_path / "m.petmodel")
     assert (load_model(tmp_path / "m.petmodel").predict(data) == model.predict(data)).all()
     assert specification(fit("RDTF[trees=2]", data), 500) == []
+
+
+def test_a_rule_of_a_few_rows_is_printed_without_their_outcomes():
+    model = fit("C4.4", data_of(patients(400)))
+    sizes = np.array([round(leaf.positives + leaf.negatives) for _, leaf in rules(outline(model))])
+    table = specification(model, 500)[0].table.frame
+    assert table["positives"].isna().sum() == np.isin(sizes, range(1, 10)).sum() > 0
+    assert not table["rows"].dropna().between(1, 9).any()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from petcore.analysis.subgroups import FEWEST_SHOWN
 from petcore.data.schema import PERCENT, TIME, Feature
 from petcore.learners.builtin.logistic_regression import LogOdds
 from petcore.learners.builtin.tree_predictors import AllLeaves
@@ -55,20 +56,20 @@ def formula(model: Model, most_rows: int) -> Exhibit | None:
 
 def specification(model: Model, most_rows: int) -> list[Exhibit]:
     """All that an article needs to print of the model; nothing if it cannot be printed."""
-    if model.schema.classes:  # each class has a model of its own, and no one equation or tree gives its probability
-        return list(filter(None, [formula(model, most_rows)]))
+    is_whole = not model.schema.classes  # with several, no one equation or tree gives a class's probability
     if isinstance(regression := model.core, LogOdds):
-        whole = [equation(model, regression), *points_exhibits(model, regression)]
+        whole = [equation(model, regression), *points_exhibits(model, regression)] if is_whole else []
         fits = all(len(each.table.frame) <= 2 * most_rows for each in whole[:2] if each.table)
         return [_odds_ratios(model, regression, most_rows), *(whole if fits else [])]
-    if is_single_tree(model) and model.core.leaves() > 2 * _FEW_RULES and (training := own_rows(model)):
-        return [_rules(model, most_rows), _small_tree(model, training)]
-    return list(filter(None, [formula(model, most_rows)]))
+    if not is_single_tree(model):
+        return []
+    training = own_rows(model) if is_whole and model.core.leaves() > 2 * _FEW_RULES else None
+    return [_rules(model, most_rows, FEWEST_SHOWN), *([_small_tree(model, training)] if training else [])]
 
 
 def _small_tree(model: Model, training: Training) -> Exhibit:
     small, large = parse_variant(_SMALL_TREE), parse_variant(model.name, stored=True)
-    listed = _rules(replace(train(small, training), schema=model.schema), _FEW_RULES)
+    listed = _rules(replace(train(small, training), schema=model.schema), _FEW_RULES, FEWEST_SHOWN)
     text = f"A smaller tree, {_SMALL_TREE}, was fitted to the same rows. {listed.answer[0]}"
     if scores := [score for each in (small, large) if (score := _held_out_brier(each, training)) is not None]:
         text += (
@@ -175,7 +176,8 @@ def _step(feature: Feature, quantiles: np.ndarray) -> tuple[float, str]:
     return step, f"{100 * step:g} points" if feature.unit == PERCENT else f"{step:g}"
 
 
-def _rules(model: Model, most_rows: int) -> Exhibit:
+def _rules(model: Model, most_rows: int, fewest_counted: int = 0) -> Exhibit:
+    """The counts of a rule with under `fewest_counted` rows are withheld, since they would be those rows' records."""
     found = rules(outline(model))
     fullest = sorted(found, key=lambda rule: -rule[1].positives - rule[1].negatives)[:most_rows]
     rows = [
@@ -193,11 +195,14 @@ def _rules(model: Model, most_rows: int) -> Exhibit:
         )
     for column in ("rows", "positives"):
         table[column] = table[column].round().astype(int)
+    caption = "The highest probability comes first. A row with a gap goes down every branch, in parts."
+    if (is_small := table["rows"].between(1, fewest_counted - 1)).any():
+        table[["rows", "positives"]] = table[["rows", "positives"]].astype(object).mask(is_small, None)
+        caption += f" No counts are given for a rule with fewer than {fewest_counted} rows."
     headers = {
         "rule": "If",
         "probability": f"Probability of {model.schema.event}",
         "rows": "Training rows",
         "positives": "Positive",
     }
-    caption = "The highest probability comes first. A row with a gap goes down every branch, in parts."
     return Exhibit(_RULES + _of_class(model), (answer + _adjusted(model),), caption, table=Table(table, headers))
