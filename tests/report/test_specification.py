@@ -180,7 +180,7 @@ def test_a_large_tree_comes_with_a_small_one_and_its_cost(tmp_path):
 
 
 def test_a_rule_of_a_few_rows_is_printed_without_their_outcomes():
-    model = fit("C4.4", data_of(patients(400)))
+    model = fit("C4.4", data_of(patients(1500)))
     sizes = np.array([round(leaf.positives + leaf.negatives) for _, leaf in rules(outline(model))])
     table = specification(model, 500)[0].table.frame
     assert table["positives"].isna().sum() == np.isin(sizes, range(1, 10)).sum() > 0
