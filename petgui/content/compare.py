@@ -23,7 +23,7 @@ from petcore.report.topics.scope import Scope, focus, own_findings
 from petcore.report.topics.standing import untestable
 from petcore.words import counted, listing
 from petgui.content.messages import QUESTIONS, Badge, Board, Cell, Column, Figure, Headline, Span, StudyHandle
-from petgui.content.study import scoped, topic
+from petgui.content.study import opened, scoped, topic
 from petgui.content.views import Content
 
 _YES_OR_NO = {"good": "Yes", "poor": "No", "unclear": "Unclear", "undefined": "Unknown"}
@@ -47,6 +47,12 @@ def spans(estimates: Sequence[tuple[Interval, Style]], limits: Sequence[float]) 
 
 def headline(handle: StudyHandle, selection: Selection, varied: str) -> Headline:
     """`varied` is what the curves are about: "size", or the topic of a sweep."""
+    failures = opened(handle).failures()
+    failed = tuple(f"{counted(len(failures), 'fit')} failed. The first: {first}" for first in failures[:1])
+    if failed and not opened(handle).n_finished:
+        return Headline(
+            "No fit succeeded", "Mend the cause below and press Continue, or choose other learners.", (), failed
+        )
     part, chosen = scoped(handle, selection, "Compare", one_dataset=False)
     model, study = focus(part, chosen), part.study
     if part.dataset is None:
@@ -65,8 +71,7 @@ def headline(handle: StudyHandle, selection: Selection, varied: str) -> Headline
         found = found._replace(lead=f"That is for {model}. The tiles and the leaderboard are at the natural share.")
     elif varied == "sweep" and (sweep := topic(handle, selection, varied)).chart:
         found = found._replace(lead=sweep.answer[0])
-    if failures := study.failures():
-        found = found._replace(warnings=(f"{counted(len(failures), 'fit')} failed. {failures[0]}", *found.warnings))
+    found = found._replace(warnings=(*failed, *found.warnings))
     if study.n_finished + len(failures) < study.n_fits:
         lead = f"Only {study.n_finished:,} of {study.n_fits:,} fits are done, so this may change. {found.lead}"
         found = found._replace(lead=lead)
@@ -206,9 +211,9 @@ def _standings(part: Scope, running: bool) -> tuple[dict[str, Interval], dict[st
     if choice.leader is None or choice.measure is not BRIER:
         return gaps, {}
     groups = {"best": (choice.leader,), "level": choice.level, "behind": choice.behind, "good": choice.ahead}
-    return gaps | choice.figures | {choice.leader: Interval(0.0)}, {
-        n: key for key, names in groups.items() for n in names
-    }
+    gaps |= choice.figures | {choice.leader: Interval(0.0)}
+    standings = {name: key for key, names in groups.items() for name in names}
+    return gaps, standings | {name: "unclear" for name in choice.level if np.isnan(gaps[name].low)}
 
 
 def leaderboard(handle: StudyHandle, selection: Selection, running: bool) -> Exhibit:
@@ -245,10 +250,11 @@ def leaderboard(handle: StudyHandle, selection: Selection, running: bool) -> Exh
     return Content(
         f"Leaderboard: {part.where}",
         caption="Behind: clearly worse than the best. Close: the gap could be chance, which does not make them equal. "
-        "Unproven: there are too few data sets to judge by.",
+        "Unproven: there are too few data sets or repeats to judge by.",
         table=Table(table, {"mse": "Brier score", "auc": "AUC", "wins": "Data sets won"}, intervals={"gap": 4}),
         board=Board(columns, rows, {names.index(chosen.learner): "accent"} if chosen.learner in names else {}, names),
-        data=f"Trained on {size}" + ("" if part.dataset else f" · mean of {len(grid.datasets)} data sets"),
+        data=f"Trained on {size}" * part.study.plan.design.trains
+        + ("" if part.dataset else f" · mean of {len(grid.datasets)} data sets"),
     )
 
 

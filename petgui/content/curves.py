@@ -34,11 +34,13 @@ _NOTE = replace(GUIDE, dashes=())
 def learning_curves(handle: StudyHandle, selection: Selection, running: bool) -> Exhibit:
     """Every learner's. Several data sets get a panel each; one alone also gets a forecast, once the run has ended."""
     study, chosen = settled(handle, selection, "Compare", one_dataset=False)
+    if not study.plan.design.trains:
+        raise NothingToShow("Nothing was trained here, so there is no learning curve. Validate judges these scores.")
     shown = [name for name in study.plan.learners if name not in chosen.hidden or name == chosen.learner]
     datasets = study.plan.datasets if chosen.dataset is None else (chosen.dataset,)
     if not (grid := whole(study).only(datasets, shown)):
         raise NothingToShow("No fit has finished yet. The curves grow here as the study runs.")
-    metric, plain = grid.finite(chosen.metric), {name: learner_style(name, study.learners) for name in shown}
+    metric, plain = grid.finite(chosen.metric), {name: learner_style(name, study.learners) for name in grid.learners}
     styles, table = emphasising(plain, chosen.learner), _measured(grid, metric)
     caption = f"{METRICS[metric].description} Each point is the mean of the repeats."
     if chosen.dataset is None:

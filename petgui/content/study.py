@@ -100,6 +100,7 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
         "train_percent": [
             Option(size, f"{rows[size]:,.0f} rows" if size in rows else f"Train {size:g}%", f"{size:g}% of the rows")
             for size in plan.train_percents
+            if plan.design.trains
         ],
         "learner": learners,
         "positive": [Option(label, label, "This class against the rest.") for label in classes],

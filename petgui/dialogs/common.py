@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from pathvalidate import sanitize_filename
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from petgui.kit import theme
 from petgui.state.preferences import Preferences
 
 STUDIES = "PET Lab studies and models (*.petlab *.petmodel)"
@@ -23,6 +24,8 @@ Chosen = Callable[[Path], object]
 
 def message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box = QMessageBox(icon, "PET Lab", text, parent=parent)
+    sign = ("question-fill", "accent") if icon == QMessageBox.Icon.Question else ("warning-fill", "warn")
+    box.setIconPixmap(theme.icon(*sign).pixmap(QSize(28, 28), box.devicePixelRatioF()))
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.finished.connect(box.deleteLater)

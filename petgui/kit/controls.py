@@ -155,6 +155,7 @@ class _Options(QFrame):
                 self.buttons[value] = button = Button(label, partial(self._choose, value), self._kind, picture, hint)
                 button.setCheckable(True)
                 layout.addWidget(button.wide())
+                button.show()  # now, or the row would be empty for a moment
         for value, button in self.buttons.items():
             button.setChecked(value in checked)
 

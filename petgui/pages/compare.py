@@ -164,7 +164,8 @@ class ComparePage(Page):
         return self.lab.results.query(calls.LEARNING_CURVES, self.lab.session.running, reads=("metric",))
 
     def _ask_for_reliance(self) -> Query | None:
-        query = self._once_ended(calls.IMPORTANCE, 5)
+        study = self.lab.session.study
+        query = self._once_ended(calls.IMPORTANCE, 5) if study and study.n_finished else None
         return query and query._replace(trains=True)
 
     def _make_reliability(self) -> QLayout:

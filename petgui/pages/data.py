@@ -104,13 +104,12 @@ class DataPage(Page):
             self.announce(Headline(listing(setup.form.datasets) or "No data yet", "Each feature, by the outcome."))
             return
         title = "This file cannot be used as it is" if table.problem else "Reading your table…"
-        first = "Answer the question on the right" if is_read and table.look and table.look.facts.obstacle else ""
-        lead = (
-            f"{first}, and check the role of each column."
-            if first
-            else "Check the role of each column below, then press Run."
-        )
-        lead = lead if is_read else " "
+        if table.look is None:
+            lead = "Mend the file and read it again, or choose its sheet or separator below." if table.problem else " "
+        elif table.look.facts.obstacle:
+            lead = "Answer the question on the right, and check the role of each column."
+        else:
+            lead = "Check the role of each column below, then press Run."
         self.announce(Headline(title, lead))
         self.columns.display()
         self._show_plan()
@@ -164,7 +163,8 @@ class DataPage(Page):
             labels.append(Option(None, f"one of {len(labels)} classes", "One probability for each class."))
         self.positive.display(None if facts.choices.all_classes else facts.positive or "", labels)
         are_all = facts.choices.all_classes
-        self._words[0].setText("Risk that" if is_timed else "Predict" if are_all else "Predict whether")
+        opening = "Risk that" if is_timed else "Predict" if are_all else "Predict whether"
+        self._words[0].setText(opening if self.lab.table.trains or are_all else "Check predictions that")
         self._words[1].setText("as" if are_all else "is")
         for part in (self._words[2], self.within):
             part.setVisible(is_timed)

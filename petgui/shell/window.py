@@ -216,7 +216,7 @@ class Window(QMainWindow):
             self.go("Results")
 
     def _on_ran(self, failures: list[str]) -> None:
-        if failures:
+        if failures and self.place != "Compare":  # which says so itself
             self.lab.say(f"{len(failures):,} fits failed, and the others are saved. The first: {failures[0]}")
 
     def _show_news(self, words: str, offers: dict | None) -> None:

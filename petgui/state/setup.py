@@ -17,6 +17,7 @@ from petcore.study.column_uses import ColumnUses, column_uses
 from petcore.study.presets import PRESETS
 from petcore.study.suggestions import suggested_design, suggested_sizes
 from petcore.study.table_names import reading_name, renamed
+from petcore.words import counted
 from petgui.background.kernel_loader import KernelLoader
 from petgui.background.threads import Jobs
 from petgui.state.draft import Draft, Source, as_run, imported, named_source, stored_columns, stored_sources
@@ -237,7 +238,7 @@ class Setup(QObject):
             n_more = n_fits - running.plan_with(study).n_fits if self.is_of_study else 0
             return Outlook("Add to the run", f"{n_more:,} more fits", n_more) if n_more > 0 else Outlook("", "Running")
         if study is None or not self.is_of_study:
-            return Outlook("Run as a new study" if study else "Run", f"{n_fits:,} fits", n_fits)
+            return Outlook("Run as a new study" if study else "Run", counted(n_fits, "fit"), n_fits)
         if (n_left := n_fits - study.n_finished) > 0:
             return Outlook("Continue", f"{n_left:,} of {n_fits:,} fits to do", n_left)
         if set(draft.subgroups) > set(stored_columns(study, "subgroup")):

@@ -215,3 +215,26 @@ def test_a_plug_in_is_chosen_and_run_like_any_learner(install, launch, broken):
     user.run()
     assert set(user.session.study.scores().learner) == ({"C4.4"} if broken else {"Bayes", "C4.4"})
     assert ("The plug-in Bayes cannot be run" in user.news) == broken
+
+
+_FAILING = """
+from sklearn.naive_bayes import GaussianNB
+class Failing(GaussianNB):
+    def fit(self, X, y):
+        raise ZeroDivisionError("no luck")
+make = Failing
+"""
+
+
+@pytest.mark.parametrize("others", [(), ("C4.4",)])
+def test_failed_fits_are_told_with_their_cause_and_can_be_tried_again(install, launch, others):
+    install(_FAILING)
+    user = launch()
+    user.setup.change(datasets=("sonar",), learners=("Bayes", *others), sizes=(50.0,), repeats=2)
+    user.go("Setup")
+    user.run()
+    assert user.page.warning.label.text().startswith("2 fits failed") and "no luck" in user.page.warning.label.text()
+    assert (user.page.headline.text() == "No fit succeeded") == (not others)
+    assert not others or list(user.page.curves.view.chart.legend) == ["C4.4"]
+    assert user.page.tabs.buttons["answer"].isVisible()
+    assert user.top.button.text() == "Continue"

@@ -200,7 +200,8 @@ def test_checking_predictions_trains_nothing_and_offers_no_mere_share(user, save
     user.run()
     assert (user.session.study.plan.learners, user.window.place) == (("p_old",), "Validate")
     assert user.page.headline.text().startswith(("p_old ranks well", "p_old beats chance"))
-    assert not user.window.rail.stops["Use"].isEnabled()
+    assert not user.window.rail.stops["Use"].isEnabled() and not user.top.pickers["train_percent"].isVisible()
+    assert user.go("Compare").curves.message.label.text().startswith("Nothing was trained")
 
 
 def test_a_horizon_is_chosen_on_the_curve_of_risk_over_time(user, save):
