@@ -13,7 +13,8 @@ icon_png = Path(workpath, "petlab.png")
 icon_png.parent.mkdir(parents=True, exist_ok=True)
 QImage(str(icon)).save(str(icon_png))
 
-NEVER_IMPORTED = """PyQt5 PyQt6 PySide2 dask distributed hypothesis mypy pytest statsmodels tkinter setuptools PIL._avif PIL._webp
+NEVER_IMPORTED = """PyQt5 PyQt6 PySide2 dask distributed duckdb hypothesis lightgbm mypy onnxruntime pytest
+    statsmodels tkinter setuptools PIL._avif PIL._webp
     pyarrow._azurefs pyarrow._flight pyarrow._gcsfs pyarrow._hdfs pyarrow._s3fs pyarrow._substrait pyarrow.flight
     PySide6.QtNetwork PySide6.QtTest""".split()
 # What the libraries' own hooks collect regardless: Arrow's cloud clients and sources, and Qt's plug-ins for devices.
@@ -25,17 +26,19 @@ NEVER_LOADED = re.compile(
 found = Analysis(
     [here / "frozen.py"],
     pathex=[here.parent, here.parent / "resources"],
-    # Learners, topics and figure formats are imported by name, which PyInstaller cannot see.
+    # Learners, topics, SQL dialects and figure formats are imported by name, which PyInstaller cannot see.
     hiddenimports=[
         *collect_submodules("petcore"),
         *collect_submodules("petgui"),
+        *collect_submodules("sqlglot"),
         "pet_resources",
         "matplotlib.backends.backend_pdf",
         "matplotlib.backends.backend_svg",
     ],
     datas=collect_data_files("pet_resources") + collect_data_files("qtawesome") + copy_metadata("petlab", recursive=True),  # the licences too
     excludes=NEVER_IMPORTED,
-    module_collection_mode={"petcore": "py"},  # numba caches only what it has the source of
+    # numba caches only what it has the source of, and python-docx finds its templates through its own folders.
+    module_collection_mode={"petcore": "py", "docx": "py"},
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 archive = PYZ(found.pure)
@@ -54,5 +57,6 @@ if sys.platform == "linux":
     (bundle / "petgui").unlink()  # the two programs differ only in name here
     (bundle / "petgui").hardlink_to(bundle / "petcore")
     # The libraries that a wheel brings in its `.libs` have been patched, and stripping can break those.
-    libraries = [file for file in bundle.rglob("*.so*") if not (file.is_symlink() or file.parent.suffix == ".libs")]
+    libraries = [*bundle.rglob("*.so"), *bundle.rglob("*.so.*")]
+    libraries = [file for file in libraries if not (file.is_symlink() or file.parent.suffix == ".libs")]
     subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)

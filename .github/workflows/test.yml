@@ -39,6 +39,8 @@ jobs:
         run: |
           dist/petlab/petcore run hepatitis --learners C4.4,PETBlend,RandomForest --repeats 2 --out build/trial.petlab
           dist/petlab/petcore export build/trial.petlab build/trial
+          dist/petlab/petcore train build/trial.petlab --learner C4.4 --out build/trial.petmodel
+          for kind in html xlsx sql onnx; do dist/petlab/petcore export build/trial.petmodel build/model.$kind; done
       - name: Pack it, since an upload loses links and permissions
         run: tar -czf petlab.tar.gz -C dist petlab
       - uses: actions/upload-artifact@v4
