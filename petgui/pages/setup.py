@@ -240,6 +240,7 @@ class SetupPage(Page):
         )
 
     def preparations(self) -> Iterator[Act]:
+        yield all_learners  # which looks for plug-ins
         yield from super().preparations()
         yield from (card.display for card in (self.datasets, self.learners, self.splits))
 

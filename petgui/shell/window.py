@@ -83,6 +83,7 @@ class Window(QMainWindow):
         lab.said.connect(self._show_news)
         lab.case_wanted.connect(self._try_case)
         lab.kernels.said.connect(self._on_engine_news)
+        lab.kernels.loaded.connect(lambda: self._prepare(self._preparations()))
         session.replaced.connect(self._on_replaced)
         session.updated.connect(self._on_updated)
         session.ran.connect(self._on_ran)
@@ -108,7 +109,6 @@ class Window(QMainWindow):
         if not self._closing:
             self.lab.kernels.load()
             self.lab.workers.viewer.call(calls.GET_READY, done=ignore, failed=ignore)
-            self._prepare(self._preparations())
 
     def _preparations(self) -> Iterator[Act]:
         for place in ("Setup", "Data", "Compare", "Validate", "Use"):
