@@ -66,8 +66,8 @@ def _ranks(part: Scope, ranking: Ranking, title: str) -> Exhibit:
     answer = f"{leader} has the best mean rank, {table['mean_rank'][0]:.2f}. "
     if ranking.n_datasets < ranking.n_needed:
         answer += (
-            f"There are too few data sets to tell whether any learners differ: {len(table)} learners need "
-            f"{ranking.n_needed}. Choose one data set to compare them on it."
+            f"There are too few data sets to tell whether any learners differ: comparing {len(table)} learners takes "
+            f"at least {ranking.n_needed} data sets. Choose one data set to compare them on it."
         )
     elif ranking.friedman_p > ALPHA:
         answer += f"Friedman's test finds no difference among the learners (p = {ranking.friedman_p:.2g})."

@@ -47,7 +47,8 @@ def diagram(study: Study, selection: Selection) -> Exhibit:
     top = panel.x.limits[1] / 1.02
 
     legend, pooled = {}, counted(len(own), "repeat")
-    caption = f"Each point is a bin of rows, with its 95% interval. Bins pool {pooled}; counts are those of one."
+    caption = "Each point is a bin of rows with like probabilities, with its 95% interval."
+    caption += f" The shares are taken over {pooled}, and the numbers of rows are per repeat." * (len(own) > 1)
     if isotonic:
         at, low, high = consistency_band(own, worth).to_numpy().T
         legend[_BAND] = replace(INK, width=0)
