@@ -8,18 +8,30 @@ import numpy as np
 from scipy import special
 
 from petcore.analysis.evidence import Evidence, FixedRows
-from petcore.analysis.inference import Interval
+from petcore.analysis.inference import ALPHA, Interval, Z
 from petcore.data.classes import class_shares, table_for
 from petcore.data.dataset import Dataset
 from petcore.errors import PetError
 from petcore.evaluation.accuracy import BRIER
 from petcore.evaluation.classes import BY_ROW, Loss, as_yes_no
 from petcore.evaluation.counts import Counts
-from petcore.evaluation.measure import Measure, Measured
+from petcore.evaluation.measure import SEPARATED, Measure, Measured
 from petcore.evaluation.predictions import Predictions, joined
 from petcore.evaluation.ranking import AUC
 
 ONE_AT_A_TIME = "it is for one class at a time"
+
+
+def _bounded(evidence: Evidence, measure: Measure, model: str) -> Interval:
+    """A class that is told apart perfectly has no standard error of its AUC, but its AUC has a lower bound.
+
+    Under an AUC of a, n separate pairs of rows are all in the right order with a chance of aⁿ.
+    """
+    found = evidence.estimate(measure, model)
+    if measure is not AUC or found.cause != SEPARATED or found.value < 1:
+        return found
+    low = (ALPHA / 2) ** (1 / min(evidence.pooled(model).sizes()))
+    return Interval(1.0, low, 1.0, (1 - low) / Z)
 
 
 @dataclass(eq=False)
@@ -79,7 +91,7 @@ class AllClasses(Evidence):
             if not base:
                 return Interval(np.nan, cause="the rows hold one class only")
             return Interval(1 - brier.value / base, 1 - brier.high / base, 1 - brier.low / base, brier.error / base)
-        return self._over_classes(measure, model, lambda each: each.estimate(measure, model))
+        return self._over_classes(measure, model, lambda each: _bounded(each, measure, model))
 
     def difference(self, measure: Measure, model: str, other: str) -> Interval:
         found = self._over_classes(measure, model, lambda each: each.difference(measure, model, other))

@@ -28,7 +28,7 @@ class Entry:
     @property
     def origin(self) -> Origin:
         caveats = (self.caveat,) if self.caveat else ()
-        return Origin(self.name, {}, self.credit, caveats, findings=caveats)
+        return Origin(self.name, {}, self.credit, caveats, findings=caveats if self.name in _MISLEADING else ())
 
 
 def _uci(people: str) -> str:
@@ -37,6 +37,7 @@ def _uci(people: str) -> str:
 
 _GARVAN = _uci("R. Quinlan and the Garvan Institute")
 _SPECT = _uci("K. Cios, L. Kurgan and L. Goodenday")
+_MISLEADING = {"hypothyroid", "sick-euthyroid", "pima", "spectf", "liver"}  # their caveats bear on the results
 _CAVEATS = {
     "adult": "UCI's training and test files are joined.",
     "mushroom": "The feature veil-type has one value only.",

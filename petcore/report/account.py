@@ -8,8 +8,9 @@ from petcore.analysis.grid import mean
 from petcore.data.dataset import Dataset
 from petcore.report.exhibit import NothingToShow, Selection
 from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.defaults import settle
 from petcore.report.topics.registry import TOPICS
-from petcore.report.topics.scope import scope, settle
+from petcore.report.topics.scope import scope
 from petcore.study.storage.reader import Study
 
 _NAMES = {"site": "Internal–external", "time": "Temporal", "external": "External"}  # by the design's kind

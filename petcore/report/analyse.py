@@ -14,8 +14,8 @@ from petcore.errors import PetError, unknown
 from petcore.evaluation.binning import BINNINGS
 from petcore.evaluation.registry import METRICS
 from petcore.report.exhibit import ALL_SIZES, Selection, Topic
+from petcore.report.topics.defaults import MOST_BINS
 from petcore.report.topics.registry import TOPICS, show, under
-from petcore.report.topics.scope import MOST_BINS
 from petcore.study.storage.reader import Study
 from petcore.words import listing
 

@@ -7,8 +7,9 @@ from petcore.files import command_line
 from petcore.importing.choices import as_flags
 from petcore.report.exhibit import Selection
 from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.defaults import settle
 from petcore.report.topics.registry import TOPICS
-from petcore.report.topics.scope import Source, settle
+from petcore.report.topics.scope import Source
 from petcore.study.percents import spell_percents
 from petcore.study.storage.reader import Study
 

@@ -21,8 +21,10 @@ from petcore.report.methods import comparison_methods, description, methods
 from petcore.report.model.features import what_matters
 from petcore.report.model.formula import has_formula, specification
 from petcore.report.topics.assessment import Assessment, outcome_words
+from petcore.report.topics.defaults import settle
+from petcore.report.topics.findings import findings, own_findings
 from petcore.report.topics.registry import TOPICS, show
-from petcore.report.topics.scope import Source, findings, own_findings, settle
+from petcore.report.topics.scope import Source
 from petcore.report.weighting import allowed_for
 from petcore.report.words import PAPER
 from petcore.study.final_model import final_model, held_out_importance

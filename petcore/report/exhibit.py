@@ -7,6 +7,7 @@ from petcore.lazy import LazyFunction
 from petcore.learners.spec import Ability
 from petcore.report.cells import with_interval
 from petcore.report.chart import Chart
+from petcore.report.words import amount
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,6 +62,7 @@ class Table:
     minor: tuple[str, ...] = ()  # counts that a reader is spared where they are all 0
     shown: tuple[str, ...] = ()  # the columns for a reader, in order, if not all; CSV and `analyse` have every one
     intervals: dict[str, int] = field(default_factory=dict)  # column → decimals; its `_low` and `_high` join it
+    counts: tuple[str, ...] = ()  # columns of rows, which may be means or weighted
 
     def readable(self, *, one_line: bool = False) -> "Table":
         """As a person should see it. Where over three intervals must fit across a page, each stands under its value."""
@@ -75,6 +77,7 @@ class Table:
             ]
             for column, decimals in self.intervals.items()
         }
+        joined |= {column: list(map(amount, self.frame[column])) for column in self.counts}
         return Table(frame.assign(**joined), self.headers, self.hints, self.marks)
 
 

@@ -57,6 +57,11 @@ class StoredLearner:
         """Whether it is a column of another model's probabilities, which goes by the column's name."""
         return self.definition == _OUTSIDE_SCORE
 
+    @property
+    def is_superseded(self) -> bool:
+        """An earlier revision can no longer be trained, so it is the last to be chosen."""
+        return self.variant is not None and not self.runs_by_name
+
     @cached_property
     def variant(self) -> Variant | None:
         """Today's revision of it; None for a user's classifier, or a learner that is not installed."""

@@ -18,8 +18,9 @@ from petcore.report.cells import fixed, format_cell, percent
 from petcore.report.chart import Style
 from petcore.report.exhibit import Exhibit, Selection, Table
 from petcore.report.sentences import calibration_words, ranking_words
+from petcore.report.topics.findings import own_findings
 from petcore.report.topics.forecast import outlook
-from petcore.report.topics.scope import Scope, focus, own_findings
+from petcore.report.topics.scope import Scope, focus
 from petcore.report.topics.standing import untestable
 from petcore.words import counted, listing
 from petgui.content.messages import QUESTIONS, Badge, Board, Cell, Column, Figure, Headline, Span, StudyHandle

@@ -21,8 +21,9 @@ from petcore.learners.spec import Ability
 from petcore.report.exhibit import Exhibit, Selection, Step
 from petcore.report.saved_selection import save_labels, save_selection, saved_selection
 from petcore.report.style import learner_style
+from petcore.report.topics.defaults import settle
 from petcore.report.topics.registry import TOPICS, show, under
-from petcore.report.topics.scope import Scope, scope, settle
+from petcore.report.topics.scope import Scope, scope
 from petcore.study.storage.reader import Study, open_study
 from petcore.words import counted
 from petgui.content.messages import Badge, Cell, Option, Overview, StudyHandle

@@ -17,7 +17,8 @@ from petcore.evaluation.thresholds import mean_confusion, net_benefit, shares_at
 from petcore.report.cells import fixed, percent
 from petcore.report.chart import GREY, Box, Chart, Label, Line
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection
-from petcore.report.topics.scope import Scope, findings, focus
+from petcore.report.topics.findings import findings
+from petcore.report.topics.scope import Scope, focus
 from petcore.report.topics.validation import measures_table
 from petgui.content.compare import ends, spans
 from petgui.content.messages import Badge, Board, Cell, Column, Flagged, Headline, StudyHandle

@@ -11,11 +11,13 @@ from sklearn import metrics
 
 import petcore
 from petcore import PetError
+from petcore.analysis.classes import AllClasses
 from petcore.data.classes import table_for, with_classes
 from petcore.data.dataset import SideColumn
 from petcore.data.schema import Feature
 from petcore.designs.folds import Folds
 from petcore.designs.random_split import RandomSplit
+from petcore.evaluation.ranking import AUC
 from petcore.models.score_file import score_rows
 from petcore.report.contents import report
 from petcore.report.exhibit import Selection
@@ -119,6 +121,16 @@ def test_a_saved_model_is_judged_on_new_rows_over_all_classes():
     assert f"over the classes, is {brier:.4f}" in " ".join(new_rows.validation(scored).answer)
     listed = new_rows.likeliest_rows(scored)[1]["probability_mid"]
     assert_array_equal(listed.numbers, model.predict(rows)[:, model.classes.index("mid")])
+
+
+def test_a_class_that_is_told_apart_perfectly_leaves_the_mean_auc_a_narrow_interval():
+    codes, random = np.arange(150) % 3, np.random.default_rng(0)
+    given = np.eye(3)[codes] + random.random((150, 3)) * [0.1, 1.2, 1.2]
+    given[codes == 0, 0] = 100
+    data = with_classes(petcore.load_dataset("liver").take(np.arange(150)), codes, "abc")
+    evidence = AllClasses.of(data, "model", given / given.sum(axis=1, keepdims=True))
+    others = [evidence.of_class(label).estimate(AUC, "model").low for label in "bc"]
+    assert evidence.estimate(AUC, "model").low == pytest.approx(np.mean([0.025 ** (1 / 50), *others]))
 
 
 @pytest.mark.parametrize("design", [RandomSplit(), Folds(5)])

@@ -26,8 +26,9 @@ from petcore.report.export.tables import to_csv, to_latex
 from petcore.report.export.word import to_word
 from petcore.report.saved_selection import saved_selection
 from petcore.report.topics.assessment import Assessment
+from petcore.report.topics.defaults import settle
 from petcore.report.topics.registry import TOPICS, show, under
-from petcore.report.topics.scope import Source, assess, settle, trains
+from petcore.report.topics.scope import Source, assess, trains
 from petcore.study.storage.reader import Study
 
 REPORT_FILES = ("report.html", "report.docx", "commands.txt")

@@ -9,8 +9,9 @@ from petcore.models.importance import Importance
 from petcore.models.model import Model
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection
+from petcore.report.topics.defaults import settle
 from petcore.report.topics.registry import TOPICS
-from petcore.report.topics.scope import focus, scope, settle
+from petcore.report.topics.scope import focus, scope
 from petcore.report.topics.validation import performance, tested_sentence
 from petcore.report.weighting import allowed_for
 from petcore.report.words import EACH_CLASS

@@ -12,8 +12,8 @@ from petcore.models.score_file import Scored
 from petcore.report.cells import percent
 from petcore.report.exhibit import Exhibit, Selection
 from petcore.report.topics.assessment import Assessment, assess_classes, assess_scores
+from petcore.report.topics.findings import findings
 from petcore.report.topics.registry import show
-from petcore.report.topics.scope import findings
 from petcore.report.topics.summary import FINDINGS
 from petcore.report.words import wrapped
 from petcore.words import counted, listing

@@ -91,7 +91,7 @@ def confusion(source: Source, selection: Selection) -> Exhibit:
         (answer, *part.notes),
         caption + " Counts are means over the repeats." * (len(evidence.predictions_of(model)) > 1),
         Chart([_panel(classes, matrix, np.nan_to_num(shares))]),
-        Table(table, headers, _HINTS, intervals={"auc": 3}),
+        Table(table, headers, _HINTS, intervals={"auc": 3}, counts=("rows", *named)),
     )
 
 

@@ -335,7 +335,8 @@ def show(source: "Source", topic_name: str, selection: Selection) -> tuple[Selec
     """Settle the selection on what the source holds, and build the topic. With nothing to show, the answer says why."""
     from petcore.analysis.classes import AllClasses
     from petcore.report.topics.assessment import Assessment
-    from petcore.report.topics.scope import settle, trains
+    from petcore.report.topics.defaults import settle
+    from petcore.report.topics.scope import trains
 
     if topic_name not in TOPICS:
         raise unknown("topic", topic_name, TOPICS)

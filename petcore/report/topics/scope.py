@@ -1,28 +1,22 @@
 """From a selection to the fits that it means, and the words for them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from petcore.analysis.evidence import Evidence
 from petcore.analysis.grid import Grid, mean
 from petcore.analysis.study_evidence import evidence_of, whole
 from petcore.data.schema import Schema
 from petcore.data.weights import base_rate
-from petcore.evaluation.binning import BINNINGS
-from petcore.evaluation.registry import METRICS
 from petcore.learners.spec import Ability
 from petcore.report.chart import Style
-from petcore.report.exhibit import ALL_SIZES, NothingToShow, Selection, Topic
+from petcore.report.exhibit import NothingToShow, Selection
 from petcore.report.style import emphasising, learner_style
-from petcore.report.topics.assessment import Assessment, outcome_words, threshold_of
+from petcore.report.topics.assessment import Assessment, outcome_words
 from petcore.report.words import OVER_CLASSES
-from petcore.study.cautions import cautions
-from petcore.study.records import StoredLearner
 from petcore.study.storage.reader import Study
 from petcore.words import counted, listing
 
-MOST_BINS = 1000
 Source = Study | Assessment  # of a validation view
 
 
@@ -58,7 +52,7 @@ class Scope:
     def assessment(self) -> Assessment:
         """Of its first data set, at its last size."""
         study, dataset, design = self.study, self.grid.datasets[0], self.study.plan.design
-        ranked = sorted(self.grid.ranked("mse"), key=lambda name: _is_superseded(study.learners[name]))
+        ranked = sorted(self.grid.ranked("mse"), key=lambda name: study.learners[name].is_superseded)
         learners = {name: study.learners[name] for name in ranked}
         rate = None
         if design.evidence == "rows" and trains(study):
@@ -90,31 +84,6 @@ def trains(source: Source) -> bool:
 
 def assess(source: Source, selection: Selection) -> Assessment:
     return source if isinstance(source, Assessment) else scope(source, selection).assessment
-
-
-def findings(source: Source, dataset: str = "") -> list[str]:
-    """What bears on the results of this design, in the data set and in any test table."""
-    found = own_findings(source, dataset)
-    if isinstance(source, Study) and (test := source.plan.design.test_table):
-        first, *rest = source.file.descriptions[test].origin.findings or [""]
-        found += [f"In the test table {test}: {first}", *rest] if first else []
-    return found
-
-
-def own_findings(source: Source, dataset: str) -> list[str]:
-    """What was found in reading the data set, and in splitting its rows."""
-    if isinstance(source, Assessment):
-        markers = [
-            f"{name} leaves 0 to 1, so it is judged as a raw marker, by its ranking alone. If it is a percentage, "
-            "divide it by 100 to have its calibration judged."
-            for name in source.evidence.markers
-        ]
-        return [*source.table().origin.findings, *markers]
-    found = list(source.descriptions[dataset].origin.findings)
-    for view in (view for view in map(source.under, source.designs) if dataset in view.plan.datasets):
-        warnings = [each for each in cautions(view, dataset) if each.level == "warning" and each.name != "constant"]
-        found += [each.public or each.sentence for each in warnings]
-    return list(dict.fromkeys(found))
 
 
 def scope(study: Study, selection: Selection, *, gaps: bool = False) -> Scope:
@@ -180,73 +149,3 @@ def focus(part: Scope, selection: Selection) -> str:
     if selection.learner is None or selection.learner not in part.grid.learners:
         raise NothingToShow(f"{selection.learner} has no results here. Choose another learner, or run the rest.")
     return selection.learner
-
-
-def settle(study: Study, topic: Topic, selection: Selection) -> Selection:
-    """Replace what the study lacks, and fill in what was left open, in the same way for every topic.
-
-    Fields that the topic does not read stay as they are.
-    """
-    plan, grid = study.plan, whole(study)
-    dataset = selection.dataset if selection.dataset in plan.datasets else None
-    if dataset is None and (topic.one_dataset or len(plan.datasets) == 1):
-        dataset = (grid.datasets or plan.datasets)[0]
-    if dataset is not None and "dataset" in topic.reads:
-        grid = grid.only(datasets=[dataset])
-
-    size = selection.train_percent
-    if size not in plan.train_percents:
-        size = (grid.complete_sizes().train_percents or grid.train_percents or plan.train_percents)[-1]
-    ranked = _ranked_internally(study, dataset if "dataset" in topic.reads else None, size)
-    suitable = [name for name in (*ranked, *plan.learners) if suits(topic, study.learners[name])]
-    learner = selection.learner
-    if learner not in suitable:
-        learner = min(
-            suitable,
-            key=lambda name: (
-                name in selection.hidden,
-                study.learners[name].is_score,
-                _is_superseded(study.learners[name]),
-            ),
-            default=None,
-        )
-
-    settled: dict[str, Any] = {
-        "dataset": dataset,
-        "train_percent": ALL_SIZES if topic.any_size and selection.train_percent == ALL_SIZES else size,
-        "learner": learner,
-        "metric": selection.metric if selection.metric in METRICS else "mse",
-        "binning": selection.binning if selection.binning in BINNINGS else Selection.binning,
-        "bins": min(max(selection.bins, 1), MOST_BINS),
-        "repeat": min(max(selection.repeat, 1), plan.repeats),
-        "threshold": threshold_of(selection, _base_rate(study, dataset or plan.datasets[0])),
-    }
-    return replace(selection, **{field: value for field, value in settled.items() if field in topic.reads})
-
-
-def _ranked_internally(study: Study, dataset: str | None, size: float) -> list[str]:
-    """The learners from the best. A test table has no say in the choice of the model that it tests."""
-    if not study.plan.design.trains:
-        return whole(study).ranked("mse")
-    if (internal := study.internal(dataset or study.plan.datasets[0])) is None:
-        return []
-    grid = whole(internal).only(datasets=None if dataset is None else [dataset])
-    if size not in internal.plan.train_percents:
-        size = (grid.complete_sizes().train_percents or internal.plan.train_percents)[-1]
-    at_size = grid.only(train_percents=[size])
-    return [name for name in (at_size.complete_datasets() or at_size).ranked("mse") if name in study.plan.learners]
-
-
-def _base_rate(study: Study, dataset: str) -> float:
-    """A test table has no say in the threshold that it tests."""
-    about = study.descriptions[dataset]
-    return base_rate(study.dataset(dataset)) if about.is_weighted else about.n_positive / about.n_rows
-
-
-def _is_superseded(learner: StoredLearner) -> bool:
-    """An earlier revision can no longer be trained, so it is the last to be chosen."""
-    return learner.variant is not None and not learner.runs_by_name
-
-
-def suits(topic: Topic, learner: StoredLearner) -> bool:
-    return learner.can(topic.learner_can) and not (topic.needs_training and learner.is_score)

@@ -13,9 +13,10 @@ from petcore.report.sentences import accuracy_words, benefit_words, calibration_
 from petcore.report.style import emphasising
 from petcore.report.topics.assessment import Assessment
 from petcore.report.topics.classes import performance_over_classes
+from petcore.report.topics.findings import findings
 from petcore.report.topics.forecast import outlook
 from petcore.report.topics.overall import overall_answer
-from petcore.report.topics.scope import Scope, Source, findings, focus, scope
+from petcore.report.topics.scope import Scope, Source, focus, scope
 from petcore.report.topics.skill_chart import CAPTION, HEADERS, HINTS, skill_chart
 from petcore.report.topics.standing import what_would_settle
 from petcore.report.topics.validation import FLATTERED
