@@ -26,7 +26,7 @@ def main():
 
     print_header("Until the first curve", "Seconds", "Longest stall")
     with tempfile.TemporaryDirectory() as kernels, patch.dict(os.environ, NUMBA_CACHE_DIR=kernels):
-        for label in ("Nothing compiled, as from a wheel", "Compiled, as `packaging/run` leaves it"):
+        for label in ("Nothing compiled, as from a git URL", "Compiled, as a release or `packaging/run` has it"):
             with tempfile.TemporaryDirectory() as folder, own_folders(folder):
                 start = time.time()
                 drawn, stalls = json.loads(run_python("-m", __name__).output)

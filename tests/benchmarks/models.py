@@ -52,19 +52,19 @@ def time_the_model():
         model, one, thousand = petcore.load_model(path), data.take([10_000]), data.take(np.arange(10_000, 11_000))
         jobs = [lambda: petcore.load_model(path), lambda: model.explain(one)]
         loading, explaining = paired_seconds([lambda job=job: cpu_seconds(job) for job in jobs], 2)
-        print_header("", "Measured", "Target")
-        print_row("The file", f"{path.stat().st_size / 1e6:.1f} MB", "10 MB")
-        print_row("Loading it", f"{loading:.2f} s", "0.2 s")
-        print_row("Explaining one row", f"{explaining:.3f} s", "0.1 s")
+        print_header("", "Measured")
+        print_row("The file", f"{path.stat().st_size / 1e6:.1f} MB")
+        print_row("Loading it", f"{loading:.2f} s")
+        print_row("Explaining one row", f"{explaining:.3f} s")
         start = time.perf_counter()
         busy = cpu_seconds(lambda: model.explain(thousand))
-        print_row("Explaining a thousand", f"{time.perf_counter() - start:.0f} s ({busy:.0f} s of CPU)", "10 s")
+        print_row("Explaining a thousand", f"{time.perf_counter() - start:.0f} s ({busy:.0f} s of CPU)")
 
         pyarrow.csv.write_csv(table(1_000_000, 1).drop_columns("ill"), rows)
         before = children_seconds()
         used = run_python(*PETCORE, "predict", path, rows, "--out", out)
         measured = f"{used.seconds:.0f} s ({children_seconds() - before:.0f} s of CPU), {used.megabytes:,.0f} MB"
-        print_row("`petcore predict` on a million rows, CSV to CSV", measured, "30 s, 1,000 MB")
+        print_row("`petcore predict` on a million rows, CSV to CSV", measured)
         assert pd.read_csv(out, usecols=["probability"])["probability"].count() == 1_000_000
 
 

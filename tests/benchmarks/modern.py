@@ -60,7 +60,7 @@ def record(ours, theirs, metric):
 def report(title, sets):
     KEPT.mkdir(parents=True, exist_ok=True)
     study = petcore.run_study(sets, KEPT / f"{title}.petlab", learners=LEARNERS, repeats=PRESETS["modern"].plan.repeats)
-    means = study.scores().groupby(["learner", "dataset"]).mean()
+    means = study.scores().groupby(["learner", "dataset"]).mean(numeric_only=True)
     overall = means.groupby("learner").mean().sort_values("mse")
     others = [name for name in overall.index if name != "PETForest"]
     records, p = zip(*(record(means.mse[name], means.mse["PETForest"], "mse") for name in others), strict=True)
