@@ -13,6 +13,7 @@ from petcore.evaluation.measure import Bounds, Measure, Measured
 from petcore.logistic.log_odds import logit, sigmoid
 
 _KNOTS = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95), 5: (0.05, 0.275, 0.5, 0.725, 0.95)}  # Harrell's quantiles
+_LEAST_SPACING = 0.01  # of two knots, as a part of the span of all
 _MOST_LEVELS = 5  # distinct probabilities that each get their own observed share, in place of a spline
 _DRAWS, _POINTS = 1000, 60  # of the simulation behind the interval
 
@@ -24,7 +25,7 @@ class Curve:
         self.counts = counts = merge_close([counts])
         self.rows, self._bound = counts.positives + counts.negatives, clipping_bound(counts)
         n_events = min(counts.sizes())
-        self._knots = np.unique(self._x(quantiles(counts, _KNOTS[3 if n_events < 50 else 4 if n_events < 500 else 5])))
+        self._knots = _apart(self._x(quantiles(counts, _KNOTS[3 if n_events < 50 else 4 if n_events < 500 else 5])))
         self._levels = np.unique(self._x(counts.probabilities))
         # Half a row that agrees with the model, spread over all, keeps the fit finite where a tail has one class.
         prior, p = 0.5 * self.rows / self.rows.sum(), sigmoid(self._x(counts.probabilities))
@@ -106,6 +107,11 @@ class Curve:
 
         # A gap below what a perfect model usually shows is luck, and must not narrow the interval further.
         return bound(0.975, seen, 0.0, found), bound(0.025, max(seen, quantile(0, 0.5)), found, 1.0)
+
+
+def _apart(knots: np.ndarray) -> np.ndarray:
+    """Without those that crowd the knot before, since their terms would be too alike to be fitted."""
+    return knots[np.diff(knots, prepend=-np.inf) > _LEAST_SPACING * np.ptp(knots)]
 
 
 @cache

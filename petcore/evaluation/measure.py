@@ -20,7 +20,7 @@ NO_ROWS = "there are no rows"
 NOT_FOLLOWED = "no row was followed as far as the horizon"
 ONE_CLASS = "the rows hold one class only"
 CONSTANT = "every row has the same probability"
-SEPARATED = "the two classes are separated completely"
+SEPARATED = "the positive rows are completely separated from the rest"
 
 
 class Measured(NamedTuple):

@@ -18,6 +18,7 @@ from petcore.importing.raw_table import RawTable
 from petcore.words import counted, quoted
 
 _OUTCOME_SOURCE = Rule("set-aside", "set aside", "set aside", lambda *_: True, "a part of the outcome")
+_AS_FOLLOW_UP = " As the follow-up, it lets models predict the risk by a time that you choose."
 
 
 class Assignment:
@@ -140,7 +141,7 @@ class Assignment:
             elif rule.role == "follow-up" and (self._choices.follow_up or column.kind == "date"):
                 fixes = []
             fixes += [use] if rule.role == "person" else [ignore, use]
-            offer = " With a horizon, it gives the risk by that time." if "follow_up" in fixes[0].changes else ""
+            offer = _AS_FOLLOW_UP if "follow_up" in fixes[0].changes else ""
             yield say(f"this looks like {rule.what}. {rule.danger}{offer}", "question", *fixes)
 
     def _comment_on_group(self, name: str, labels: np.ndarray | None) -> Iterator[Notice]:

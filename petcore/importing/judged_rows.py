@@ -22,7 +22,7 @@ from petcore.importing.notices import Notice, findings_in, gathered
 from petcore.importing.second_table import SecondTable
 from petcore.importing.side_columns import side_columns
 from petcore.importing.targets import RowFlow, Targets, targets_of
-from petcore.words import counted, quoted
+from petcore.words import quoted
 
 
 def with_outcomes(rows: SecondTable, group: str = "", trained: Dataset | None = None) -> Dataset:
@@ -145,7 +145,7 @@ def _leave_out_trained(
         return
     n_people = int(shared.sum()) - n_repeats(keys[shared])
     if not are_same_people(theirs, keys, *(np.column_stack([d.labels, d.values[:, :200]]) for d in (trained, data))):
-        text = f"{counted(n_people, 'value')} also occur in training, in unlike rows, so they count as other people."
+        text = f"training has {n_people:,} of these ids too, but its rows differ, so they are taken for other people."
         flow.notices.append(Notice("shared-ids", text, "finding", columns=(person,)))
         return
     if 2 * shared.sum() > flow.kept.sum():

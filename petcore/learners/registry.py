@@ -128,7 +128,7 @@ _LATER = (
     LearnerSpec(
         name="PETBlend",
         family="Repaired",
-        description="Trees and smooth models, each with the say that it earns. The best choice.",
+        description="A weighted blend of trees and smooth models. It is usually the best choice.",
         fit=LazyFunction("petcore.learners.builtin.pet_blend", "fit_pet_blend"),
         shares="forest",
         cost=1.1,

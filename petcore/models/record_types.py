@@ -195,6 +195,7 @@ def _booster(booster: Booster, schema: Schema) -> None:
 def _blend(blend: Blend, schema: Schema) -> None:
     require(blend.link is None or len(blend.link) == 2 + len(BENDS), "a link lacks a coefficient")
     _within([blend.weight, *(blend.link or [])])
+    _within([blend.floor, blend.ceiling], 0, 1)
 
 
 def _binary_trees(trees: BinaryTrees, schema: Schema) -> None:

@@ -98,6 +98,7 @@ def _describe(columns: list[SideColumn], *, is_by_outcome: bool) -> Iterator[lis
     def row(name: str, counts: list[int]) -> list[str]:
         """By outcome, the first part is all the rows. The outcomes of a handful would be their records."""
         cells = [_count(n, len(column.values)) for n, column in zip(counts, columns, strict=True)]
+        cells = [cell if n or len(values) else "" for cell, n, values in zip(cells, counts, known, strict=True)]
         is_withheld = is_by_outcome and 0 < counts[0] < FEWEST_SHOWN
         return [name, cells[0], *([""] * len(cells[1:]) if is_withheld else cells[1:])]
 

@@ -125,7 +125,8 @@ def _notes(account: Account, source: Source) -> Iterator[Block]:
     """What bears on the results, table by table."""
     first, *tests = account.tables.items()
     notes = {first[0]: own_findings(source, account.data.name)} | {name: each.origin.findings for name, each in tests}
-    yield from (Paragraph(sentences(texts), f"{name} data") for name, texts in notes.items() if texts)
+    for name, texts in notes.items():
+        yield from (Paragraph(text, "" if place else f"{name} data") for place, text in enumerate(texts))
 
 
 def _observations(account: Account) -> Iterator[Block]:

@@ -102,13 +102,14 @@ def _weighting(account: Account) -> str:
     follow_ups = {name.lower(): found for name, table in tables.items() if (found := follow_up_of(table))}
     sampled = [name.lower() for name, table in tables.items() if table.weights is not None]
     sets = "each training set, and in each evaluation set, site and subgroup" if account.study else "each subgroup"
+    is_stratified = any(each.depends_on for each in follow_ups.values())
     how = f"to a prevalence of {percent(recipe.prevalence)}" if recipe.prevalence else f"by {recipe.weights}"
     return sentences(
         [
             bool(follow_ups)
             and "Censored observations were allowed for by weighting the others by their inverse probability of "
             f"remaining uncensored. This came from the reverse Kaplan–Meier curve, estimated separately in {sets}. "
-            "Censoring was assumed to be unrelated to risk.",
+            f"Censoring was assumed to be unrelated to risk{', within any strata' if is_stratified else ''}.",
             *(
                 f"In the {name} data it depended on {listing(each.depends_on, 99)}, and was stratified accordingly."
                 for name, each in follow_ups.items()
@@ -144,7 +145,7 @@ def _predictors(account: Account) -> str:
         [
             f"Every model was given {counted(len(titles), 'candidate predictor')}: {listing(titles.values(), 60)}.",
             *derived,
-            roles and f"The following were not predictors: {listing(roles, 20)}.",
+            roles and f"These variables had another role: {listing(roles, 20)}.",
             *matched,
             f"At least one predictor was missing in {listing(shares, 99)}. These observations were retained, and each "
             "model handled missing values itself, without prior imputation."

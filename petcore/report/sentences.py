@@ -43,8 +43,8 @@ def calibration_words(model: str, verdict: Calibration) -> str:
     first, last, predicted, observed = map(percent, worst or overall)
     level = f"{model} gives {predicted} on average, and {observed} of the rows are positive."
     if worst is not None:
-        given = first if first == last else f"{first} to {last} ({predicted} on average)"
-        level = f"Of the rows that {model} gives {given}, {observed} are positive."
+        given = first if first == last else f"from {first} to {last}"
+        level = f"Where {model} says {given}, it expects {predicted} of the rows to be positive, and {observed} are."
     decimals = 1 if gap.high >= 0.01 else 2 if gap.high >= 0.001 else 3
     points = with_interval([100 * number for number in gap[:3]], decimals)
     text = f"{verdict.headline}. {level} A row's probability is off by {points} percentage points on average"

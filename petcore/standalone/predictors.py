@@ -73,7 +73,9 @@ def _probability(predictor: Predictor, row: _Row) -> Step:
             total = row.walk(row.table(predictor, edges.of_binary_trees), row.cells)
             first = predictor.first_logit
             return total / len(predictor.roots) if first is None else _sigmoid(total + first)
-        case Booster() | ForestWithLinear() | Blend() | LogOdds():
+        case Blend(floor=floor, ceiling=ceiling):
+            return _sigmoid(_log_odds(predictor, row)) * (ceiling - floor) + floor
+        case Booster() | ForestWithLinear() | LogOdds():
             return _sigmoid(_log_odds(predictor, row))
         case AveragingUnseen():
             return _averaging_unseen(predictor, row)

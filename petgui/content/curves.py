@@ -204,10 +204,15 @@ def _binned(name: str, bins: pd.DataFrame, style: Style) -> Line:
     return Line(x, y, style if len(bins) <= 25 else replace(style, marker=""), name, tips=tips)
 
 
+def _ends(low: float, high: float) -> str:
+    decimals = int(high - low < 0.02)  # or both ends might read the same
+    return f"{percent(low, decimals)} to {percent(high, decimals)}"
+
+
 def _bins(bins: pd.DataFrame) -> Board:
     rows = [
         [
-            Cell(f"{percent(row.bin_low, 0)} to {percent(row.bin_high, 0)}", "soft"),
+            Cell(_ends(row.bin_low, row.bin_high), "soft"),
             Cell(amount(row.rows)),
             Cell(percent(row.mean_probability)),
             Cell(percent(row.observed_share), bold=True),

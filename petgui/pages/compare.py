@@ -183,7 +183,7 @@ class ComparePage(Page):
         def show_bins(view: View) -> None:
             self.bins.display(view.data)
             finding.setText(" ".join(view.answer))
-            beside.note.setText(f"of {results.shown.learner}; each holds rows with like probabilities")
+            beside.note.setText(f"of {results.shown.learner}, averaged over the repeats")
 
         self.diagram.displayed.connect(show_bins)
         return row((self.diagram, 3), (beside, 2), gap=GUTTER)

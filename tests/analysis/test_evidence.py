@@ -8,6 +8,7 @@ from petcore.analysis.evidence import FixedRows
 from petcore.evaluation.accuracy import BRIER, skill
 from petcore.evaluation.calibration_curve import ICI
 from petcore.evaluation.calibration_line import SLOPE
+from petcore.evaluation.counts import count
 from petcore.evaluation.ranking import AUC
 from tests.benchmarks.simulation import NOISE, SIGNAL, by_splits, draw, scored
 
@@ -56,3 +57,10 @@ def test_skill_by_hand():
     rows = FixedRows(np.arange(4), np.array([0, 0, 0, 1]), {"p": [np.array([0.1, 0.1, 0.3, 0.5])]})
     assert rows.estimate(skill(), "p").value == pytest.approx(1 - 0.09 / (0.25 * 0.75))
     assert rows.estimate(skill(0.5), "p").value == pytest.approx(1 - 0.09 / 0.25)
+
+
+def test_the_calibration_gap_stays_small_where_two_knots_all_but_meet():
+    """Probabilities of 0 are held at 0.001, and a third of the rows lie just above that."""
+    said = np.concatenate([np.zeros(100), np.full(300, 0.0010004), np.linspace(0.01, 0.99, 300), np.ones(300)])
+    labels = np.random.default_rng(0).random(len(said)) < said
+    assert ICI.compute(count(labels, said)) < 0.03

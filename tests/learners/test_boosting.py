@@ -131,6 +131,13 @@ def test_the_link_unbends_an_s_and_never_reorders_rows():
     assert pet_blend.fit_link(logits, random.random(len(logits)) < dipping, None) is None
 
 
+def test_the_blend_is_never_certain():
+    data = petcore.load_dataset("wdbc")
+    said, rate = petcore.fit("PETBlend", data).predict(data), data.labels.mean()
+    assert said.min() >= 0.1 * rate / 569 and 1 - said.max() >= 0.0999 * (1 - rate) / 569
+    assert said.min() < 0.001 and said.max() > 0.999
+
+
 def test_the_last_booster_leaves_out_columns_of_noise():
     values = np.random.default_rng(0).normal(size=(1500, 30))
     model = petcore.fit("PETBoost", dataset(values, (values[:, 7] > 0) & (values[:, 20] > values[:, 3]))).predictor

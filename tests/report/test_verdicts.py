@@ -141,9 +141,7 @@ def test_the_threshold_view_counts_the_rows_and_prices_them_in_the_users_amounts
     settled, exhibit = show(part, "threshold", Selection(false_positive_cost=100, false_negative_cost=400))
     assert settled.threshold == 0.2
     assert exhibit.detail.frame[["positive", "negative"]].to_numpy().tolist() == [["2", "2"], ["1", "3"]]
-    assert (
-        "mistakes cost 75 a row, against 62.5 for the cheaper plain rule, which is to act on all" in exhibit.answer[1]
-    )
+    assert "cost 75 a row. Without a model the cheapest course is to act on all, which costs 62.5" in exhibit.answer[1]
     curve = exhibit.chart.panels[1].marks[-1]
     assert np.interp([0.05, 0.15, 0.5], curve.x, curve.y) == pytest.approx([500 / 8, 600 / 8, 800 / 8])
 

@@ -62,7 +62,7 @@ def judge_calibration(evidence: Evidence, model: str) -> Calibration:
     least = _LEAST_SHARE * max(min(share, 1 - share), 1e-4)
     matters = max(_LOG_ODDS * np.average(p * (1 - p), weights=curve.rows), least)
     if gap.low > 0 and gap.value >= matters:
-        fault, worst = _fault(curve, reach, overall, gap.value)
+        fault, worst = _fault(curve, reach, overall, gap.value, slope.value)
         return Calibration("poor", f"Probabilities {fault}", figures, overall=overall, worst=worst)
 
     line_is_off = intercept.excludes(0) and abs(intercept.value) > _LOG_ODDS
@@ -86,7 +86,7 @@ def _stretch(curve: Curve, cells: slice) -> Stretch:
     return Stretch(p[0], p[-1], p @ rows / rows.sum(), curve.counts.positives[cells].sum() / rows.sum())
 
 
-def _fault(curve: Curve, reach: float, overall: Stretch, gap: float) -> tuple[str, Stretch | None]:
+def _fault(curve: Curve, reach: float, overall: Stretch, gap: float, slope: float) -> tuple[str, Stretch | None]:
     """Named by the stretches on either side of the diagonal in which the positives are clearly too many, or too few."""
     p, sides = curve.counts.probabilities, np.where(curve.gaps < 0, -1, 1)
     starts = np.flatnonzero(np.diff(sides, prepend=0))
@@ -103,5 +103,7 @@ def _fault(curve: Curve, reach: float, overall: Stretch, gap: float) -> tuple[st
     level = "" if abs(shift) < gap / 2 else "too low" if shift > 0 else "too high"
     if len(shape) == 1:
         return (level, None) if level else (f"too {'low' if shape[0] > 0 else 'high'} in part of their range", worst)
+    if len(shape) == 2 and shape[1] * (slope - 1) < _LOG_ODDS / 2:  # the slope beside it would say otherwise
+        shape = ()
     fault = _SHAPES.get(shape, "too high in some ranges, and too low in others")
     return f"{level} and {fault}" if level and len(shape) == 2 else fault, worst

@@ -19,6 +19,7 @@ from petcore.logistic.log_odds import quick_sigmoid
 _SLOPES, _SLOPES_WITH_NETWORK, _PRIOR_PRECISION = [0.25, 0.3, 0.5], [0.2, 0.15, 0.4, 0.3], 5.0
 _MOST_NETWORK_TERMS = 150  # with more, the network doubles the time and gains nothing
 _TREE_ROWS = 120_000  # shared out among 32 to 100 trees: large ones are slow to score with, and more of them add little
+_DOUBT = 0.1  # the base rate has the say of this many rows, since no table can justify certainty
 BENDS = (-2.0, 0.0, 2.0)  # the log odds around which the link may bend
 _LINK_PRECISIONS = (1.0, 5.0, *[10.0] * len(BENDS))
 
@@ -29,10 +30,13 @@ class Blend(Predictor):
     booster: Booster
     weight: float
     link: list[float] | None = None  # the coefficients of `_link_terms`
+    floor: float = 0.0  # the least probability that it can give
+    ceiling: float = 1.0
 
     def predict(self, values: np.ndarray, execution: Execution) -> np.ndarray:
         logits = self.others.logits(values, execution) + self.weight * self.booster.logits(values, execution)
-        return quick_sigmoid(logits if self.link is None else _linked(logits, self.link))
+        probabilities = quick_sigmoid(logits if self.link is None else _linked(logits, self.link))
+        return self.floor + (self.ceiling - self.floor) * probabilities
 
 
 def _link_terms(logits: np.ndarray) -> list[np.ndarray]:
@@ -44,6 +48,11 @@ def _linked(logits: np.ndarray, link: list[float]) -> np.ndarray:
 
 
 def fit_pet_blend(training: Training) -> Blend:
+    doubt, rate = _DOUBT / len(training.rows), training.base_rate
+    return replace(_blend(training), floor=doubt * rate, ceiling=1 - doubt * (1 - rate))
+
+
+def _blend(training: Training) -> Blend:
     fitted, folds = fit_linear(training), deal_folds(training)
     booster, booster_logits = boost(training, trees=2000)
     trees = min(100, max(32, _TREE_ROWS // len(training.rows)))

@@ -38,7 +38,8 @@ def performance_over_classes(part: Assessment, evidence: AllClasses, model: str)
             if np.isinf(log_loss.value)
             else f"Its log loss is {with_interval(log_loss, 3)}."
         )
-        + f" Of 100 rows, {with_interval([100 * end for end in error[:3]], 1)} are not of their likeliest class."
+        + f" The class that it finds likeliest is wrong in {with_interval([100 * end for end in error[:3]], 1)} of "
+        "100 rows."
     )
     ranking = f"{part.ranking(model).headline}. {model} has no AUC, since {auc.cause}."
     if not np.isnan(auc.value):

@@ -94,8 +94,8 @@ def _finding(found: Sweep, table: pd.DataFrame, metric: str) -> str:
     if not behind.any():
         worst = table["most_behind"].idxmax()
         return (
-            f"{text} No other value is clearly worse, though {values[worst]} could be behind it by up to "
-            f"{format_cell(table['most_behind'][worst])}."
+            f"{text} No other value is clearly worse, so these results cannot say where the gain ends. With "
+            f"{found.setting} = {values[worst]} it could be worse by up to {format_cell(table['most_behind'][worst])}."
         )
     if SETTINGS[found.setting].words or not behind[:best].any():
         return f"{text} It does clearly worse at {listing(np.array(values)[behind], 8)}."

@@ -23,7 +23,7 @@ from petcore.report.topics.validation import measures_table
 from petcore.report.words import amount
 
 _DRAWN = {"sensitivity": POSITIVE, "specificity": NEGATIVE, "ppv": Style("#006b4e", "#22b88c"), "flagged": INK}
-_COST, _PLAIN = "Cost per row", "The cheaper plain rule"
+_COST, _PLAIN = "Cost per row", "The least cost without a model"
 _COST_STYLES = {_COST: Style("#93357a", "#d678bd"), _PLAIN: replace(GUIDE, dashes=(1, 2))}
 
 
@@ -95,7 +95,8 @@ def _what_it_costs(
     is_right = verdict is not None and np.isclose(selection.threshold or 0, costs[0] / sum(costs), rtol=1e-4)
     text = (
         f"{prices}{', as this threshold implies' if is_right and not selection.costs else ''}, mistakes cost "
-        f"{_money(own)} a row, against {_money(plain[0])} for the cheaper plain rule, which is to act on {plain[1]}."
+        f"{_money(own)} a row. Without a model the cheapest course is to act on {plain[1]}, which costs "
+        f"{_money(plain[0])}."
     )
     if verdict is not None and not is_right:
         return f"{text} With those costs, true probabilities should be acted on from {percent(costs[0] / sum(costs))}."
