@@ -211,12 +211,9 @@ def _learning_curve(account: Account, study: Study) -> Iterator[Block]:
 
 def _on_several(study: Study, selection: Selection) -> Iterator[Section]:
     yield Section("Summary", list(_shown(show(study, "summary", selection)[1])), 1)
-    views = list(map(study.under, study.designs))
-    notes = dict.fromkeys(
-        (text, name) for view in views for name in view.plan.datasets for text in findings(view, name)
-    )
-    yield from [Section("Notes on the data", [Paragraph(*note) for note in notes])] if notes else []
-    for view in views:
+    notes = [Paragraph(text, name) for name in study.plan.datasets for text in findings(study, name)]
+    yield from [Section("Notes on the data", list(notes))] if notes else []
+    for view in map(study.under, study.designs):
         which = f" ({view.plan.design.name})" if study.designs[1:] else ""
         yield Section(f"Methods{which}", comparison_methods(view), 1)
         yield Section(f"Results{which}", [], 1)

@@ -7,11 +7,13 @@ from petcore.study.storage.reader import Study
 
 
 def findings(source: Source, dataset: str = "") -> list[str]:
-    """What bears on the results of this design, in the data set and in any test table."""
+    """What bears on the results, in the data set and in its test tables."""
     found = own_findings(source, dataset)
-    if isinstance(source, Study) and (test := source.plan.design.test_table):
-        first, *rest = source.file.descriptions[test].origin.findings or [""]
-        found += [f"In the test table {test}: {first}", *rest] if first else []
+    if isinstance(source, Study):
+        tests = (arm.design.test_table for arm in source.file.plan.arms if arm.dataset == dataset)
+        for test in dict.fromkeys(filter(None, tests)):
+            texts = source.file.descriptions[test].origin.findings
+            found += [text if place else f"In the test table {test}: {text}" for place, text in enumerate(texts)]
     return found
 
 
