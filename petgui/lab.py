@@ -29,6 +29,8 @@ from petgui.state.session import Session
 from petgui.state.setup import Setup
 from petgui.state.table import OpenTable
 
+ELSEWHERE = "Another study is being set up. To add to this one, open it again from the menu."
+
 
 class Lab(QObject):
     went = Signal(str, str)  # to a page, and to one of its tabs or else to where the user left it
@@ -138,6 +140,16 @@ class Lab(QObject):
         self.workers.viewer.call(
             calls.LOOK, Query(calls.READ_TEST, (second, own)), done=arrive, failed=self.tell, key=self
         )
+
+    def try_learner(self, name: str) -> None:
+        """Show it, and first run it if the open study lacks it."""
+        if self.session.study and name not in self.session.study.file.plan.learners:
+            if not self.setup.is_of_study:
+                self.tell(ELSEWHERE)
+                return
+            self.setup.change(learners=tuple(dict.fromkeys([*self.setup.form.learners, name])))
+            self.setup.start()
+        self.results.choose(learner=name)
 
     def save_as(self) -> None:
         if self.session.study:

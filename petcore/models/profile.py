@@ -6,6 +6,7 @@ import numpy as np
 
 from petcore.data.coarse import coarse_quantiles
 from petcore.data.dataset import Dataset
+from petcore.data.schema import Feature
 from petcore.learners.training import Predictor
 from petcore.models.batches import predict_values
 from petcore.models.made_up_rows import coordinates, made_up_rows
@@ -48,6 +49,10 @@ class Profile:
         for column, counts in self.counts.items():
             differ[column] = np.count_nonzero(counts) > 1
         return differ | ((self.n_missing > 0) & (self.n_missing < self.n_rows))
+
+    def is_flag(self, column: int, feature: Feature) -> bool:
+        """Whether it is a plain number that is 0 or 1 at every percentile."""
+        return feature.kind == "numeric" and not feature.unit and set(self.quantiles[column].tolist()) == {0, 1}
 
     def typical(self) -> np.ndarray:
         """A row of each column's median or commonest category."""

@@ -17,7 +17,7 @@ from petcore.models.cell_text import cell_text
 from petcore.models.drift import span
 from petcore.models.explain import MOST_EXACT
 from petcore.models.model import Model
-from petcore.report.model.card import card
+from petcore.report.model.card import FLAGS, card
 from petcore.standalone.cases import place_of
 from petcore.standalone.form import EDGE, Form
 from petcore.standalone.handout import Handout
@@ -46,7 +46,7 @@ def write_page(handout: Handout) -> bytes:
     page = pages.from_string((_RESOURCES / "calculator/page.html.j2").read_text("utf-8")).render(
         title=handout.title,
         model=model,
-        card=zip(about.leads, about.answer, strict=True),
+        card=[each for each in zip(about.leads, about.answer, strict=True) if each[0] != FLAGS],
         content=content,
         fonts={400: _font("Regular"), 600: _font("SemiBold")},
         **{name.replace(".", "_"): (_RESOURCES / "calculator" / name).read_text("utf-8") for name in _PARTS},
@@ -86,14 +86,15 @@ def _kind(column: Feature) -> str:
 def _field(handout: Handout, column: Feature) -> dict[str, Any]:
     profile, place = handout.model.profile, place_of(handout.model, column)
     start, hint = handout.cases.columns[column.name][2], ""
+    is_flag = place is not None and profile.is_flag(place, column)
     if place is not None and not np.isnan(typical := profile.typical()[place]):
         start = cell_text(column, typical) if column.kind == "nominal" else float(str(typical))
-        hint = "" if column.kind == "nominal" else span(column, profile.quantiles[place])
+        hint = "" if is_flag or column.kind == "nominal" else span(column, profile.quantiles[place])
     return {
         "title": column.label or column.name,
         "kind": _kind(column),
         "unit": column.measured_in or ("" if column.unit == TIME else column.unit),
-        "choices": [column.categories[code] for code in column.shown_order],
+        "choices": ["0", "1"] if is_flag else [column.categories[code] for code in column.shown_order],
         "start": _plain(start),
         "hint": hint,
         "feature": place,

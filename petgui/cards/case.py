@@ -13,7 +13,7 @@ from petcore.report.cells import percent
 from petgui.background import calls
 from petgui.cards.view_card import ViewCard
 from petgui.content.messages import Case, Field, OpenModel, Option, Query, Risk, View
-from petgui.kit.controls import Button, Line, Picker, field, text
+from petgui.kit.controls import Button, Line, Picker, field, restyle, text
 from petgui.kit.layouts import clear, column, row, scrolling
 from petgui.kit.painting import RIGHT, draw_badge, fill, write
 from petgui.kit.parts import Card, Picture
@@ -41,7 +41,7 @@ class CaseCard(Card):
         self.why = ViewCard(lab, "Why?", self._query, note="Each bar adds or removes percentage points")
         self.why.setProperty("kind", "")
         self.why.body.setContentsMargins(0, 0, 0, 0)
-        self.why.displayed.connect(self._on_answer)
+        self.why.feed.arrived.connect(self._on_answer)
         for signal in (self.why.feed.failed, self.why.feed.emptied):
             signal.connect(lambda: self._on_answer(None))
         form = scrolling(self._form)
@@ -77,22 +77,18 @@ class CaseCard(Card):
         wanted, values = self.search.text().casefold(), np.frombuffer(self._case.values, np.float32)
         found = [each for each in self._fields if wanted in f"{each.feature.name} {each.feature.label}".casefold()]
         self.editors = {}
-        for at, feature, hint in found[:_MOST_FIELDS]:
+        for at, feature, hint, is_flag in found[:_MOST_FIELDS]:
             words = self._typed.get(feature.name, "" if math.isnan(values[at]) else cell_text(feature, values[at]))
-            editor: Any = field(feature.name, words, "missing") if feature.kind != "nominal" else None
-            if editor:
-                editor.textEdited.connect(partial(self._on_edit, feature.name))
-            else:
-                others = [Option("(another)", "another category"), Option("", "missing")]
-                editor = Picker(
-                    feature.name,
-                    [
-                        *(Option(each, each) for each in np.array(feature.categories, object)[feature.shown_order]),
-                        *others,
-                    ],
-                )
-                editor.display(words if words in (*feature.categories, "") else "(another)")
+            editor: Any
+            if feature.kind == "nominal" or (is_flag and words in ("0", "1", "")):
+                labels = ["0", "1"] if is_flag else [feature.categories[code] for code in feature.shown_order]
+                others = [Option("(another)", "another category")] * (not is_flag) + [Option("", "missing")]
+                editor = Picker(feature.name, [*(Option(each, each) for each in labels), *others])
+                editor.display(words if words in (*labels, "") else "(another)")
                 editor.chosen.connect(partial(self._on_edit, feature.name))
+            else:
+                editor = field(feature.name, words, "missing")
+                editor.textEdited.connect(partial(self._on_edit, feature.name))
             name = Line(feature.title, "label", "soft")
             self._form.addLayout(row((name, 1), text(hint, "tick", "muted")))
             self._form.addWidget(editor)
@@ -106,7 +102,10 @@ class CaseCard(Card):
         self.why.feed.refresh()
 
     def _on_answer(self, view: View | None) -> None:
-        self.risk = view.data if view else None
+        self.risk = view.data if view and isinstance(view.data, Risk) else None
+        unread = view.data if view and not self.risk else ()
+        for name, editor in self.editors.items():
+            restyle(editor, "tone", "warn" * (name in unread))
         self._answer.setAccessibleName(view.title if view else "")
         self._answer.update()
 

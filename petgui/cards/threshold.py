@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from petgui.background import calls
 from petgui.cards.choices import ThresholdSlider
 from petgui.content.messages import Flagged
-from petgui.kit.controls import Line, term, text
+from petgui.kit.controls import Line, plain_tip, term, text
 from petgui.kit.layouts import row
 from petgui.kit.painting import CENTRE, fill, width_of, write
 from petgui.kit.parts import Card, Picture
@@ -40,7 +40,9 @@ class ThresholdCard(Card):
 
     def _display(self, flagged: Flagged) -> None:
         self.shown = flagged
-        self.note.setText("Counts are weighted" * flagged.are_weighted)
+        self.note.setText("Counts are weighted" * bool(flagged.weighting))
+        for part in (self.note, self.counts):
+            part.setToolTip(plain_tip(flagged.weighting))
         self.sensitivity.setText(flagged.sensitivity)
         self.specificity.setText(flagged.specificity)
         self.counts.setAccessibleName(", ".join(map(" ".join, zip(flagged.counts, _NAMES, strict=True))))

@@ -164,14 +164,14 @@ class Marks(pg.GraphicsObject):
 
     def _label(self, painter: QPainter, label: Label, rectangle: QRectF) -> None:
         if label.lit:
-            fill(painter, rectangle.adjusted(-4, -4, 4, 4), colour("accent", 0.25), 10)
+            fill(painter, rectangle.adjusted(-4, -4, 4, 4), colour_of(label.style, 0.3), 10)
         painter.setPen(colour_of(label.style))
         if label.framed:
             fill(painter, rectangle, colour("card"), 7)
-            painter.setPen(QPen(colour("accent") if label.lit else colour_of(label.style, 0.45), 1))
-            painter.setBrush(colour("accent") if label.lit else colour_of(label.style, 0.06))
+            painter.setPen(QPen(colour("text"), 2) if label.lit else QPen(colour_of(label.style, 0.45), 1))
+            painter.setBrush(colour_of(label.style, 0.25 if label.lit else 0.06))
             painter.drawRoundedRect(rectangle, 7, 7)
-            painter.setPen(colour("on_accent" if label.lit else "text"))
+            painter.setPen(colour("text"))
             rectangle = rectangle.adjusted(7, 3, -7, -3)
         painter.drawText(rectangle, _ALIGNMENTS[label.align][1] | Qt.TextFlag.TextDontClip, label.text)
 

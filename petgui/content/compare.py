@@ -24,6 +24,7 @@ from petcore.report.topics.scope import Scope, focus
 from petcore.report.topics.standing import untestable
 from petcore.words import counted, listing
 from petgui.content.messages import QUESTIONS, Badge, Board, Cell, Column, Figure, Headline, Span, StudyHandle
+from petgui.content.remedy import remedy
 from petgui.content.study import opened, scoped, topic
 from petgui.content.views import Content
 
@@ -34,6 +35,12 @@ _CLAIMS = {"holds": "good", "within margin": "good", "does not hold": "poor", "o
 
 def ends(found: Interval, decimals: int) -> str:
     return f"{fixed(found.low, decimals)} to {fixed(found.high, decimals)}" if found.high > found.low else ""
+
+
+def in_percent(found: Interval) -> tuple[str, str]:
+    """Its value and its interval."""
+    between = f"{percent(found.low)} to {percent(found.high)}" if found.high > found.low else ""
+    return percent(found.value) if np.isfinite(found.value) else "", between
 
 
 def spans(estimates: Sequence[tuple[Interval, Style]], limits: Sequence[float]) -> tuple[Span, ...]:
@@ -66,6 +73,7 @@ def headline(handle: StudyHandle, selection: Selection, varied: str) -> Headline
             _lead(choice) + about,
             _figures(part, model),
             warnings,
+            remedy(part, model),
         )
     if varied == "class-share" and (shares := topic(handle, selection, varied)).chart:
         found = found._replace(title=shares.answer[0].removesuffix(", on any of these metrics.").removesuffix("."))
@@ -126,8 +134,7 @@ def _figures(part: Scope, model: str) -> tuple[Figure, ...]:
             f"{ranking.headline}." if part.schema.classes else ranking_words(model, ranking),
         ),
         (
-            percent(miss.value) if np.isfinite(miss.value) else "",
-            f"{percent(miss.low)} to {percent(miss.high)}" if miss.high > miss.low else "",
+            *in_percent(miss),
             "Mean miss, worst class" if part.schema.classes else "Mean miss · 0 is ideal",
             Badge(calibration.status, _YES_OR_NO[calibration.status]),
             f"{calibration.headline}." if part.schema.classes else calibration_words(model, calibration),
@@ -161,7 +168,7 @@ def _overall(part: Scope, model: str) -> Headline:
     n_helped = sum(_more_rows(part, name, model).status == "good" for name in grid.datasets)
     brier, auc = (fixed(grid.overall(metric)[grid.learners.index(model)], 3) or "–" for metric in ("mse", "auc"))
     faults = (
-        Badge("poor", f"Not on {n_faulty}")
+        Badge("poor", f"Poor on {n_faulty}")
         if n_faulty
         else Badge(*(("good", "Yes") if n_sound == n else ("unclear", "Unclear")))
     )
@@ -173,7 +180,7 @@ def _overall(part: Scope, model: str) -> Headline:
             "AUC · 0.5 is chance",
             Badge("good" if n_ranking == n else "unclear", f"On {n_ranking} of {n}"),
         ),
-        (f"{n_sound} of {n}", "data sets show", "good calibration", faults),
+        (f"{n_sound} of {n}", "data sets are good", f"{n_faulty} poor, {n - n_sound - n_faulty} unclear", faults),
         (
             f"{n_helped} of {n}",
             "data sets should gain",

@@ -85,11 +85,19 @@ class Figure(NamedTuple):
     finding: str = ""  # the verdict in full
 
 
+class Remedy(NamedTuple):
+    """For probabilities that are off. Without a recalibrated `learner` to run or show, the words lead to Use."""
+
+    words: str
+    learner: str = ""
+
+
 class Headline(NamedTuple):
     title: str
     lead: str
     figures: tuple[Figure, ...] = ()
     warnings: tuple[str, ...] = ()
+    remedy: Remedy | None = None
 
 
 class Span(NamedTuple):
@@ -168,7 +176,7 @@ class Flagged(NamedTuple):
     outcomes: tuple[str, str]
     sensitivity: str
     specificity: str
-    are_weighted: bool = False
+    weighting: str = ""  # why the counts are not those of the rows
 
 
 class Field(NamedTuple):
@@ -177,6 +185,7 @@ class Field(NamedTuple):
     column: int
     feature: Feature
     hint: str  # what the training rows held
+    is_flag: bool  # a number that is 0 or 1
 
 
 class OpenModel(NamedTuple):
@@ -186,7 +195,7 @@ class OpenModel(NamedTuple):
     fields: list[Field]  # the features that it reads, the most important first
     typical: np.ndarray  # a row of medians and commonest categories
     threshold: float | None
-    classes: tuple[str, ...]  # of several: the one that is explained, then all of them
+    classes: tuple[str, ...]  # where there are several
     refusals: dict[str, str]  # by a file's ending: why the model cannot be handed over so, if it cannot
     formula: str  # "Odds ratios", "Rules" or ""
     can_be_saved: bool

@@ -20,13 +20,14 @@ from petcore.models.importance import Importance
 from petcore.models.model import Model, load_model
 from petcore.models.score_file import Scored, has_outcomes, score_rows, write_scored
 from petcore.report.cells import percent, with_interval
-from petcore.report.exhibit import Exhibit, Selection
+from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.model import NOT_CAUSES
 from petcore.report.model.card import card, with_record
 from petcore.report.model.features import feature_effect, ranked_columns, what_matters
 from petcore.report.model.formula import MOST_LISTED, formula_name, specification
 from petcore.report.model.new_rows import assessment, likeliest_rows, scoring_sentence, validation
 from petcore.report.model.reasons import reasons
+from petcore.report.topics.scope import focus
 from petcore.standalone.export import export_model, why_not
 from petcore.study.final_model import final_model, held_out_importance, importance_on
 from petcore.study.storage.reader import Study
@@ -34,7 +35,8 @@ from petcore.words import counted
 from petgui.content import messages
 from petgui.content.matching import matched
 from petgui.content.messages import Badge, Board, Case, Cell, Column, FileVersion, ModelSource, SecondFile, StudyHandle
-from petgui.content.study import opened, settled
+from petgui.content.remedy import fault
+from petgui.content.study import opened, scoped, settled
 from petgui.content.tables import unchanged
 from petgui.content.views import Content
 
@@ -94,25 +96,39 @@ def open_model(source: ModelSource, selection: Selection) -> messages.OpenModel:
     model, is_saved = _whole(source, selection), isinstance(source, FileVersion)
     rows, variant = f"{counted(model.card.n_rows, 'row')} of {model.card.dataset}", find_variant(model.name)
     lead = f"It is now trained on all {rows}. See how it decides, then hand it over."
-    if is_saved:
+    if isinstance(source, FileVersion):
         lead = f"{source.path.name} was trained on {rows}{', and updated since' if model.card.updates else ''}."
+    elif word := _fault(source, selection):
+        step = "Compare" if model.schema.classes else "Validate"  # which shows one class at a time
+        lead = f"Take care: in testing, its probabilities were {word}. {step} says what to do."
     return messages.OpenModel(
         name=model.name,
         lead=lead,
         file_stem=source.path.stem if is_saved else f"{model.card.dataset} {model.name}",
-        fields=[messages.Field(at, model.schema.features[at], _range(model, at)) for at in ranked_columns(model)],
+        fields=[_field(model, at) for at in ranked_columns(model)],
         typical=model.profile.typical(),
         threshold=model.threshold,
-        classes=(model.schema.positive, *model.schema.classes) if model.schema.classes else (),
+        classes=model.schema.classes,
         refusals={suffix: why_not(model, f".{suffix}") for suffix in _STANDALONE},
         formula=formula_name(model),
         can_be_saved=is_saved or (variant is not None and variant.spec.source == "built-in"),
     )
 
 
-def _range(model: Model, column: int) -> str:
+def _fault(handle: StudyHandle, selection: Selection) -> str:
+    _, dataset, learner, _ = _chosen(handle, selection)
+    try:
+        part, chosen = scoped(handle, Selection(dataset, learner=learner), "Validate", one_dataset=False)
+        return fault(part, focus(part, chosen))
+    except NothingToShow:
+        return ""
+
+
+def _field(model: Model, column: int) -> messages.Field:
     feature, quantiles = model.schema.features[column], model.profile.quantiles[column]
-    return "" if feature.kind == "nominal" else " to ".join(cell_text(feature, end) for end in quantiles[[0, -1]])
+    is_flag = model.profile.is_flag(column, feature)
+    ends = () if is_flag or feature.kind == "nominal" else quantiles[[0, -1]]
+    return messages.Field(column, feature, " to ".join(cell_text(feature, end) for end in ends), is_flag)
 
 
 def about(source: ModelSource, selection: Selection) -> Exhibit:
@@ -161,29 +177,51 @@ def _importance_on(source: FileVersion, rows: SecondFile) -> Importance | None:
 
 
 def effect(source: ModelSource, selection: Selection, column: int) -> Exhibit:
-    exhibit = feature_effect(_model(source, selection), column)
+    model = _model(source, selection)
+    exhibit = feature_effect(model, column)
+    label = f"Chance of {model.schema.positive}" if model.schema.classes else "Mean probability"
     if chart := exhibit.chart:  # the card is too small for the outcome's name
         (panel,) = chart.panels
         axis = "x" if panel.counts_lines else "y"
-        chart = replace(
-            chart, panels=[replace(panel, **{axis: replace(getattr(panel, axis), label="Mean probability")})]
-        )
+        chart = replace(chart, panels=[replace(panel, **{axis: replace(getattr(panel, axis), label=label)})])
     return replace(exhibit, answer=(), caption=f"{exhibit.answer[0]}\n{exhibit.caption}", chart=chart)
 
 
 def why(source: ModelSource, selection: Selection, case: bytes, typed: tuple[tuple[str, str], ...] = ()) -> Exhibit:
-    """`typed` are the fields of the case that the user has changed, by feature."""
+    """`typed` are the fields of the case that the user has changed, by feature.
+
+    Its data is a `Risk`, or else the names of the fields that cannot be read.
+    """
     model, values = _model(source, selection), np.frombuffer(case, np.float32).copy()
-    values = read_case(model, values, dict(typed)).astype(np.float32) if typed else values
+    try:
+        values = read_case(model, values, dict(typed)).astype(np.float32) if typed else values
+    except PetError:
+        if not (wrong := _unreadable(model, values, dict(typed))):
+            raise
+        return Content("", (*wrong.values(), "Leave a field empty if its value is not known."), data=list(wrong))
+    each = {c: float(predict_values(model.for_class(c).predictor, values[None])[0]) for c in model.schema.classes}
+    if each and selection.positive not in each:
+        model = model.for_class(max(each, key=each.__getitem__))
     exhibit, probability, badge = reasons(model, values), float(predict_values(model.predictor, values[None])[0]), None
     if model.threshold is not None:
         status, side = ("flagged", "At or above") if probability >= model.threshold else ("behind", "Below")
         badge = Badge(status, f"{side} the {percent(model.threshold)} threshold")
-    each = {c: float(predict_values(model.for_class(c).predictor, values[None])[0]) for c in model.schema.classes}
     risk = messages.Risk(model.schema.event, probability, badge, dict(sorted(each.items(), key=lambda it: -it[1])))
     return Content(
         exhibit.title, exhibit.answer[1:], f"{exhibit.answer[0]}\n{exhibit.caption}", exhibit.chart, data=risk
     )
+
+
+def _unreadable(model: Model, values: np.ndarray, typed: dict[str, str]) -> dict[str, str]:
+    """What each field that cannot be read needs, by its name."""
+    wrong = {}
+    for feature, usual in zip(model.schema.features, model.profile.typical(), strict=True):
+        try:
+            if feature.name in typed:
+                read_case(model, values, {feature.name: typed[feature.name]})
+        except PetError:
+            wrong[feature.name] = f"For {feature.title}, type a value such as {cell_text(feature, usual)}."
+    return wrong
 
 
 def held_out_case(handle: StudyHandle, selection: Selection, row_number: int) -> Case:

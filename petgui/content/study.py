@@ -91,7 +91,10 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
     overall = [Option(None, f"All {len(plan.datasets)}")] if plan.datasets[1:] and not one_dataset else []
     trees = [option for option in learners if study.learners[option.value].can(Ability.SINGLE_TREE)]
     best_tree = settle(study, TOPICS["tree"], selection).learner
-    classes = study.descriptions[chosen.dataset].schema.classes if chosen.dataset else ()
+    schema = study.descriptions[chosen.dataset].schema if chosen.dataset else None
+    classes, share = schema.classes if schema else (), "% of the rows"
+    if schema and schema.outcome.by_horizon:
+        share += ", less those that left before the horizon: their outcome is not known, so they are not trained on"
     options = {
         "dataset": overall + [Option(name, name) for name in everything.datasets],
         "design": [
@@ -99,7 +102,7 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
             for each in everything.designs
         ],
         "train_percent": [
-            Option(size, f"{rows[size]:,.0f} rows" if size in rows else f"Train {size:g}%", f"{size:g}% of the rows")
+            Option(size, f"{rows[size]:,.0f} rows" if size in rows else f"Train {size:g}%", f"{size:g}{share}.")
             for size in plan.train_percents
             if plan.design.trains
         ],
@@ -109,7 +112,11 @@ def overview(handle: StudyHandle, selection: Selection, step: Step, one_dataset:
         "metric": [Option(name, metric.label, metric.description) for name, metric in METRICS.items()],
         "binning": [Option(name, binning.label, binning.description) for name, binning in BINNINGS.items()],
     }
-    has = {"class-share": everything.class_shares, "sweep": find_sweeps(study.learners.values())}
+    # A recalibrated variant does not take the place of a learning curve.
+    sweeps = [
+        s for s in find_sweeps(study.learners.values()) if s.setting != "recalibrate" or len(plan.train_percents) == 1
+    ]
+    has = {"class-share": everything.class_shares, "sweep": sweeps}
     return Overview(replace(chosen, design=plan.design.name), options, tuple(name for name in has if has[name]))
 
 

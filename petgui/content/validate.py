@@ -20,8 +20,10 @@ from petcore.report.exhibit import Exhibit, NothingToShow, Selection
 from petcore.report.topics.findings import findings
 from petcore.report.topics.scope import Scope, focus
 from petcore.report.topics.validation import measures_table
-from petgui.content.compare import ends, spans
+from petcore.report.weighting import allowed_for
+from petgui.content.compare import ends, in_percent, spans
 from petgui.content.messages import Badge, Board, Cell, Column, Flagged, Headline, StudyHandle
+from petgui.content.remedy import remedy
 from petgui.content.study import scoped, topic
 from petgui.content.views import Content
 
@@ -66,7 +68,7 @@ def headline(handle: StudyHandle, selection: Selection) -> Headline:
     if overall := calibration.overall:
         expected, observed = percent(overall.predicted), percent(overall.observed)
         lead = f"Tested on {assessed.tested_on}, it expected {part.schema.event} in {expected}, and {observed} had it."
-    return Headline(title, lead, warnings=tuple(findings(part.study, part.dataset or "")))
+    return Headline(title, lead, warnings=tuple(findings(part.study, part.dataset or "")), remedy=remedy(part, model))
 
 
 def measures(handle: StudyHandle, selection: Selection) -> Exhibit:
@@ -100,10 +102,9 @@ def measures(handle: StudyHandle, selection: Selection) -> Exhibit:
         own = [each[measure.name] for each in found.values()]
         limits = [*_SCALES.get(measure, (0, guess)), *(end for each in own for end in each[:3] if np.isfinite(end))]
         line = None if ideal is None else spans([(Interval(ideal), GREY)], limits)[0].value
-        values = [
-            Cell(fixed(e.value, measure.decimals) or "–", bold=True, note=ends(e, measure.decimals), tip=e.cause)
-            for e in own
-        ]
+        digits = measure.decimals
+        words = [in_percent(e) if measure is ICI else (fixed(e.value, digits), ends(e, digits)) for e in own]
+        values = [Cell(v or "–", bold=True, note=n, tip=e.cause) for e, (v, n) in zip(own, words, strict=True)]
         picture = Cell(spans=spans(list(zip(own, styles, strict=True)), limits), reference=line)
         rows.append([Cell(name, note=hint), *values, picture, verdict])
     headings = [
@@ -131,7 +132,11 @@ def flagged(handle: StudyHandle, selection: Selection) -> Flagged:
     outcomes = f"{caught + missed:,.0f} with it", f"{false + cleared:,.0f} without"
     counts = tuple(f"{count:,.0f}" for count in (caught, missed, false, cleared))
     sensitivity, specificity = (percent(share, 0) if share >= 0 else "–" for share in shares)
-    return Flagged(counts, outcomes, sensitivity, specificity, part.study.descriptions[part.dataset or ""].is_weighted)
+    weighting = f"The counts allow for {allowed_for(part.schema)}, so they differ from those in the table."
+    if part.schema.outcome.by_horizon:
+        weighting += " Rows that left before the horizon have no known outcome, and the others stand in for them."
+    is_weighted = part.study.descriptions[part.dataset or ""].is_weighted
+    return Flagged(counts, outcomes, sensitivity, specificity, weighting * is_weighted)
 
 
 def figure(handle: StudyHandle, selection: Selection, name: str) -> Exhibit:

@@ -240,6 +240,7 @@ class Picker(QComboBox):
             widest = max((width_of(option.label, "body") for option in options[:50]), default=0)
             self.view().setMinimumWidth(min(round(widest) + 60, 500))
         self.setCurrentIndex(next((at for at, option in enumerate(self._options) if option.value == value), -1))
+        self.setToolTip(self.currentData(Qt.ItemDataRole.ToolTipRole) or "")
 
     def sizeHint(self) -> QSize:
         words = width_of(self._prefix, "body") + min(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from petcore.errors import PetError
 from petcore.importing.choices import DATE_ORDERS, SEPARATORS
 from petcore.importing.expressions.syntax import as_name
 from petcore.importing.facts import ColumnFacts
@@ -163,6 +164,7 @@ class ColumnsCard(Card):
             self.message.say(table.problem or "Reading the file…", "warning" if table.problem else "hourglass")
             for label in (self.note, self.kept):
                 label.setText("")
+            self.board.scrollToTop()
             self._stack.setCurrentWidget(self.message)
             return
         columns, wanted = look.facts.columns, self.search.text().strip().casefold()
@@ -259,6 +261,19 @@ class ColumnsCard(Card):
         again = "" if last in getattr(self._table.choices, key) else last
         entry = Entry("Condition" if key == "where" else "Name = formula", again, _LANGUAGE, example=example)
         FormDialog(self, title, lead, {key: entry}, take)
+
+    def ask_for_outcome(self) -> None:
+        def take(typed: dict[str, str]) -> None:
+            if not all(typed.values()):
+                raise PetError("Give the outcome a name and a condition.")
+            self._typed |= typed
+            self._table.change({"derive": [f"{as_name(typed['name'])} = {typed['rule']}"], "target": typed["name"]})
+
+        entries = {
+            "name": Entry("Name", self._typed.get("name", ""), example="relapse"),
+            "rule": Entry("Condition", self._typed.get("rule", ""), _LANGUAGE, example="recur == 1 or death == 1"),
+        }
+        FormDialog(self, "Combine columns into an outcome", "Rows that meet the condition have it.", entries, take)
 
     def _ask_for_dates(self, end: str) -> None:
         def take(given: dict[str, str]) -> None:

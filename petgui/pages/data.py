@@ -27,6 +27,7 @@ from petgui.pages.horizon import HorizonCard
 from petgui.pages.page import Page
 
 _MOST_NOTICES = 10
+_COMBINE = Option(0, "Combine columns…", "Make an outcome from a condition on one column or more.")
 _SIGNS = {"warning": ("warning-fill", "warn"), "finding": ("info-fill", "accent"), "note": ("info", "muted")}
 
 
@@ -37,9 +38,10 @@ class DataPage(Page):
         super().__init__(lab)
         self._look: TableLook | None = None
         self.target, self.positive = Picker("Outcome", role="headline"), Picker("Its value to predict", role="headline")
-        self.target.chosen.connect(lambda name: lab.table.change({"target": name}))
+        self.target.chosen.connect(self._choose_target)
         self.positive.chosen.connect(lambda label: lab.table.change({"positive": label, "all_classes": label is None}))
         self.within = Picker("Horizon", role="headline")
+        self.within.setPlaceholderText("how long?")
         self.within.chosen.connect(lambda horizon: lab.table.change({"horizon": horizon}))
         self._words = [text(words, "headline") for words in ("Predict whether", "is", "within")]
         parts = zip(self._words, (self.target, self.positive, self.within), strict=True)
@@ -52,6 +54,13 @@ class DataPage(Page):
 
     def show_tab(self, tab: str = "") -> None:
         super().show_tab("data" if self.lab.setup.reads_table else "stored")
+
+    def _choose_target(self, name: str) -> None:
+        if name != _COMBINE.value:
+            self.lab.table.change({"target": name})
+        elif self._look:
+            self.target.display(self._look.facts.target)
+            self.columns.ask_for_outcome()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._display()
@@ -140,7 +149,7 @@ class DataPage(Page):
         self.horizon.setVisible(bool(look and look.follow_up))
         if look is None or facts is None:
             return
-        self.target.display(facts.target, [Option(each.name, each.name) for each in facts.columns])
+        self.target.display(facts.target, [_COMBINE, *(Option(each.name, each.name) for each in facts.columns)])
         self._show_sentence(look)
         self._show_outcome(look)
         if facts.obstacle:

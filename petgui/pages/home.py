@@ -169,7 +169,7 @@ class HomePage(Page):
             kind = Cell(badge=Badge("good", "Model")) if path.suffix.lower() == ".petmodel" else Cell()
             first, *rest = details.get(path, [Cell(), Cell(), Cell(), kind, Cell()])
             below = " · ".join(
-                filter(None, (first.below, "not saved" if path in unsaved else f"in {path.parent.name}"))
+                filter(None, (first.below, "not yet named" if path in unsaved else f"in {path.parent.name}"))
             )
             rows.append([Cell(path.stem, bold=True, below=below, tip=str(path)), *rest])
         self.recent.display(Board(_COLUMNS, rows, keys=self._paths))

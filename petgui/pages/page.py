@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QMenu, QSizePolicy, QStacked
 from petcore.report.exhibit import Step
 from petcore.report.topics.registry import TOPICS
 from petgui.cards.view_card import ViewCard
-from petgui.content.messages import Headline, Option
+from petgui.content.messages import Headline, Option, Remedy
 from petgui.dialogs.common import tell
 from petgui.kit.controls import Act, Button, Segments, text
 from petgui.kit.layouts import column, row, scrolling
@@ -60,10 +60,11 @@ class Page(QWidget):
         self.more.setCheckable(True)
         self.more.hide()
         self.warning, self._stack, self._bodies = Banner(), QStackedWidget(), dict[str, QWidget]()
+        self.remedy, self._remedy = Banner(), Remedy("")
         self.heading = column(self.headline, self.lead, gap=1)
         head = row((self.heading, 1), self.tabs, self.more, self.tools, gap=18)
         head.addStrut(54)
-        above = column(head, self.warning, gap=10, margins=(MARGIN, 12, MARGIN, 10))
+        above = column(head, self.warning, self.remedy, gap=10, margins=(MARGIN, 12, MARGIN, 10))
         self.setLayout(column(above, (self._stack, 1), gap=0))
 
     @property
@@ -130,6 +131,15 @@ class Page(QWidget):
         if first != self.warning.label.text():
             offers = {f"See all {len(rest) + 1}": partial(tell, self, "\n\n".join(headline.warnings))} if rest else {}
             self.warning.announce(first, offers)
+        if (remedy := headline.remedy or Remedy("")) != self._remedy:
+            self._remedy = remedy
+            self.remedy.announce(remedy.words, self._way_to(remedy.learner))
+
+    def _way_to(self, learner: str) -> dict[str, Act]:
+        lab, study = self.lab, self.lab.session.study
+        if not (learner and study):
+            return {"Go to Use": partial(lab.go, "Use", "rows")}
+        return {"Show it" if learner in study.plan.learners else "Recalibrate": partial(lab.try_learner, learner)}
 
     def cards(self) -> list[ViewCard]:
         """Those in sight that have something to export."""

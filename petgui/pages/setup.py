@@ -138,7 +138,7 @@ class LearnersCard(Card):
             self.variant.menu().addAction(
                 name, partial(ask_for_variant, self.variant, name, partial(setup.switch, "learners"))
             )
-        self.groups, lines = {name: Chips() for name in _GROUPS}, column(gap=6)
+        self.groups, lines = {name: Chips() for name in _GROUPS}, column(gap=3)
         self._lines: dict[str, QFrame] = {}
         for name, chips in self.groups.items():
             (label := text(name, "label", "muted")).setFixedSize(98, 28)
@@ -164,10 +164,11 @@ class LearnersCard(Card):
         for group, chips in self.groups.items():
             chips.display(options[group], form.learners)
             self._lines[group].setVisible(bool(options[group]))
-        self.note.setText(
-            f"{len(form.learners)} chosen"
-            + (f", beside the {len(form.sweep.values)} of the sweep" if form.sweep else "")
-        )
+        note = f"{len(form.learners)} chosen"
+        if form.sweep:
+            note = f"{len(form.sweep.values)} variants of {form.sweep.learner}"
+            note += f", and {len(form.learners)} more" * bool(form.learners)
+        self.note.setText(note)
         self.setEnabled(form.design.trains)
 
 
@@ -177,7 +178,7 @@ class SumCard(QFrame):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self.setProperty("kind", "card")
-        self._setup, line = setup, row(gap=6, margins=(PADDING, 8, PADDING, 10))
+        self._setup, line = setup, row(gap=6, margins=(PADDING, 3, PADDING, 6))
         self.figures = {
             name: text(role="figure", tone="accent" * (name == "fits"))
             for name in ("data sets", "learners", "splits", "repeats", "fits", "time")
@@ -235,9 +236,8 @@ class SetupPage(Page):
     def make(self, tab: str) -> QLayout:
         self.datasets, self.learners = DatasetsCard(self.lab), LearnersCard(self.lab.setup)
         self.splits, self.sum = SplitsCard(self.lab), SumCard(self.lab.setup)
-        return row(
-            (self.datasets, 12), (column((self.learners, 1), (self.splits, 1), self.sum, gap=GUTTER), 13), gap=GUTTER
-        )
+        choices = scrolling(column((self.learners, 1), (self.splits, 1), gap=GUTTER))
+        return row((self.datasets, 10), (column((choices, 1), self.sum, gap=GUTTER), 13), gap=GUTTER)
 
     def preparations(self) -> Iterator[Act]:
         yield all_learners  # which looks for plug-ins

@@ -77,7 +77,7 @@ class SplitBar(QWidget):
                     "soft",
                     CENTRE,
                 )
-            painter.setBrush(colour("text" if self.hasFocus() else "card"))
+            painter.setBrush(colour("text" if self.hasFocus() and self.property("ring") else "card"))
             painter.setPen(QPen(colour("accent"), 2))
             painter.drawRoundedRect(QRectF(max(train.right() - 5, 1), 1, 10, 34), 5, 5)
 

@@ -28,11 +28,11 @@ from petgui.dialogs.common import choose_data
 from petgui.dialogs.form import Entry, FormDialog
 from petgui.dialogs.matching import ask_for_match
 from petgui.kit.controls import Button, Picker, term, text, toggle
-from petgui.kit.layouts import column, frame, row
+from petgui.kit.layouts import column, frame, row, scrolling
 from petgui.kit.painting import RIGHT, draw_icon, write
 from petgui.kit.parts import Banner, Card, PaintedButton, drop_zone
 from petgui.kit.table import TableView
-from petgui.kit.theme import GUTTER
+from petgui.kit.theme import GUTTER, PADDING
 from petgui.lab import Lab
 from petgui.pages.page import Action, Page
 from petgui.state.results import Feed
@@ -96,17 +96,18 @@ class UsePage(Page):
         return Headline("Training the model…", "It learns from all the rows, and is then examined on held-out ones.")
 
     def _show_model(self, model: OpenModel | None = None, otherwise: Headline | None = None) -> None:
-        self.model, results = model, self.lab.results
+        before, self.model, results = self.model, model, self.lab.results
         self.announce(Headline(f"Put {model.name} to work", model.lead) if model else otherwise or self._waiting)
         self.back.setVisible(bool(results.model_file and self.lab.session.study))
         self._threshold.setVisible(bool(model and model.threshold))
-        shown, *classes = model.classes if model and model.classes else (None,)
-        self.positive.display(shown, [Option(label, label) for label in classes])
+        classes, chosen = model.classes if model else (), results.selection.positive
+        options = [Option(None, "The likeliest"), *(Option(label, label) for label in classes)]
+        self.positive.display(chosen if chosen in classes else None, options)
         self.positive.setVisible(bool(classes))
         self.case.show_model(model)
         if model:
             self.threshold.display(model.threshold)
-            if self._column not in [each.column for each in model.fields]:
+            if before is None or before.fields != model.fields:
                 self._column = model.fields[0].column if model.fields else None
             if self._case_to_try:
                 self.case.show_case(self._case_to_try)
@@ -173,7 +174,7 @@ class UsePage(Page):
 
         def ask_for_effect() -> Query | None:
             fields = self.model.fields if self.model else []
-            self.feature.display(self._column, [Option(at, each.title) for at, each, _ in fields])
+            self.feature.display(self._column, [Option(each.column, each.feature.title) for each in fields])
             return self._query(calls.EFFECT, self._column)
 
         def choose(column: int) -> None:
@@ -182,7 +183,7 @@ class UsePage(Page):
 
         self.feature = Picker("Feature")
         self.ranking = ViewCard(
-            self.lab, "What matters", ask_for_ranking, note="Share of its reliance", heights=(22, 30)
+            self.lab, "What matters", ask_for_ranking, note="Share of its reliance", heights=(20, 30)
         )
         self.effect = ViewCard(self.lab, "Effect of", ask_for_effect, controls=[self.feature])
         for signal in (self.ranking.picked, self.feature.chosen):
@@ -193,12 +194,12 @@ class UsePage(Page):
             )
             for suffix, about in _FORMATS.items()
         }
-        handing = Card(
-            "Hand it over", row(*((each, 1) for each in self.formats.values())), note="Choose a form to save it in"
-        )
+        title = column(..., text("Hand it over", "title"), text("Choose a form", "note", "muted"), ..., gap=1)
+        choices = ((each, 1) for each in self.formats.values())
+        handing = frame(row(title, (row(*choices), 1), gap=GUTTER, margins=(PADDING, 10, 10, 10)), "card")
         self.changed.connect(lambda: handing.setEnabled(bool(self.model and self.model.can_be_saved)))
         left = column((self.ranking, 1), (self.effect, 1), gap=GUTTER)
-        return column((row((left, 1), (self.case, 2), gap=GUTTER), 1), handing, gap=GUTTER)
+        return column((scrolling(row((left, 1), (self.case, 2), gap=GUTTER)), 1), handing, gap=GUTTER)
 
     def _make_rows(self) -> QLayout:
         self.table, self.summary, self.notes = TableView(), text(tone="soft", wraps=True), Banner()

@@ -11,12 +11,11 @@ from petgui.cards.view_card import ViewCard
 from petgui.content.messages import Headline, Option, Query
 from petgui.kit.controls import Button, Picker
 from petgui.kit.layouts import column
-from petgui.lab import Lab
+from petgui.lab import ELSEWHERE, Lab
 from petgui.pages.page import Action, Page, grid
 from petgui.state.results import Feed
 
 _TABS = {"overview": "Overview", "threshold": "Threshold", "subgroups": "Subgroups"}
-_ELSEWHERE = "Another study is being set up. To add to this one, open it again from the menu."
 _FIGURES = {
     "calibration-curve": "Calibration",
     "roc": "ROC curve",
@@ -58,7 +57,7 @@ class ValidatePage(Page):
         self.offer_tabs(tabs, [topic.name for topic in topics if topic.name not in tabs])
         self.add_test.setVisible(setup.form.design.trains and len(setup.form.datasets) == 1)
         self.add_test.setEnabled(setup.data is not None and setup.is_of_study)
-        self.add_test.setToolTip("" if setup.is_of_study else _ELSEWHERE)
+        self.add_test.setToolTip("" if setup.is_of_study else ELSEWHERE)
 
     def show_tab(self, tab: str = "") -> None:
         super().show_tab(tab)
@@ -97,7 +96,7 @@ class ValidatePage(Page):
             names = [name for name in setup.uses.subgroups[:200] if name not in setup.form.subgroups]
             self.subgroup.display(None, [Option(name, name) for name in names])
             self.subgroup.setEnabled(bool(names) and setup.is_of_study)
-            self.subgroup.setToolTip("" if setup.is_of_study else _ELSEWHERE)
+            self.subgroup.setToolTip("" if setup.is_of_study else ELSEWHERE)
 
         def add(name: str) -> None:
             setup.switch("subgroups", name)

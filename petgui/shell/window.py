@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QToolTip, QWidget
 
 from petcore.study.plan import Plan
@@ -14,7 +14,7 @@ from petcore.study.presets import PRESETS
 from petgui.background import calls
 from petgui.background.child import Children
 from petgui.charts.view import ChartView
-from petgui.kit.controls import Act, one_shot_timer
+from petgui.kit.controls import Act, one_shot_timer, restyle
 from petgui.kit.layouts import column, frame, row, tab_stops
 from petgui.kit.parts import Banner
 from petgui.kit.theme import apply_theme
@@ -46,6 +46,7 @@ _PAGES: dict[str, type[Page]] = {
     "Lesson": LessonPage,
 }
 _NEWS_SECONDS = 12
+_BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
 class Window(QMainWindow):
@@ -90,7 +91,7 @@ class Window(QMainWindow):
         for signal in (lab.results.changed, lab.setup.changed):
             signal.connect(self._show_frame)
         lab.jobs.idle.connect(lambda: self._closing and self.close())
-        app.focusChanged.connect(self._explain_focus)  # type: ignore[union-attr]
+        app.focusChanged.connect(self._on_focus)  # type: ignore[union-attr]
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     @property
@@ -151,7 +152,10 @@ class Window(QMainWindow):
         if place not in self.allowed():
             return
         self._make_page(place)
+        if place != self.place and self._old_news.isActive():
+            self.news.hide()
         self.place = place
+        self._place_news()
         self.page.show_tab(tab)
         self._stack.setCurrentWidget(self.page)
         self._show_frame()
@@ -190,6 +194,8 @@ class Window(QMainWindow):
                 lab.setup.start if outlook.action else None,
             )
         self.top.display(action, sets_up=sets_up, choices=self.page.choices)
+        name = self.top.name.text().replace("[*]", "[*][*]")
+        self.setWindowTitle(name if name == "PET Lab" else f"{name} – PET Lab")
         self.feed.refresh()
 
     def _export(self) -> None:
@@ -208,8 +214,6 @@ class Window(QMainWindow):
 
     def _on_updated(self) -> None:
         session, study = self.lab.session, self.lab.session.study
-        name = f"{study.path.stem}{' (not saved)' if session.unsaved else ''} – " if study else ""
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}PET Lab")
         if study:
             self.lab.preferences.remember(study.path)
         if session.running and self.place in ("Home", "Setup", "Data"):
@@ -232,27 +236,37 @@ class Window(QMainWindow):
         buttons = sum(button.sizeHint().width() + 8 for button in self.news.buttons)
         width = min(self.news.label.fontMetrics().horizontalAdvance(self.news.label.text()) + buttons + 90, 860)
         height = max(self.news.heightForWidth(width), 50)
-        below = 124 if self.place == "Use" else 24  # there it must not cover the ways to hand a model over
+        below = 100 if self.place == "Use" else 24  # there it must not cover the ways to hand a model over
         left = (self.width() + self.rail.width() - width) // 2
         self.news.setGeometry(left, self.height() - height - below, width, height)
         self.news.raise_()
 
-    def _explain_focus(self, _: QWidget | None, now: QWidget | None) -> None:
-        """What the pointer would be told, the keyboard is told too."""
-        by_tab = (
-            now
-            and now.focusPolicy() == Qt.FocusPolicy.TabFocus
-            and self.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        )
-        if now and by_tab and now.window() is self:
+    def _on_focus(self, _: QWidget | None, now: QWidget | None) -> None:
+        """From a press of Tab until the next click, the focus has a ring, and is told what the pointer would be."""
+        if now is None or now.focusPolicy() != Qt.FocusPolicy.TabFocus:
+            return
+        by_tab = self.testAttribute(_BY_KEYBOARD)
+        restyle(now, "ring", "on" * (by_tab or now.window() is not self))
+        now.update()
+        if by_tab and now.window() is self:
             QToolTip.showText(now.mapToGlobal(now.rect().bottomLeft()), now.toolTip(), now)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self)  # which sees every click and key, whatever widget it is meant for
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            self.setAttribute(_BY_KEYBOARD)
+        elif event.type() == QEvent.Type.MouseButtonPress:
+            self.setAttribute(_BY_KEYBOARD, False)
+            self._on_focus(None, self.focusWidget())
+        return False
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab follows the layout. Qt's own order is that of making, which puts every chip and tab last."""
         stops, now = [*tab_stops(self.centralWidget()), *tab_stops(self.news)], self.focusWidget()
         if now not in stops:
             return super().focusNextPrevChild(forwards)
-        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
         reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
         stops[(stops.index(now) + (1 if forwards else -1)) % len(stops)].setFocus(reason)
         return True

@@ -37,8 +37,8 @@ def own_table(watch, folder):
     lab.session.new()
     lab.open_file(folder / "rotterdam.csv")
     for changes in (
-        {"derive": ["relapse = recur == 1 or death == 1", "days = if(recur == 1, rtime, dtime)"]},
-        {"target": "relapse"},
+        {"derive": ["relapse = recur == 1 or death == 1"], "target": "relapse"},
+        {"derive": ["days = if(recur == 1, rtime, dtime)"]},
         {"follow_up": "days", "horizon": 1826, "ignore": ["year", "chemo"]},
         {"label": [*map("=".join, labels.items())], "event": "recurrence or death within five years"},
         {"positive_name": "relapsed", "negative_name": "free of it"},

@@ -19,7 +19,7 @@ from tests.benchmarks.kills import running, wait_until
 def test_save_as_moves_a_running_study_which_goes_on(user, tmp_path):
     user.start_long_run()
     unsaved, path = user.session.study.path, tmp_path / "C4.4 study.petlab"
-    assert "(not saved)" in user.window.windowTitle()
+    assert user.top.where.text() == "Kept among the recent studies"
     user.lab.save_as()
     user.choose(tmp_path / "C4.4 study")
     user.wait(lambda: user.session.study.path == path and user.session.running)

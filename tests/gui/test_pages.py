@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QColor
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -190,5 +191,19 @@ def test_a_term_explains_itself_when_it_gets_the_focus(user, finished):
     user.window.activateWindow()
     user.wait(user.window.isActiveWindow)
     user.page.tiles[0].setFocus()
-    user.press(user.page.tiles[0], "Tab")
+    QTest.keyClick(user.window.windowHandle(), Qt.Key.Key_Tab)
     assert "AUC: The chance that a row" in QToolTip.text()
+
+
+def test_the_focus_has_a_ring_only_from_a_press_of_tab_until_a_click(user, finished):
+    user.open(finished.path)
+    user.window.activateWindow()
+    user.wait(user.window.isActiveWindow)
+    first, second = user.page.tiles[:2]
+    plain = [tile.grab().toImage() for tile in (first, second)]
+    first.setFocus()  # as when a page that had the focus is left
+    assert first.grab().toImage() == plain[0]
+    QTest.keyClick(user.window.windowHandle(), Qt.Key.Key_Tab)
+    assert second.grab().toImage() != plain[1]
+    QTest.mouseClick(user.window.windowHandle(), Qt.MouseButton.LeftButton, pos=QPoint(400, 2))
+    assert second.grab().toImage() == plain[1]

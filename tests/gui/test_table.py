@@ -305,3 +305,16 @@ def test_nothing_is_added_to_a_study_while_another_is_being_set_up(user, table, 
     assert (user.top.name.text(), user.top.button.text()) == ("New study", "Run as a new study")
     validate = user.go("Validate", "subgroups")
     assert not validate.add_test.isEnabled() and not validate.subgroup.isEnabled()
+
+
+def test_columns_are_combined_into_an_outcome_from_its_menu(user, save):
+    rows = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (200, 4)), columns=["age", "recur", "death", "y"])
+    user.drop(save(rows.to_csv(index=False)))
+    user.settle()
+    user.pick(user.page.target, "Combine columns")
+    user.fill({"name": "bad end", "rule": "recur == 1 or death == 1"})
+    user.settle()
+    facts = user.lab.table.look.facts
+    assert user.page.target.currentText() == "bad end"
+    assert facts.classes[facts.positive] == (rows["recur"] | rows["death"]).sum()
+    assert user.window.windowTitle() == "New study – PET Lab"

@@ -104,7 +104,40 @@ def test_the_probability_follows_the_form(user, saved):
     assert "age is out of range" in case.why.words.text()
     user.type(case.editors["age"], "old")
     user.settle()
-    assert case.risk is None and "age" in case.why.message.label.text()
+    assert case.risk is None and case.why.message.label.text().startswith("For age, type a value such as")
+    assert [name for name, editor in case.editors.items() if editor.property("tone")] == ["age"]
+    user.type(case.editors["age"], "81")
+    user.settle()
+    assert case.risk and not case.editors["age"].property("tone")
+
+
+def test_a_column_of_0_and_1_is_a_choice(user, tmp_path):
+    rows = patients(300, 0).assign(ward=lambda rows: (rows["ward"] == "north").astype(int))
+    model = fit("LogisticRegression", load_dataset(rows, positive="yes"))
+    model.save(tmp_path / "m.petmodel")
+    case = drop(user, tmp_path / "m.petmodel").case
+    for label, value in (("0", 0), ("1", 1), ("missing", np.nan)):
+        user.pick(case.editors["ward"], label)
+        user.settle()
+        (expected,) = model.predict(pd.DataFrame({"age": [case.editors["age"].text()], "ward": [value]}))
+        assert case.risk.probability == pytest.approx(expected)
+
+
+def test_a_miscalibrated_model_is_recalibrated_with_one_click(user, tmp_path):
+    rows = patients(2000, 0).assign(noise=np.random.default_rng(0).normal(size=2000))
+    data = load_dataset(rows, positive="yes")
+    user.open(run_study([data], tmp_path / "s.petlab", learners=["CFT.FE.UP"], train_sizes=[40, 70], repeats=3).path)
+    assert "its probabilities were too moderate" in user.go("Use").lead.text()
+    assert user.go("Validate").remedy.isVisible()
+    user.click(user.go("Compare").remedy.buttons[0])
+    user.wait(lambda: user.session.study.n_finished == 12)
+    user.settle()
+    errors, added = user.session.study.scores().groupby("learner")["mse"].mean(), user.top.pickers["learner"].value
+    assert added.startswith("CFT.FE.UP[recalibrate=") and errors[added] < errors["CFT.FE.UP"]
+    assert user.session.study.path == tmp_path / "s.petlab" and user.page.curves.title.text() == "Learning curve"
+    user.pick(user.top.pickers["learner"], "CFT.FE.UP")
+    user.settle()
+    assert user.page.remedy.buttons[0].text() == "Show it"
 
 
 def test_a_model_without_a_study_is_measured_on_new_rows_that_are_matched(user, saved, tmp_path):
@@ -199,3 +232,7 @@ def test_several_classes_are_compared_together_and_shown_one_at_a_time(user, sav
     expected = model.predict(pd.DataFrame([{name: line.text() for name, line in use.case.editors.items()}]))[0]
     assert use.case.risk.probability == pytest.approx(expected[model.classes.index("virginica")], abs=1e-6)
     assert use.case.risk.classes == pytest.approx(dict(zip(model.classes, expected, strict=True)), abs=1e-6)
+    user.pick(use.positive, "The likeliest")
+    user.settle()
+    assert use.case.risk.probability == pytest.approx(expected.max(), abs=1e-6) and "versicolor" in use.case.risk.event
+    assert use.feature.currentText() == use.ranking.view.board.rows[0][0].text

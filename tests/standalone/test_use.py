@@ -166,6 +166,20 @@ def test_names_and_categories_stay_text_in_a_sheet(tmp_path):
     assert not [cell for cell in cells if cell.data_type == "f" and ("script" in cell.value or "2*3" in cell.value)]
 
 
+def test_the_page_offers_0_and_1_as_a_choice_and_words_a_derived_outcome(page, tmp_path):
+    rows = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (300, 3)), columns=["treated", "recur", "death"])
+    data = load_dataset(rows.assign(age=range(300)), target="bad", derive=["bad = recur + death > 0"], use=["age"])
+    export_model(model := fit("LogisticRegression", data), tmp_path / "m.html")
+    running.open_page(page, tmp_path / "m.html")
+    assert page.get_by_label("treated").locator("option").all_inner_texts() == ["Not known", "0", "1"]
+    page.get_by_label("age").fill("50")
+    for label, value in (("0", 0), ("1", 1), ("Not known", np.nan)):
+        page.get_by_label("treated").select_option(label)
+        (expected,) = model.predict(pd.DataFrame({"treated": [value], "age": [50]}))
+        assert float(page.get_attribute("#probability", "data-exact")) == pytest.approx(expected)
+    assert "bad was derived as recur + death > 0" in page.inner_text("dl") and "--" not in page.inner_text("dl")
+
+
 def test_the_page_answers_flags_and_refuses_as_one_types(model, page, tmp_path):
     export_model(model, tmp_path / "m.html")
     running.open_page(page, tmp_path / "m.html")

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from petcore.report.chart import ACCENT, Axis, Box, Label, Line, LineEnd, Panel, Style, spread_out
+from petcore.report.chart import Axis, Box, Label, Line, LineEnd, Panel, Style, spread_out
 from petcore.report.words import printable, wrapped
 
 TEXT = 7.5
@@ -127,7 +127,7 @@ def _line(axes: Axes, line: Line) -> None:
 def _label(axes: Axes, label: Label) -> None:
     frame = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": label.style.colour, "linewidth": 0.7}
     if label.lit:
-        frame |= {"facecolor": "#eceffd", "edgecolor": ACCENT.colour, "linewidth": 1.5}
+        frame |= {"linewidth": 2.2}
     axes.text(
         label.x,
         label.y,

@@ -18,6 +18,8 @@ from petcore.report.words import EACH_CLASS
 from petcore.study.storage.reader import Study
 from petcore.words import counted, listing
 
+FLAGS = "Import choices"  # the lead of a paragraph that only a user of the commands can read
+
 
 def with_record(model: Model, study: Study, dataset: str, importance: Importance | None) -> Model:
     """The study's final model, with how its learner did on its card."""
@@ -51,6 +53,17 @@ def _needed(schema: Schema) -> list[str]:
     return [f"{f.name} (derived as {derived[f.name]})" if f.name in derived else f.name for f in schema.features]
 
 
+def _outcome(schema: Schema) -> str:
+    """How it was made, unless it is simply one of the table's columns."""
+    timed, derived = schema.outcome.by_horizon, dict(schema.recipe.derived)
+    names = (schema.target, timed.follow_up) if timed else (schema.target,)
+    made = [f"The column {name} was derived as {derived[name]}." for name in names if name in derived]
+    if timed:
+        within = f"within {timed.period}, by the follow-up time in the column {timed.follow_up}"
+        made.insert(0, f"A row has it if {schema.target} is {schema.positive} {within}.")
+    return " ".join(made)
+
+
 def card(model: Model) -> Exhibit:
     about, schema, variant = model.card, model.schema, find_variant(model.name)
     decision = ""
@@ -65,6 +78,7 @@ def card(model: Model) -> Exhibit:
     answer = {
         "Learner": f"{model.name}. {variant.spec.description if variant else ''}".strip()
         + (" There were too few rows to recalibrate it." if model.fell_back else ""),
+        "Outcome": _outcome(schema),
         "Trained on": f"{counted(about.n_rows, 'row')} of {about.source or about.dataset}, with {outcomes}. "
         f"{about.credit}".strip(),
         "Classes": EACH_CLASS if schema.classes else "",
@@ -75,7 +89,7 @@ def card(model: Model) -> Exhibit:
         "Updated": " ".join(about.updates)
         + (" The figures above are from before that." if about.updates and about.record else ""),
         "Decision": decision,
-        "Import choices": command_line(about.flags),
+        FLAGS: command_line(about.flags),
         "Made": f"On {about.day} by PET Lab {about.version}, with seed {about.seed}.",
     }
     answer = {lead: text for lead, text in answer.items() if text}

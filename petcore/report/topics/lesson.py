@@ -7,7 +7,7 @@ import pandas as pd
 
 from petcore.analysis.reliability import reliability_bins
 from petcore.report.cells import format_cell, percent
-from petcore.report.chart import ACCENT, GREY, Axis, Box, Chart, Label, Line, Panel
+from petcore.report.chart import GREY, INK, Axis, Box, Chart, Label, Line, Panel
 from petcore.report.exhibit import Exhibit, NothingToShow, Selection, Table
 from petcore.report.topics.axes import guide, metric_label, name_axis, risk_axis
 from petcore.report.topics.scope import Scope, scope
@@ -24,7 +24,10 @@ _ADULT = (
     "Does a person in the US census of 1994 earn over $50,000? The tree learns from a few people, and is checked on "
     "all the others, the held-out rows. (education-num is the level of schooling, and fnlwgt a survey weight.)"
 )
-_SCORES = "The Brier score is the mean squared error of the probabilities, and the AUC runs from 0.5 (chance) to 1."
+_SCORES = (
+    "The Brier score is the mean squared error of the probabilities, so lower is better. The AUC runs from 0.5 "
+    "(chance) to 1."
+)
 
 
 def pruned(study: Study, selection: Selection) -> Exhibit:
@@ -37,8 +40,8 @@ def pruned(study: Study, selection: Selection) -> Exhibit:
     answer |= {
         "The idea": "A tree sorts rows into leaves, and each leaf claims the share of positives among its training "
         "rows. Pruning removes every test that does not improve a yes/no answer.",
-        "The cost": "A split into leaves of, say, 5% and 40% would go too, since both mean no. "
-        f"Yet those are very different probabilities. {_scores(part, _PRUNED)}",
+        "The cost": "Suppose a test parts the rows into a leaf of 5% and a leaf of 40%. Both leaves answer no, so "
+        f"pruning removes the test. Yet 5% and 40% are very different risks. {_scores(part, _PRUNED)}",
         "The lit leaf": f"This tree puts {percent(share, 0)} of the held-out rows in one leaf, and tells them all "
         f"{percent(largest.estimate, 0)}. Even if that is right on average, some are far likelier than others.",
     }
@@ -54,8 +57,8 @@ def unpruned(study: Study, selection: Selection) -> Exhibit:
     answer = {
         "The idea": f"Do not prune. The same rows now fill {len(leaves):,} leaves, which could tell more "
         "rows apart. Each is a dot on the right; the drawing shows only a part of the tree.",
-        "The cost": f"The leaves are small, and {len(sure):,} of them claim to be certain: 0% or 100%. They are wrong "
-        f"about {wrong:,.0f} of their {counted(round(sure['held_out_rows'].sum()), 'held-out row')}. "
+        "The cost": f"The leaves are small, and {len(sure):,} of them claim to be certain: 0% or 100%. Of the "
+        f"{counted(round(sure['held_out_rows'].sum()), 'held-out row')} that reach them, they get {wrong:,.0f} wrong. "
         f"{_scores(part, _FULL, _PRUNED)}",
     }
     return _tree_exhibit("An unpruned tree is too sure", part, _FULL, tree, selection, answer, _worst_leaf(tree))
@@ -126,10 +129,13 @@ def _scores(part: Scope, learner: str, before: str = "") -> str:
         return format_cell(value) if metric == "mse" else f"{value:.2f}"
 
     if not before:
-        return f"Over all repeats, its Brier score is {of('mse', learner)} and its AUC {of('auc', learner)}."
+        return (
+            f"Over all repeats, its Brier score (lower is better) is {of('mse', learner)}, "
+            f"and its AUC {of('auc', learner)}."
+        )
     return (
-        f"Beside the {_NAMES[before].lower()} tree, the Brier score goes from {of('mse', before)} to "
-        f"{of('mse', learner)}, and the AUC from {of('auc', before)} to {of('auc', learner)}."
+        f"Beside the {_NAMES[before].lower()} tree, the Brier score (lower is better) goes from "
+        f"{of('mse', before)} to {of('mse', learner)}, and the AUC from {of('auc', before)} to {of('auc', learner)}."
     )
 
 
@@ -177,7 +183,7 @@ def _tree_exhibit(
     style, sizes = replace(GREY, marker="o", width=0), 0.6 + 2.4 * np.sqrt(rows / rows.max(initial=1))
     diagram = _diagram(Line(x, y, style, sizes=sizes, tips=tips, links=links))
     if (own := (leaves["node"] == marked).to_numpy()).any():
-        diagram.marks.append(Line(x[own], y[own], replace(ACCENT, marker="o", width=0), sizes=sizes[own] + 0.4))
+        diagram.marks.append(Line(x[own], y[own], replace(INK, marker="o", width=0), sizes=sizes[own] + 0.4))
     return Exhibit(
         f"{title}: {part.where}",
         tuple(answer.values()),
@@ -199,5 +205,6 @@ def _reliability(part: Scope, learner: str, repeat: int) -> Panel:
 
 
 def _diagram(points: Line) -> Panel:
-    axes = risk_axis("Claimed probability", 1), risk_axis("Held-out share", 1)
-    return Panel("Reliability", *axes, [guide((0, 1), (0, 1)), points])
+    # The limits leave room for a large dot at 0% or 100%.
+    x, y = (replace(risk_axis(label, 1), limits=(-0.07, 1.07)) for label in ("Claimed probability", "Held-out share"))
+    return Panel("Reliability", x, y, [guide((0, 1), (0, 1)), points])

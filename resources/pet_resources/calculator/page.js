@@ -51,8 +51,9 @@ function parsed(kind, control) {
 
 function makeField(input, at) {
   const id = `input-${at}`, type = ["date", "time"].includes(input.kind) ? input.kind : "text";
-  const options = [["Not known", ""], ...input.choices.map((label) => [label, label]), ["Another category", ANOTHER]];
-  const control = input.kind === "nominal"
+  const options = [["Not known", ""], ...input.choices.map((label) => [label, label])];
+  if (input.kind === "nominal") options.push(["Another category", ANOTHER]);
+  const control = options.length > 1
     ? make("select", { id }, ...options.map(([text, value]) => new Option(text, value)))
     : make("input", { id, type, placeholder: "Not known", inputMode: /^\d/.test(input.hint) ? "decimal" : "text" }); // a keypad has no minus
   const label = make("label", { htmlFor: id }, breakable(input.title), make("small", {}, type === "text" ? input.hint : ""));
