@@ -7,7 +7,7 @@ from petcore.study.execution.warmup import warm_up
 
 NAMES = """peers paper launch window views one_tree scale loading models exports kills questions
     forecasts significance intervals intervals_models validation modern boosters
-    large_boosters survival intervals_weighted classes intervals_classes exporting""".split()  # noqa: SIM905
+    large_boosters survival intervals_weighted classes intervals_classes commands""".split()  # noqa: SIM905
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))

@@ -1,18 +1,16 @@
-"""A saved PETBlend of 10,000 rows by 20 columns: its size, and the time to load it, score with it and explain."""
+"""A saved PETBlend of 10,000 rows by 20 columns: its size, and the time to load it and to explain rows."""
 
-import resource
 import tempfile
 import time
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 import petcore
-from tests.benchmarks.common import PETCORE, cpu_seconds, paired_seconds, print_header, print_row, run_python
+from tests.benchmarks.common import cpu_seconds, paired_seconds, print_header, print_row
 
 
 def table(n_rows, seed):
@@ -23,10 +21,6 @@ def table(n_rows, seed):
     columns = {f"x{n}": pa.array(cells, mask=random.random(n_rows) < 0.02) for n, cells in enumerate(x)}
     columns |= {f"c{n}": np.array(["north", "south", "east", "west"])[cells] for n, cells in enumerate(codes)}
     return pa.table(columns | {"ill": np.where(random.logistic(size=n_rows) < logits, "yes", "no")})
-
-
-def children_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def compare_with_enumeration():
@@ -46,7 +40,7 @@ def compare_with_enumeration():
 
 def time_the_model():
     with tempfile.TemporaryDirectory() as folder:
-        path, rows, out = (Path(folder, name) for name in ("m.petmodel", "rows.csv", "scored.csv"))
+        path = Path(folder, "m.petmodel")
         data = petcore.load_dataset(table(11_000, 0).to_pandas(), target="ill")
         petcore.fit("PETBlend", data.take(np.arange(10_000))).save(path)
         model, one, thousand = petcore.load_model(path), data.take([10_000]), data.take(np.arange(10_000, 11_000))
@@ -59,13 +53,6 @@ def time_the_model():
         start = time.perf_counter()
         busy = cpu_seconds(lambda: model.explain(thousand))
         print_row("Explaining a thousand", f"{time.perf_counter() - start:.0f} s ({busy:.0f} s of CPU)")
-
-        pyarrow.csv.write_csv(table(1_000_000, 1).drop_columns("ill"), rows)
-        before = children_seconds()
-        used = run_python(*PETCORE, "predict", path, rows, "--out", out)
-        measured = f"{used.seconds:.0f} s ({children_seconds() - before:.0f} s of CPU), {used.megabytes:,.0f} MB"
-        print_row("`petcore predict` on a million rows, CSV to CSV", measured)
-        assert pd.read_csv(out, usecols=["probability"])["probability"].count() == 1_000_000
 
 
 def main():

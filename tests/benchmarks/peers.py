@@ -26,13 +26,13 @@ PEERS = {
     "PETForest": lambda: RandomForestClassifier(100, random_state=0),
 }
 WILD = {
-    "telco": ("WA_Fn-UseC_-Telco-Customer-Churn.csv", None),
-    "bank": ("bank-additional.csv", None),
-    "raisin": ("Raisin_Dataset.xlsx", None),
-    "crx": ("crx.data", None),
-    "titanic": ("titanic.csv", "Survived"),
-    "mammographic": ("mammographic_masses.data", None),
-    "kidney": ("chronic_kidney_disease.arff", None),
+    "telco": ("WA_Fn-UseC_-Telco-Customer-Churn.csv", {}),
+    "bank": ("bank-additional.csv", {"use": "pdays"}),
+    "raisin": ("Raisin_Dataset.xlsx", {}),
+    "crx": ("crx.data", {}),
+    "titanic": ("titanic.csv", {"target": "Survived"}),
+    "mammographic": ("mammographic_masses.data", {}),
+    "kidney": ("chronic_kidney_disease.arff", {}),
 }
 
 
@@ -52,7 +52,7 @@ def untuned_sets():
     ]
     if SHARED.is_dir():
         folder = SHARED / "data" / "wild"
-        sets += [petcore.load_dataset(folder / file, target=target, name=name) for name, (file, target) in WILD.items()]
+        sets += [petcore.load_dataset(folder / file, name=name, **choices) for name, (file, choices) in WILD.items()]
     return sets
 
 
