@@ -1,12 +1,16 @@
 """Predicting many rows a batch at a time, so that memory stays small and progress can be shown."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import TypeVar
 
 import numpy as np
 
 from petcore.learners.meta.each_class import EachClass, normalised
 from petcore.learners.training import Execution, Predictor, all_cores
 
+T = TypeVar("T")
 Progress = Callable[[int, int], object]  # is told how much is done, and of how much
 _BATCH_CELLS = 400_000  # few enough to stay in the processor's cache while every tree reads them
 _ROWS_FOR_A_THREAD = 2000
@@ -21,6 +25,14 @@ def batches(n_items: int, cells_each: int, progress: Progress = silent) -> Itera
     for start in range(0, n_items, step):
         yield slice(start, min(start + step, n_items))
         progress(min(start + step, n_items), n_items)
+
+
+def map_batches(work: Callable[[slice], T], parts: list[slice], progress: Progress) -> Iterator[T]:
+    """The results in order, worked out on all cores. If the caller stops, the batches still waiting are dropped."""
+    with ThreadPoolExecutor(all_cores()) as pool, closing(pool.map(work, parts)) as results:  # type: ignore[type-var]
+        for part, result in zip(parts, results, strict=True):
+            yield result
+            progress(part.stop, parts[-1].stop)
 
 
 def predict_outcome(predictor: Predictor, values: np.ndarray, progress: Progress = silent) -> np.ndarray:
@@ -38,8 +50,7 @@ def predict_values(predictor: Predictor, values: np.ndarray, progress: Progress 
     """A probability for each line of `values`, whose last axis is the features. Its cells must be a data set's."""
     rows = np.ascontiguousarray(values, np.float32).reshape(-1, values.shape[-1])
     rows.flags.writeable = False  # as a data set's are, or every kernel would be compiled again
-    probabilities = np.empty(len(rows))
-    for batch in batches(len(rows), min(rows.shape[1], 100), progress):
-        threads = min(all_cores(), 1 + (batch.stop - batch.start) // _ROWS_FOR_A_THREAD)
-        probabilities[batch] = predictor.predict(rows[batch], Execution(threads=threads))
-    return probabilities.reshape(values.shape[:-1])
+    parts = list(batches(len(rows), min(rows.shape[1], 100)))
+    threads = min(max(1, all_cores() // max(1, len(parts))), 1 + len(rows) // _ROWS_FOR_A_THREAD)  # for each batch
+    found = map_batches(lambda part: predictor.predict(rows[part], Execution(threads=threads)), parts, progress)
+    return np.concatenate([np.empty(0), *found]).reshape(values.shape[:-1])
