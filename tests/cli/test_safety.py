@@ -51,7 +51,7 @@ def test_a_terminated_command_leaves_no_rows_behind(petcore, tmp_path, monkeypat
         assert list(tmp_path.glob(".*.part"))
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr(score_file, "batches", terminated)
+    monkeypatch.setattr(score_file, "map_batches", terminated)
     assert petcore("predict m.petmodel validation.csv --out o.csv")[0] == 130
     assert sorted(file.name for file in tmp_path.iterdir()) == ["m.petmodel", "own.csv", "validation.csv"]
 
