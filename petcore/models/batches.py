@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from typing import TypeVar
 
 import numpy as np
@@ -29,10 +28,14 @@ def batches(n_items: int, cells_each: int, progress: Progress = silent) -> Itera
 
 def map_batches(work: Callable[[slice], T], parts: list[slice], progress: Progress) -> Iterator[T]:
     """The results in order, worked out on all cores. If the caller stops, the batches still waiting are dropped."""
-    with ThreadPoolExecutor(all_cores()) as pool, closing(pool.map(work, parts)) as results:  # type: ignore[type-var]
-        for part, result in zip(parts, results, strict=True):
+    pool = ThreadPoolExecutor(all_cores()) if parts[1:] else None  # a thread takes longer to start than a small batch
+    try:
+        for part, result in zip(parts, pool.map(work, parts) if pool else map(work, parts), strict=True):
             yield result
             progress(part.stop, parts[-1].stop)
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
 
 
 def predict_outcome(predictor: Predictor, values: np.ndarray, progress: Progress = silent) -> np.ndarray:
