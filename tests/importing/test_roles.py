@@ -34,6 +34,7 @@ def days(died, random):
             for name in ("followup_days", "futime", "time", "OS.time", "days_to_death", "rtime")
         ),
         ("weeks free", lambda died, r: np.where(died, r.integers(1, 52, len(died)), 52), "follow-up"),
+        ("childage", lambda died, r: np.where(died, r.integers(1, 36, len(died)), 36), "follow-up"),
         ("last contact", lambda died, r: pd.to_datetime(days(died, r), unit="D"), "follow-up"),
         *(
             (name, lambda died, r: r.uniform(1, 9, len(died)), "weight")

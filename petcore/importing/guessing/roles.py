@@ -167,7 +167,8 @@ def _is_follow_up(column: Column, clues: Clues) -> bool:
     if column.kind == "date":
         return is_event and bool(names.END_DATE.fullmatch(words))
     names_outcome = len(outcome) > 2 and outcome in words
-    if column.kind != "numeric" or not (names_outcome or names.SPEAKS_OF_TIME.search(words)) or not column.ends[0] >= 0:
+    is_time = names_outcome or names.SPEAKS_OF_TIME.search(words) or "age" in words  # follow-up may be given as an age
+    if column.kind != "numeric" or not is_time or not column.ends[0] >= 0:
         return False
     times, labels = column.values[clues.rows], clues.labels
     if len(distinct(times)) < 4 or 1900 < column.ends[0] <= column.ends[1] < 2100:
