@@ -198,7 +198,7 @@ class _Session:
             return
         if self._client.status == "running":
             with suppress(Exception):
-                await asyncio.wait_for(self._ask_each(self._listed, cluster_worker.end, self._name), 0.3)
+                await asyncio.wait_for(self._ask_each(self._listed, cluster_worker.end, self._name), 1.0)
         with suppress(Exception):
             await self._client.close(timeout=0.3)
 

@@ -144,9 +144,15 @@ def test_a_worker_that_cannot_be_reached_is_left_out(client, silent, out, tmp_pa
 
 
 def test_a_client_that_dies_leaves_no_data_behind(client, out):
-    def n_leases():
-        return sum(client.run(lambda: len(sys.modules["petcore.study.cluster_worker"]._leases)).values())
+    def held():
+        from petcore.study.cluster_worker import _leases
 
+        return set(_leases)
+
+    def leases():
+        return set().union(*client.run(held).values())
+
+    earlier = leases()  # a run that ended on a busy machine may have left one to expire
     script = f"""if True:
         import os, petcore
         from petcore.study.execution import cluster
@@ -154,9 +160,9 @@ def test_a_client_that_dies_leaves_no_data_behind(client, out):
         petcore.run_study("liver", {str(out)!r}, scheduler={client.scheduler.address!r})
     """
     subprocess.run([sys.executable, "-c", script], check=True)
-    assert n_leases()
+    assert leases() - earlier
     deadline = time.monotonic() + 20
-    while n_leases():
+    while leases() - earlier:
         assert time.monotonic() < deadline
         time.sleep(0.2)
 
