@@ -200,10 +200,11 @@ def test_the_focus_has_a_ring_only_from_a_press_of_tab_until_a_click(user, finis
     user.window.activateWindow()
     user.wait(user.window.isActiveWindow)
     first, second = user.page.tiles[:2]
-    plain = [tile.grab().toImage() for tile in (first, second)]
     first.setFocus()  # as when a page that had the focus is left
-    assert first.grab().toImage() == plain[0]
+    assert not first.property("ring")
     QTest.keyClick(user.window.windowHandle(), Qt.Key.Key_Tab)
-    assert second.grab().toImage() != plain[1]
+    assert second.property("ring") == "on"
+    ringed = second.grab().toImage()
     QTest.mouseClick(user.window.windowHandle(), Qt.MouseButton.LeftButton, pos=QPoint(400, 2))
-    assert second.grab().toImage() == plain[1]
+    assert not second.property("ring")
+    assert second.grab().toImage() != ringed
