@@ -176,7 +176,7 @@ def _raising_most(model: Model, values: np.ndarray, contributions: np.ndarray) -
 
 
 def _csv_lines(columns: list[pa.Array], separator: str) -> str:
-    """As the csv module writes them, in a fifth of its time. Arrow's own writer would quote every cell."""
+    """As the csv module writes them, but a column at a time. Arrow's own writer would quote every cell."""
     rows = pc.binary_join_element_wise(*(_csv_cells(cells, separator) for cells in columns), separator)
     return "\r\n".join([*rows.to_pylist(), ""])
 

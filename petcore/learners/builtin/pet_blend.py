@@ -1,7 +1,6 @@
 """PETBlend: a forest, a booster, a linear model and a network, weighted by how they do on rows they did not see."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from petcore.learners.builtin.pet_forest import ForestWithLinear, fit_pet_forest
 from petcore.learners.meta.out_of_fold import deal_folds
 from petcore.learners.meta.recalibration import bounded_logit, fit_slopes
 from petcore.learners.training import Execution, Predictor, Training
-from petcore.logistic.fit import ROUGH, fit_logistic
+from petcore.logistic.fit import ROUGH, fit_logistic, weighted_sums
 from petcore.logistic.log_odds import quick_sigmoid
 
 # What is expected of the slopes of the forest, the linear model, the booster and the network, and how firmly.
@@ -39,12 +38,12 @@ class Blend(Predictor):
         return self.floor + (self.ceiling - self.floor) * probabilities
 
 
-def _link_terms(logits: np.ndarray) -> list[np.ndarray]:
-    return [np.ones(len(logits)), logits, *(np.tanh(logits - bend) for bend in BENDS)]
+def _link_terms(logits: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(logits)), logits, *(np.tanh(logits - bend) for bend in BENDS)])
 
 
 def _linked(logits: np.ndarray, link: list[float]) -> np.ndarray:
-    return reduce(np.add, map(np.multiply, link, _link_terms(logits)))  # a matrix product's bits vary with its size
+    return weighted_sums(_link_terms(logits), np.array(link, float))
 
 
 def fit_pet_blend(training: Training) -> Blend:
@@ -89,7 +88,7 @@ def fit_link(logits: np.ndarray, labels: np.ndarray, weights: np.ndarray | None)
 
     None if the link would reorder rows.
     """
-    terms, straight = np.column_stack(_link_terms(logits)), np.array([0, 1, *np.zeros(len(BENDS))])
+    terms, straight = _link_terms(logits), np.array([0, 1, *np.zeros(len(BENDS))])
     counted = 1.0 if weights is None else weights
     found = fit_logistic(terms, labels, counted, prior=straight, precision=np.array(_LINK_PRECISIONS), tolerance=ROUGH)
     link = found.coefficients.tolist()
